@@ -1,0 +1,3 @@
+//! The devices that programs run on.
+//!
+//! Internal to redden: this interface may change in any release.

@@ -1,0 +1,3 @@
+//! An interpreter for SASS.
+//!
+//! Internal to redden: this interface may change in any release.

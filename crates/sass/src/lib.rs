@@ -1,0 +1,3 @@
+//! NVIDIA machine code as data.
+//!
+//! Internal to redden: this interface may change in any release.
