@@ -1,0 +1,1 @@
+//! Descriptors of texture and surface objects.

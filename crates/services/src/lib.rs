@@ -1,0 +1,103 @@
+//! The services block: what a kernel needs beyond its parameters, laid out in device memory.
+//!
+//! A translated kernel finds the block's address in its global `__redden_services`; the interpreter is
+//! given it at launch. A kernel never calls the host. It leaves records in the [`log`] and a [`Fault`]
+//! in the block, and the host collects both when it synchronises.
+//!
+//! This crate states only the layout. `translate/helpers/services.h` repeats it for C, and a test
+//! there holds the two together. All numbers are little-endian.
+
+pub mod image;
+
+/// The global through which a translated kernel finds the block.
+pub const SYMBOL: &str = "__redden_services";
+
+/// Byte offsets in the block. Every field is a `u64`, and a block of zeros is valid: it has no room
+/// for output, an empty heap and no textures.
+pub mod block {
+    /// Address of the workspace of `cooperative_groups::grid_group::sync`.
+    pub const GRID_WORKSPACE: u64 = 0;
+    /// The first [`Fault`](crate::Fault) raised, or zero.
+    pub const FAULT: u64 = 8;
+    pub const LOG_ADDRESS: u64 = 16;
+    pub const LOG_CAPACITY: u64 = 24;
+    /// Bytes asked of the log so far. It runs past the capacity when records are lost.
+    pub const LOG_USED: u64 = 32;
+    /// Address of the heap's first granule.
+    pub const HEAP_ADDRESS: u64 = 40;
+    /// Address of the heap's bitmap: `u32` words with one bit for each granule, set while it is in use.
+    pub const HEAP_BITMAP: u64 = 48;
+    /// Granules in the heap, a power of two.
+    pub const HEAP_GRANULES: u64 = 56;
+    /// Granules that may be in use at once.
+    pub const HEAP_LIMIT: u64 = 64;
+    pub const HEAP_USED: u64 = 72;
+    /// Granules asked for so far; modulo the heap's size, where the next allocation tries first.
+    pub const HEAP_CURSOR: u64 = 80;
+    /// Address of the table of [`Image`](crate::image::Image)s, which a handle indexes.
+    pub const IMAGE_TABLE: u64 = 88;
+    pub const IMAGE_COUNT: u64 = 96;
+    pub const BYTES: u64 = 128;
+}
+
+/// Records of `printf` and `assert`, one after another, in memory that the host keeps zeroed.
+///
+/// A record is a `u32` size in bytes, a `u32` kind, and items. The kind is written last, so a record
+/// cut short by a trap has kind zero. An item is a number (`u64`) or a text (bytes, a NUL, and zeros
+/// up to a multiple of eight bytes).
+pub mod log {
+    pub const HEADER_BYTES: u64 = 8;
+    /// The format as a text, then an item for each argument: a text for `%s`, otherwise a number.
+    pub const PRINTF: u32 = 1;
+    /// Numbers: the line, block x, y, z and thread x, y, z. Texts: the condition, file and function.
+    pub const ASSERT: u32 = 2;
+}
+
+/// The heap is handed out in granules. An allocation's first granule is its header: a `u64` count of
+/// its granules, then that count exclusive-ored with [`SEAL`](heap::SEAL), which `free` checks and clears.
+pub mod heap {
+    pub const GRANULE_BYTES: u64 = 16;
+    pub const SEAL: u64 = 0x7265_6464_656e_2e68;
+}
+
+/// A kernel's misuse of a service. The thread records it and goes on (after an assertion, it exits),
+/// because a trap on an AMD GPU ends the process before the host can say what happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Assertion = 1,
+    BadFree = 2,
+    BadHandle = 3,
+    SurfaceRange = 4,
+    SurfaceAlignment = 5,
+    ImageShape = 6,
+}
+
+impl Fault {
+    pub const ALL: [Self; 6] = [
+        Self::Assertion,
+        Self::BadFree,
+        Self::BadHandle,
+        Self::SurfaceRange,
+        Self::SurfaceAlignment,
+        Self::ImageShape,
+    ];
+
+    pub fn from_word(word: u64) -> Option<Self> {
+        Self::ALL.into_iter().find(|&fault| fault as u64 == word)
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Assertion => "an assertion failed",
+            Self::BadFree => "free was given a pointer that malloc did not return, or that was already freed",
+            Self::BadHandle => "a texture or surface object does not exist",
+            Self::SurfaceRange => "a surface was accessed out of range with cudaBoundaryModeTrap",
+            Self::SurfaceAlignment => "a surface was accessed at a byte offset that is not a multiple of the size",
+            Self::ImageShape => "a texture or surface was accessed by a function meant for another shape",
+        })
+    }
+}
+
+impl std::error::Error for Fault {}
