@@ -1,0 +1,60 @@
+//! What a launch takes and gives.
+
+/// One launch of a kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Launch<'a> {
+    /// In work-groups, as CUDA counts it.
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_lds: u32,
+    /// The explicit arguments at their offsets; missing bytes are zero. Hidden arguments are filled in.
+    pub arguments: &'a [u8],
+    /// Every work-group is resident from the start.
+    pub cooperative: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Checks waits, hazards, uninitialised values and cache coherence.
+    pub strict: bool,
+    /// Varies the order of waves.
+    pub seed: Option<u64>,
+    /// Moves the results of approximate instructions within their documented error.
+    /// Without it they are computed in double precision and rounded to nearest.
+    pub wobble: Option<u64>,
+    /// Stops the launch after about this many wave instructions.
+    pub step_limit: Option<u64>,
+    /// Bounds the host memory that resident waves take for registers, LDS and scratch.
+    pub memory_limit: u64,
+    /// Host threads; 0 means one for each core. With 1, a launch is reproducible.
+    pub threads: usize,
+    /// Scratch bytes for each thread, beyond its fixed frame, in a kernel with a dynamic stack.
+    pub dynamic_stack: u32,
+    /// Collects [`Stats::executed`].
+    pub coverage: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            strict: false,
+            seed: None,
+            wobble: None,
+            step_limit: None,
+            memory_limit: 4 << 30,
+            threads: 0,
+            dynamic_stack: 16 << 10,
+            coverage: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Every instruction that a wave issued; a VOPD pair counts once.
+    pub wave_instructions: u64,
+    /// The scalar loads, LDS, global, flat and scratch instructions among them.
+    pub memory_instructions: u64,
+    /// The code object's addresses of the instructions that ran, in order, if asked for.
+    pub executed: Vec<u64>,
+}
