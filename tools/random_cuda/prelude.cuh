@@ -24,6 +24,7 @@ struct Inputs {
     u8 of_u8[INPUTS]; i8 of_i8[INPUTS]; u16 of_u16[INPUTS]; i16 of_i16[INPUTS];
     u32 of_u32[INPUTS]; i32 of_i32[INPUTS]; u64 of_u64[INPUTS]; i64 of_i64[INPUTS];
     f32 of_f32[INPUTS]; f64 of_f64[INPUTS];
+    u32 zero;
 };
 
 struct Outputs {

@@ -256,14 +256,15 @@ class Program:
         return lines + (braces("else", self.block(scope.diverged())) if self.random.random() < 0.5 else [])
 
     def switch(self, scope: Scope) -> Lines:
-        # Only a long, dense switch becomes a jump table.
-        count, stride = self.random.choice([(3, 1), (4, 7), (5, 1), (8, 1), (20, 1)])
+        count, stride = self.random.choice([(3, 1), (4, 7), (5, 1), (8, 1), (14, 1)])
         inner = replace(scope.diverged(), exits=[*scope.exits, "break;"])
         body: Lines = []
         for label in [*(f"case {n * stride}:" for n in range(count - 1)), "default:"]:
             arm = self.block(inner) if self.random.random() < 2 / count else self.assignment(inner)
             body += braces(label, arm, " break;" if self.random.random() < 0.8 else "")
-        return braces(f"switch ({self.expressions(scope).of(U32, 1)} % {count} * {stride})", body)
+        # nvcc makes jump tables only where it cannot see the selector's range.
+        bound = self.random.choice([str(count), *[f"({count} + in->zero)"] * 2])
+        return braces(f"switch ({self.expressions(scope).of(U32, 1)} % {bound} * {stride})", body)
 
     def skip(self, scope: Scope) -> Lines:
         """A region that goto leaves from any depth."""
