@@ -23,7 +23,7 @@ class Usage:
 
 
 def translate(source: Path, emit: str = "code-object") -> Usage:
-    """The best of a few runs: wall time, and the peak resident size of redden or of LLVM, whichever is larger."""
+    """The best of a few runs: wall time, and the peak resident size of the largest process."""
 
     def once() -> Usage:
         command = ["redden", "translate", str(source), "--emit", emit, "-o", str(OUT / "timed")]
