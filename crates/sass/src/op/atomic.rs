@@ -16,6 +16,16 @@ pub enum AtomicType {
     F64,
     F16x2,
     Bf16x2,
+    /// Vectors in 2 or 4 registers, from sm_90. Each register is updated on its own, as the types above.
+    F32Vector {
+        words: u8,
+    },
+    F16Vector {
+        words: u8,
+    },
+    Bf16Vector {
+        words: u8,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,6 +115,15 @@ pub enum AtomicOp {
     /// 63 the phase, which flips when nothing is pending or outstanding. With `drop` (`.OPTOUT`) later phases expect
     /// that many fewer.
     BarrierArrive { dst: Reg, address: Address, arrivals: Src, transactions: Transactions, drop: bool },
+    /// `SYNCS.ARRIVE.TRANS64.TMASK.ART0 R4, [R15+URZ], R6`: as above, but the pair `dst` gets the mask of the lanes
+    /// and the high word of the state from before any of them arrived.
+    BarrierArriveTogether {
+        dst: Reg,
+        address: Address,
+        arrivals: Src,
+        transactions: Transactions,
+        drop: bool,
+    },
     /// `SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [UR4], R0`: whether the phase differs from bit 31 of `state`.
     BarrierTest { dst: Pred, address: Address, state: Src },
     /// `ARRIVES.LDGSTSBAR.64 [UR4]`.

@@ -98,8 +98,8 @@ pub enum ControlOp {
     Sleep { nanoseconds: Src },
     /// `BAR.SYNC 0x0`, `BAR.ARV 0x1, 0x40`, `BAR.RED.OR 0x0, P0`. Without `threads` it is for the whole block.
     ///
-    /// Only the low 4 bits of `id` and the low 12 of `threads` count. With `packed` (`BAR.SYNC R6, R6`) both are
-    /// the same register, and the count is in its bits 4 to 15.
+    /// Only the low 4 bits of `id` count. With `packed` (`BAR.SYNC R6, R6`) `id` and `threads` are the same
+    /// register, whose high half is the count, or 0 for the whole block.
     Barrier { id: Src, threads: Option<Src>, packed: bool, kind: BarrierKind },
     /// `B2R.RESULT R0, P0`: the count, or the truth value, of the thread's last reducing barrier.
     BarrierResult { count: Reg, truth: Pred },

@@ -72,6 +72,9 @@ pub enum FloatOp {
     /// `FMNMX R0, R1, R2, PT`, `FMNMX3` (with `c`): the least if `min`, else the greatest; -0 is below +0.
     /// A NaN source is ignored, unless `propagate_nan` (`.NAN`).
     MinMax { dst: Reg, a: Src, b: Src, c: Option<Src>, min: PredSrc, flush: bool, propagate_nan: bool },
+    /// `FMNMX.XORSIGN R0, |R1|, |R2|, PT`: as above, but the sign of a result that is not NaN is the XOR of the
+    /// signs of `a` and `b`, taken before `abs`.
+    MinMaxXorSign { dst: Reg, a: Src, b: Src, min: PredSrc, flush: bool, propagate_nan: bool },
     /// `FSEL R0, -R1, R2, P0`: the bits of `a` if `condition`, else of `b`. Also used on halves of doubles.
     Select { dst: Reg, a: Src, b: Src, condition: PredSrc, flush: bool },
     /// `FSETP.GT.AND P0, P1, R0, R1, PT`, `DSETP`: `dsts` get `test` and `!test`, each through `combine`.

@@ -93,6 +93,8 @@ pub enum DotShape {
 #[derive(Clone, Debug, PartialEq)]
 pub enum IntegerOp {
     /// `MOV R0, c[0x0][0x28]`, `MOV.64`, `UMOV`, `IMAD.MOV.U32 R0, RZ, RZ, R1`, `CS2R R2, SRZ`.
+    ///
+    /// Also `RPCMOV.32 Rpc.HI, R5`: code uses `Rpc` only as two spare words, which become R253 and R254.
     Move { dst: Reg, src: Src, width: Width },
     /// `S2R R0, SR_TID.X`, `CS2R R2, SR_CLOCKLO` (64 bits).
     ReadSpecial { dst: Reg, register: SpecialReg, width: Width },

@@ -16,6 +16,10 @@ pub enum Element {
     U8,
     S8,
     S32,
+    /// `BMMA.AND.POPC`: bits, whose product is their AND.
+    BitAnd,
+    /// `BMMA.XOR.POPC`
+    BitXor,
 }
 
 /// A is `m` by `k`, B is `k` by `n`.
