@@ -4,8 +4,8 @@
 //! given it at launch. A kernel never calls the host. It leaves records in the [`log`] and a [`Fault`]
 //! in the block, and the host collects both when it synchronises.
 //!
-//! This crate states only the layout. `translate/helpers/services.h` repeats it for C, and a test
-//! there holds the two together. All numbers are little-endian.
+//! This crate states only the layout; `tools/helpers.py` derives the C helpers' `layout.h` from it.
+//! All numbers are little-endian.
 
 pub mod image;
 
@@ -34,7 +34,7 @@ pub mod block {
     pub const HEAP_USED: u64 = 72;
     /// Granules asked for so far; modulo the heap's size, where the next allocation tries first.
     pub const HEAP_CURSOR: u64 = 80;
-    /// Address of the table of [`Image`](crate::image::Image)s, which a handle indexes.
+    /// Address of the table of [`image`](crate::image) descriptors, which a handle indexes.
     pub const IMAGE_TABLE: u64 = 88;
     pub const IMAGE_COUNT: u64 = 96;
     pub const BYTES: u64 = 128;
@@ -69,7 +69,7 @@ pub enum Fault {
     BadHandle = 3,
     SurfaceRange = 4,
     SurfaceAlignment = 5,
-    ImageShape = 6,
+    Gradient = 6,
 }
 
 impl Fault {
@@ -79,7 +79,7 @@ impl Fault {
         Self::BadHandle,
         Self::SurfaceRange,
         Self::SurfaceAlignment,
-        Self::ImageShape,
+        Self::Gradient,
     ];
 
     pub fn from_word(word: u64) -> Option<Self> {
@@ -94,8 +94,10 @@ impl std::fmt::Display for Fault {
             Self::BadFree => "free was given a pointer that malloc did not return, or that was already freed",
             Self::BadHandle => "a texture or surface object does not exist",
             Self::SurfaceRange => "a surface was accessed out of range with cudaBoundaryModeTrap",
-            Self::SurfaceAlignment => "a surface was accessed at a byte offset that is not a multiple of the size",
-            Self::ImageShape => "a texture or surface was accessed by a function meant for another shape",
+            Self::SurfaceAlignment => {
+                "a surface was accessed at a byte offset that is not a multiple of the size"
+            }
+            Self::Gradient => "redden does not support choosing a mipmap level or anisotropy from gradients",
         })
     }
 }

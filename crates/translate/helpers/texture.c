@@ -1,0 +1,198 @@
+// Texture sampling in software, bit for bit as NVIDIA's texture unit does it. docs/device-services.md states the
+// rules. Each entry point gives one channel, so that a kernel pays only for the channels that it uses.
+#include "image.h"
+#include "texture_blend.h"
+
+// One mipmap level of one channel.
+typedef struct {
+  u64 address;
+  u32 width, height, depth, pitch;
+  u32 channel_bytes, texel_bytes, border;
+} Level;
+
+INLINE Level open_level(u64 image, u32 channel, u32 index) {
+  u32 bytes = FIELD(image, CHANNEL_BYTES);
+  Level level = {GLOBAL(u64, image + IMAGE_ADDRESS) + channel * bytes,
+                 FIELD(image, WIDTH), FIELD(image, HEIGHT), FIELD(image, DEPTH), FIELD(image, PITCH),
+                 bytes, bytes * FIELD(image, CHANNELS), FIELD(image + 4 * channel, BORDER)};
+#pragma nounroll
+  for (; index; index--) {
+    level.address += (u64)level.pitch * level.height * (level.depth * FIELD(image, LAYERS));
+    level.width = MAX(level.width / 2, 1u);
+    level.height = MAX(level.height / 2, 1u);
+    level.depth = MAX(level.depth / 2, 1u);
+    level.pitch = level.width * level.texel_bytes;
+  }
+  return level;
+}
+
+// A channel as it is stored. A negative index stands for the border.
+INLINE u32 load(const Level* level, i32 x, i32 y, i32 slice) {
+  if ((x | y | slice) < 0) return level->border;
+  u64 at = level->address + (u64)(slice * level->height + y) * level->pitch + (u64)(u32)x * level->texel_bytes;
+  return level->channel_bytes == 4 ? GLOBAL(u32, at) : level->channel_bytes == 2 ? GLOBAL(u16, at) : GLOBAL(u8, at);
+}
+
+// A float times 2^bits, rounded down. NaNs and denormals count as zero; a huge number stays huge and even.
+INLINE i64 to_fixed(u32 number, i32 bits) {
+  i32 exponent = number >> 23 & 255, shift = exponent - 150 + bits;
+  if (!exponent || number << 1 > 0xff000000) return 0;
+  i64 significand = (number & 0x7fffff) | 0x800000;
+  if ((i32)number < 0) significand = -significand;
+  return shift < 0 ? significand >> MIN(-shift, 31) : significand * (1 << MIN(shift, 30));
+}
+
+// The texels on either side of a coordinate, and the second one's weight in 256ths.
+typedef struct {
+  i32 first, second;
+  u32 weight;
+} Span;
+
+// `index` is at most one texel outside the range that `span` reduced the coordinate to.
+INLINE i32 resolve(i32 index, i32 size, u32 mode) {
+  if (mode == MODE_WRAP) return index < 0 ? size - 1 : index < size ? index : 0;
+  if (mode == MODE_MIRROR) return MAX(index < size ? index : 2 * size - 1 - index, 0);
+  if (mode == MODE_BORDER) return index < size ? index : -1;
+  return CLAMP(index, 0, size - 1);
+}
+
+// `precision` is the number of fraction bits that a normalised coordinate keeps, or 0 if it counts texels.
+// A `centred` coordinate runs from -1 to 1.
+INLINE Span span(u32 coordinate, u32 size, u32 mode, i32 precision, bool centred, bool linear) {
+  i64 fixed = to_fixed(coordinate, precision ? precision - centred : 9), one = 1 << precision;
+  i32 place;  // in 512ths of a texel
+  if (precision) {
+    if (centred) fixed += one / 2;
+    i32 reduced = mode == MODE_WRAP ? fixed & (one - 1) : mode == MODE_MIRROR ? fixed & (2 * one - 1)
+                                                                              : CLAMP(fixed, -one, 2 * one);
+    place = (i64)reduced * (i32)size >> (precision - 9);
+  } else {
+    place = CLAMP(fixed, -(1ll << 28), 1ll << 28);
+  }
+  i32 steps = linear ? ((place + 1) >> 1) - 128 : place >> 9 << 8;
+  if (mode == MODE_CLAMP && (u32)steps >= (size - 1) * 256) steps &= ~255;
+  return (Span){resolve(steps >> 8, size, mode), resolve((steps >> 8) + 1, size, mode), steps & 255};
+}
+
+// Where a read falls, before it is fitted to a level.
+typedef struct {
+  u32 shape, x, y, z, layer;
+} Place;
+
+// The code before the instruction has scaled the direction so that its longest component is 1.
+INLINE Place on_cube(u32 x, u32 y, u32 z, u32 cube) {
+  const u32 sign = 0x80000000;
+  u32 along_x = x << 1 > 0xff000000 ? 0 : x << 1, along_y = y << 1 > 0xff000000 ? 0 : y << 1;
+  u32 along_z = z << 1 > 0xff000000 ? 0 : z << 1;
+  if (along_z >= MAX(along_x, along_y)) return (Place){SHAPE_CUBE, x ^ (z & sign), y ^ sign, 0, 6 * cube + 4 + (z >> 31)};
+  if (along_y >= along_x) return (Place){SHAPE_CUBE, x, z ^ (y & sign), 0, 6 * cube + 2 + (y >> 31)};
+  return (Place){SHAPE_CUBE, z ^ (~x & sign), y ^ sign, 0, 6 * cube + (x >> 31)};
+}
+
+INLINE Place place_in(u64 image, u32 shape, u32 x, u32 y, u32 z, u32 layer) {
+  u32 layers = FIELD(image, LAYERS);
+  if (shape == SHAPE_CUBE) return on_cube(x, y, z, MIN(layer & 0xffff, layers / 6 - 1));
+  return (Place){shape, x, y, z, MIN(layer & 0xffff, layers - 1)};
+}
+
+typedef struct {
+  Span x, y, z;
+} Footprint;
+
+INLINE Footprint footprint(u64 image, const Level* level, Place place, bool linear) {
+  u32 side = MAX(level->width, level->height);
+  i32 precision = side > 65536 ? 23 : side > 8192 || level->depth > 4096 ? 22 : 21;
+  if (!(FIELD(image, FLAGS) & FLAG_NORMALISED)) precision = 0;
+  bool centred = place.shape == SHAPE_CUBE;
+  Footprint at = {span(place.x, level->width, FIELD(image, MODES), precision, centred, linear), {}, {place.layer}};
+  if (place.shape != SHAPE_LINE) at.y = span(place.y, level->height, FIELD(image + 4, MODES), precision, centred, linear);
+  if (place.shape == SHAPE_VOLUME) at.z = span(place.z, level->depth, FIELD(image + 8, MODES), precision, false, linear);
+  return at;
+}
+
+// The descriptor, or 0 if the read gives zero.
+INLINE u64 find_texture(u64 services, u32 handle, u32 shape, u32 channel, u32 forbidden_flags) {
+  u64 image = find_image(services, handle);
+  if (!image) return 0;
+  bool reaches = (FIELD(image, SHAPE) == shape) & (channel < FIELD(image, CHANNELS));
+  return reaches && !(FIELD(image, FLAGS) & forbidden_flags) ? image : 0;
+}
+
+// In 256ths of a level.
+INLINE u32 choose_level(u64 image, u32 lod) {
+  i32 magnitude = MIN(to_fixed(lod & 0x7fffffff, 8), 1ll << 20);
+  i32 wanted = ((i32)lod < 0 ? -magnitude : magnitude) + (i32)FIELD(image, LEVEL_BIAS);
+  u32 level = CLAMP(wanted, (i32)FIELD(image, LEVEL_MIN), (i32)FIELD(image, LEVEL_MAX));
+  return FIELD(image, FLAGS) & FLAG_LINEAR_LEVELS ? level : (level + 128) & ~255;
+}
+
+// TEX and TXD. The coordinates and `lod` are floats.
+OUTLINED u32 redden_texture_sample(u64 services, u32 handle, u32 shape, u32 channel, u32 x, u32 y, u32 z, u32 layer,
+                                   u32 lod) {
+  u64 image = find_texture(services, handle, shape, channel, FLAG_FETCH_ONLY);
+  if (!image) return 0;
+  u32 flags = FIELD(image, FLAGS), chosen = FIELD(image, LEVEL_MAX) ? choose_level(image, lod) : 0;
+  Format format = {FIELD(image, KIND), FIELD(image, CHANNEL_BYTES)};
+  Place place = place_in(image, shape, x, y, z, layer);
+  Blend blend = {};
+#pragma nounroll
+  for (u32 coarser = 0; coarser <= (chosen % 256 != 0); coarser++) {
+    Level level = open_level(image, channel, chosen / 256 + coarser);
+    Footprint at = footprint(image, &level, place, flags & FLAG_LINEAR);
+    if (!(flags & (FLAG_LINEAR | FLAG_LINEAR_LEVELS)))
+      return convert(format, load(&level, at.x.first, at.y.first, at.z.first));
+    u32 share = coarser ? chosen % 256 : 256 - chosen % 256, far_share = (share * at.z.weight + 127) / 256;
+#pragma nounroll
+    for (u32 far = 0; far <= (at.z.weight != 0); far++) {
+      i32 slice = far ? at.z.second : at.z.first;
+      // A neighbour with no weight along an axis is replaced by the texel itself, so its NaN cannot spread.
+      i32 right = at.x.weight ? at.x.second : at.x.first, lower = at.y.weight ? at.y.second : at.y.first;
+      Quad texels = {load(&level, at.x.first, at.y.first, slice), load(&level, right, at.y.first, slice),
+                     load(&level, at.x.first, lower, slice), load(&level, right, lower, slice)};
+      add_quad(&blend, format, texels, split(far ? far_share : share - far_share, at.x.weight, at.y.weight));
+    }
+  }
+  return finish(&blend, format);
+}
+
+// Goes before a TXD, which is then an ordinary sample.
+void redden_texture_check_gradients(u64 services, u32 handle) {
+  u64 image = find_image(services, handle);
+  if (image && FIELD(image, FLAGS) & FLAG_HEEDS_GRADIENTS) raise(services, FAULT_GRADIENT);
+}
+
+// TLD4: one of the four texels that filtering would blend, anticlockwise from the lower left.
+OUTLINED u32 redden_texture_gather(u64 services, u32 handle, u32 shape, u32 channel, u32 x, u32 y, u32 z, u32 layer,
+                                   u32 corner) {
+  u64 image = find_texture(services, handle, shape, channel, FLAG_FETCH_ONLY);
+  if (!image) return 0;
+  Level level = open_level(image, channel, 0);
+  Footprint at = footprint(image, &level, place_in(image, shape, x, y, z, layer), true);
+  u32 texel = load(&level, corner == 1 || corner == 2 ? at.x.second : at.x.first,
+                   corner < 2 ? at.y.second : at.y.first, at.z.first);
+  Format format = {FIELD(image, KIND), FIELD(image, CHANNEL_BYTES)};
+  if (format.kind == KIND_UNSIGNED || format.kind == KIND_SIGNED) return convert(format, texel);
+  Blend blend = {};
+  add_quad(&blend, format, (Quad){texel, texel, texel, texel}, (Quad){256, 0, 0, 0});
+  return finish(&blend, format);
+}
+
+// TLD. The coordinates and the level are integers, and whatever lies outside the texture is zero.
+u32 redden_texture_fetch(u64 services, u32 handle, u32 shape, u32 channel, u32 x, u32 y, u32 z, u32 layer,
+                         u32 index) {
+  u64 image = find_texture(services, handle, shape, channel, 0);
+  if (!image || (index && index >= FIELD(image, LEVELS))) return 0;
+  Level level = open_level(image, channel, index);
+  if ((x >= level.width) | (y >= level.height) | (z >= level.depth) | (layer >= FIELD(image, LAYERS))) return 0;
+  __builtin_assume((i32)(x | y | (z + layer)) >= 0);
+  return convert((Format){FIELD(image, KIND), level.channel_bytes}, load(&level, x, y, z + layer));
+}
+
+// TXQ: a level's width, height or depth, or with `which` 3 the number of levels.
+u32 redden_texture_size(u64 services, u32 handle, u32 which, u32 index) {
+  u64 image = find_image(services, handle);
+  if (!image) return 0;
+  if (which == 3) return FIELD(image, LEVELS);
+  u32 size = FIELD(image + 4 * which, REPORTED_SIZE), shape = FIELD(image, SHAPE);
+  return which < (shape == SHAPE_CUBE ? 2 : shape) ? MAX(size >> MIN(index, 31u), 1u) : size;
+}
