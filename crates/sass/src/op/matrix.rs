@@ -27,7 +27,7 @@ pub enum Element {
 pub struct Shape {
     pub m: u8,
     pub n: u8,
-    pub k: u8,
+    pub k: u16,
 }
 
 #[derive(Clone, Debug, PartialEq)]

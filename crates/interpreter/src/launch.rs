@@ -1,0 +1,64 @@
+//! What a launch is given, and what it gives back.
+
+use redden_sass::{FunctionId, Module};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'a> {
+    pub module: &'a Module,
+    pub kernel: FunctionId,
+    /// The device address of each of the module's segments, already initialised and relocated.
+    pub segments: &'a [u64],
+    /// The device address of the services block, or 0 if there is none.
+    pub services: u64,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared: u32,
+    /// The parameters, each at its offset.
+    pub parameters: &'a [u8],
+    /// All blocks are resident together and may synchronise.
+    pub cooperative: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The most warp instructions that the launch may execute.
+    pub step_limit: Option<u64>,
+    /// Decides what NVIDIA leaves open: the order of blocks, of warps, of the sides of a branch and of the
+    /// lanes in one store or atomic, and what registers, shared and local memory hold before they are
+    /// written. With 0 orders ascend and all is zero; with 1 they descend; any other is pseudo-random.
+    pub seed: u64,
+    /// Moves the results of `MUFU` within their documented error, as a function of this and the operand.
+    /// Without it they are correctly rounded.
+    pub wobble: Option<u64>,
+    /// Bytes of stack for each thread, beyond what the kernel is known to need.
+    pub spare_stack: u32,
+    /// What the kernel is told of the number of multiprocessors.
+    pub multiprocessors: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { step_limit: None, seed: 0, wobble: None, spare_stack: 64 << 10, multiprocessors: 1 }
+    }
+}
+
+/// What a finished launch did. The flags name the kinds of result that differ between correct GPUs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub warp_instructions: u64,
+    /// A `MUFU` ran.
+    pub approximate: bool,
+    /// A floating-point matrix product ran.
+    pub matrix: bool,
+    /// A floating-point atomic addition ran.
+    pub float_atomic: bool,
+}
+
+impl Report {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.warp_instructions += other.warp_instructions;
+        self.approximate |= other.approximate;
+        self.matrix |= other.matrix;
+        self.float_atomic |= other.float_atomic;
+    }
+}

@@ -1,0 +1,65 @@
+//! How tensor cores add: a group of exact products and the running sum are aligned to the greatest
+//! exponent among them, cut to a fixed number of bits, added, and the total is cut to its format.
+
+use super::{Class, F16, Finite, Format, add, mul};
+use redden_sass::Arch;
+use redden_sass::op::Rounding;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Accumulation {
+    /// Products that are added in one step.
+    group: usize,
+    /// Bits kept below the greatest exponent.
+    kept_bits: i32,
+    factors: [Format; 2],
+    sum: Format,
+}
+
+impl Accumulation {
+    /// The figures for sm_90 are measured; the others are from published studies of those chips.
+    pub fn new(arch: Arch, factors: [Format; 2], sum: Format) -> Self {
+        let factor_bits = factors[0].bits().next_power_of_two() as usize;
+        let (group_bits, kept_bits) = match arch {
+            Arch::Sm89 if factor_bits == 8 => (128, 13),
+            Arch::Sm75 | Arch::Sm80 | Arch::Sm86 | Arch::Sm87 | Arch::Sm89 => (128, 24),
+            Arch::Sm90 | Arch::Sm100 | Arch::Sm120 => (256, 25),
+        };
+        Self { group: group_bits / factor_bits, kept_bits, factors, sum }
+    }
+
+    pub fn dot(self, a: &[Class], b: &[Class], addend: u64) -> u64 {
+        a.chunks(self.group).zip(b.chunks(self.group)).fold(addend, |sum, (a, b)| self.step(a, b, sum))
+    }
+
+    fn step(self, a: &[Class], b: &[Class], addend: u64) -> u64 {
+        // Products are not normalised: each counts as having the sum of its factors' exponents.
+        let product_point = (self.factors[0].fraction_bits + self.factors[1].fraction_bits) as i32;
+        let products = a.iter().zip(b).map(|(&a, &b)| (mul(a, b, 0), product_point));
+        let terms = products.chain([(self.sum.decode(addend), self.sum.fraction_bits as i32)]);
+
+        let (mut greatest, mut special) = (i32::MIN / 2, None);
+        for (term, point) in terms.clone() {
+            match term {
+                Class::Finite(Finite { significand: 0, .. }) => {}
+                Class::Finite(term) => greatest = greatest.max(term.exponent + point),
+                _ => special = Some(special.map_or(term, |other| add(term, other, Rounding::Zero))),
+            }
+        }
+        if let Some(special) = special {
+            return self.sum.encode(special, Rounding::Zero);
+        }
+        let exponent = greatest - self.kept_bits;
+        let aligned = terms.map(|(term, _)| match term {
+            Class::Finite(term) if term.negative => -(term.in_units(exponent, Rounding::Zero) as i128),
+            Class::Finite(term) => term.in_units(exponent, Rounding::Zero) as i128,
+            Class::Infinite { .. } | Class::Nan => 0,
+        });
+        let total = Finite { exponent, ..Finite::from_integer(aligned.sum()) };
+        if self.sum == F16 {
+            return F16.round(total, Rounding::Nearest);
+        }
+        // Unlike IEEE's rounding towards zero, too large a total becomes infinite.
+        let overflows = total.significand != 0 && total.magnitude() > 127;
+        self.sum.round(total, if overflows { Rounding::Nearest } else { Rounding::Zero })
+    }
+}

@@ -1,0 +1,76 @@
+//! The choices that a seed makes: see [`Options::seed`](crate::Options::seed).
+
+use crate::lanes::{Row, WARP_SIZE, row};
+
+/// SplitMix64's output function.
+pub fn scramble(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+/// What storage holds before it is written. It is the same in every block.
+#[derive(Clone, Copy, Debug)]
+pub struct Garbage(u64);
+
+impl Garbage {
+    pub fn new(seed: u64) -> Self {
+        Self(if seed == 0 { 0 } else { scramble(seed) })
+    }
+
+    pub fn word(self, index: usize) -> u32 {
+        if self.0 == 0 { 0 } else { scramble(self.0 ^ index as u64) as u32 }
+    }
+
+    pub fn row(self, index: usize) -> Row {
+        row(|lane| self.word(index * WARP_SIZE + lane))
+    }
+}
+
+pub enum Order {
+    Ascending,
+    Descending,
+    Random(u64),
+}
+
+impl Order {
+    pub fn new(seed: u64) -> Self {
+        match seed {
+            0 => Self::Ascending,
+            1 => Self::Descending,
+            _ => Self::Random(seed),
+        }
+    }
+
+    /// A number below `count`: the first, the last, or any.
+    pub fn pick(&mut self, count: usize) -> usize {
+        match self {
+            Self::Ascending => 0,
+            Self::Descending => count - 1,
+            Self::Random(state) => {
+                *state = scramble(*state);
+                (*state % count as u64) as usize
+            }
+        }
+    }
+
+    pub fn arrange<T>(&mut self, items: &mut [T]) {
+        match self {
+            Self::Ascending => {}
+            Self::Descending => items.reverse(),
+            Self::Random(_) => (1..items.len()).for_each(|last| items.swap(last, self.pick(last + 1))),
+        }
+    }
+
+    /// The set bits of a mask.
+    pub fn bits(&mut self, mask: u32) -> impl Iterator<Item = usize> + use<> {
+        let (mut bits, mut count) = ([0u8; WARP_SIZE], 0);
+        for bit in crate::lanes::lanes(mask) {
+            bits[count] = bit as u8;
+            count += 1;
+        }
+        self.arrange(&mut bits[..count]);
+        bits.into_iter().take(count).map(usize::from)
+    }
+}
