@@ -1,5 +1,7 @@
 //! The command line. Each command is one file with an `Args` and a `run`.
 
+mod run;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -16,12 +18,17 @@ const EXIT_STATUSES: &str = "Exit status: 0 success, 1 refused or different, 2 u
                              `run` passes on the program's own status.";
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Run an unmodified CUDA program
+    Run(run::Args),
+}
 
 impl Command {
     /// An `Err` is a refusal: it is printed with its causes, and the status is 1.
     fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Run(args) => run::run(args),
+        }
     }
 }
 

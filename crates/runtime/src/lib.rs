@@ -1,3 +1,26 @@
-//! The CUDA C interfaces over a device.
+//! CUDA's runtime and driver interfaces, served over a [`redden_device::Device`].
 //!
-//! Internal to redden: this interface may change in any release.
+//! `redden run` preloads this library. [`api`] holds the C entry points, each a few lines over the objects in the
+//! other modules; [`redirect`] makes a statically linked cudart call them too.
+
+#[macro_use]
+mod entry;
+
+mod allocation;
+mod api;
+mod attributes;
+mod capture;
+mod context;
+mod event;
+mod ffi;
+mod graph;
+mod handles;
+mod library;
+mod limits;
+mod pool;
+mod process;
+mod redirect;
+mod status;
+mod stream;
+mod transfer;
+mod work;

@@ -1,0 +1,109 @@
+//! The machine code chosen from a fatbin, cubin or PTX text.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use redden_sass::{FunctionId, Module, ReadOptions};
+
+use crate::{Error, Result};
+
+pub struct Image {
+    module: Module,
+    kernels: BTreeMap<String, Arc<KernelInfo>>,
+    digest: OnceLock<blake3::Hash>,
+}
+
+/// What a program may ask about a kernel. The figures are those of NVIDIA's code, not of a translation.
+#[derive(Debug)]
+pub struct KernelInfo {
+    pub id: FunctionId,
+    /// Each parameter's bytes among the arguments.
+    pub parameters: Vec<Range<usize>>,
+    pub static_shared: u32,
+    pub constant_bytes: u32,
+    pub local_bytes: u32,
+    pub registers: u32,
+    pub most_threads: Option<u32>,
+    pub required_block: Option<[u32; 3]>,
+    /// Such as 89, for sm_89.
+    pub architecture: u32,
+    /// Such as 80, for compute_80.
+    pub virtual_architecture: u32,
+}
+
+impl KernelInfo {
+    pub fn argument_bytes(&self) -> usize {
+        self.parameters.iter().map(|place| place.end).max().unwrap_or(0)
+    }
+
+    fn of(module: &Module, id: FunctionId) -> Self {
+        let function = module.function(id);
+        let place = |parameter: &redden_sass::Parameter| {
+            parameter.offset as usize..parameter.offset as usize + parameter.size as usize
+        };
+        Self {
+            id,
+            parameters: function.parameters.iter().map(place).collect(),
+            static_shared: function.shared_bytes,
+            constant_bytes: module.constant_bank(3).map_or(0, |bank| module.segment(bank).size as u32),
+            local_bytes: function.stack_bytes.unwrap_or(function.frame_bytes),
+            registers: function.registers,
+            most_threads: function.max_threads,
+            required_block: function.required_block,
+            architecture: module.arch.number(),
+            virtual_architecture: module.arch.number(),
+        }
+    }
+}
+
+impl Image {
+    /// `source` names the bytes in messages.
+    pub fn choose(bytes: &[u8], source: &str) -> Result<Self> {
+        let assembled = crate::ptx::assemble_if_needed(bytes, source)?;
+        let input = redden_sass::read(source, assembled.as_deref().unwrap_or(bytes), &ReadOptions::default());
+        let unusable =
+            if crate::pending::best_arch(bytes).is_some() { Error::BadImage } else { Error::NoImage };
+        let module = input.map_err(|error| unusable(error.to_string()))?.modules.into_iter().next();
+        module.map(Self::from).ok_or_else(|| Error::NoImage(format!("{source} holds no machine code")))
+    }
+
+    /// The architecture that [`Image::choose`] would take, found cheaply.
+    pub fn best_architecture(bytes: &[u8]) -> Option<u32> {
+        crate::pending::best_arch(bytes)
+            .map(|arch| arch.number())
+            .or_else(|| crate::ptx::architecture_for(bytes))
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn kernel(&self, name: &str) -> Option<&Arc<KernelInfo>> {
+        self.kernels.get(name)
+    }
+
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.kernels.keys().map(String::as_str)
+    }
+
+    pub fn kernel_id(&self, name: &str) -> Result<FunctionId> {
+        let missing = || Error::BadImage(format!("{} has no kernel {name}", self.module.name));
+        self.kernel(name).map(|info| info.id).ok_or_else(missing)
+    }
+
+    pub fn has_managed_variables(&self) -> bool {
+        self.module.symbols.iter().any(|symbol| symbol.managed)
+    }
+
+    pub(crate) fn digest(&self) -> &[u8] {
+        self.digest.get_or_init(|| blake3::hash(self.module.image())).as_bytes()
+    }
+}
+
+impl From<Module> for Image {
+    fn from(module: Module) -> Self {
+        let entry = |id| (module.function(id).name.clone(), Arc::new(KernelInfo::of(&module, id)));
+        Self { kernels: module.kernels().map(entry).collect(), module, digest: OnceLock::new() }
+    }
+}

@@ -1,0 +1,101 @@
+//! What the user chose. It travels in the environment, so it reaches the program's own children too.
+
+use std::env::var_os;
+use std::fmt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+const DEVICE: &str = "REDDEN_DEVICE";
+const STRICT: &str = "REDDEN_STRICT";
+const SEED: &str = "REDDEN_SEED";
+const TARGET: &str = "REDDEN_TARGET";
+const DUMP: &str = "REDDEN_DUMP";
+const TALLY: &str = "REDDEN_TALLY";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeviceKind {
+    /// An AMD GPU if there is one, otherwise the emulator.
+    #[default]
+    Auto,
+    Emulator,
+    Interpreter,
+}
+
+impl DeviceKind {
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Emulator, Self::Interpreter];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Emulator => "emulator",
+            Self::Interpreter => "interpreter",
+        }
+    }
+}
+
+impl FromStr for DeviceKind {
+    type Err = String;
+
+    fn from_str(name: &str) -> std::result::Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|kind| kind.name() == name);
+        found.ok_or_else(|| format!("the devices are {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub device: DeviceKind,
+    /// The emulator checks waits, hazards, uninitialised values and cache coherence.
+    pub strict: bool,
+    /// A software device varies its order of execution and its approximate results.
+    pub seed: Option<u64>,
+    /// The chip that the emulator stands in for.
+    pub target: Option<String>,
+    /// A folder for the LLVM IR and assembly of each kernel launched.
+    pub dump: Option<PathBuf>,
+    /// A file to which each launch appends a [`LaunchRecord`](crate::LaunchRecord).
+    pub tally: Option<PathBuf>,
+}
+
+/// An empty variable counts as unset.
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
+    var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub(crate) fn variable<T: FromStr<Err: fmt::Display>>(name: &str) -> Result<Option<T>> {
+    let Some(value) = path_variable(name) else { return Ok(None) };
+    let parsed = value.to_string_lossy().parse().map(Some);
+    parsed.map_err(|cause| Error::Unavailable(format!("{name}={} is not valid: {cause}", value.display())))
+}
+
+impl Settings {
+    pub fn from_environment() -> Result<Self> {
+        Ok(Self {
+            device: variable(DEVICE)?.unwrap_or_default(),
+            strict: variable::<u8>(STRICT)?.is_some_and(|strict| strict != 0),
+            seed: variable(SEED)?,
+            target: variable(TARGET)?,
+            dump: path_variable(DUMP),
+            tally: path_variable(TALLY),
+        })
+    }
+
+    /// Finds what would otherwise fail only once the program runs.
+    pub fn check(&self) -> Result<()> {
+        crate::Cache::from_environment()?;
+        self.target.as_deref().map_or(Ok(()), |target| crate::Translator::new(target, self).map(drop))
+    }
+
+    pub fn pass_to(&self, command: &mut Command) {
+        command
+            .env(DEVICE, self.device.name())
+            .env(STRICT, if self.strict { "1" } else { "0" })
+            .envs(self.seed.map(|seed| (SEED, seed.to_string())))
+            .envs(self.target.as_ref().map(|target| (TARGET, target)))
+            .envs(self.dump.as_ref().map(|folder| (DUMP, folder)))
+            .envs(self.tally.as_ref().map(|file| (TALLY, file)));
+    }
+}

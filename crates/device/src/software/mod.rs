@@ -1,0 +1,279 @@
+//! Devices made of host memory and an [`Engine`] that runs kernels on the CPU.
+
+mod emulator;
+mod interpreter;
+mod worker;
+
+use std::any::Any;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+pub use emulator::{Emulator, Translation};
+pub use interpreter::{Interpreter, interpreter_launch};
+use redden_memory::{Memory, MemoryError};
+use worker::Worker;
+
+use crate::{
+    Counts, Device, Error, FaultKind, HostFunction, Kernel, Launch, LaunchRecord, LoadedModule, Marker,
+    Pattern, Placement, Properties, Queue, Rectangle, Result, Rows, Settings,
+};
+
+/// Enough for the grids that programs fix for cooperative launches; few enough that those which scale stay quick.
+pub const MULTIPROCESSORS: u32 = 32;
+
+pub trait Engine: Send + Sync {
+    /// The device's name, as programs print it.
+    fn name(&self) -> String;
+    fn prepare(
+        &self,
+        memory: &Arc<Memory>,
+        module: &Arc<LoadedModule>,
+        kernel: &str,
+    ) -> Result<Box<dyn Runnable>>;
+}
+
+/// A kernel as an engine has prepared it.
+pub trait Runnable: Send + Sync {
+    /// Runs one launch to its end.
+    fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts>;
+}
+
+/// A device address here is the host address of the same bytes.
+pub struct SoftwareDevice {
+    engine: Box<dyn Engine>,
+    memory: Arc<Memory>,
+    worker: Arc<Worker>,
+    properties: Properties,
+    allocated: AtomicU64,
+    tally: Option<PathBuf>,
+}
+
+impl SoftwareDevice {
+    pub fn open(engine: impl Engine + 'static, settings: &Settings) -> Arc<dyn Device> {
+        // SAFETY: sysconf has no preconditions.
+        let host_memory = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
+        let properties = Properties {
+            name: engine.name(),
+            is_hardware: false,
+            total_memory: host_memory.max(0) as u64,
+            multiprocessors: MULTIPROCESSORS,
+            // Nominal, and not zero, because programs divide by them.
+            clock_khz: 1_000_000,
+            memory_clock_khz: 1_000_000,
+            memory_bus_bits: 64,
+            l2_bytes: 1 << 20,
+            pci: [0; 3],
+            integrated: false,
+        };
+        Arc::new(Self {
+            engine: Box::new(engine),
+            memory: Arc::default(),
+            worker: Arc::default(),
+            properties,
+            allocated: AtomicU64::new(0),
+            tally: settings.tally.clone(),
+        })
+    }
+
+    fn queue(&self, job: impl FnOnce() + Send + 'static) -> Result<()> {
+        let infallible = move || {
+            job();
+            Ok(())
+        };
+        self.worker.submit(infallible).map(drop)
+    }
+
+    /// Gives the region's size.
+    fn release(&self, address: u64) -> Result<u64> {
+        // A fault is for the next wait to report. All that matters here is that nothing is running.
+        let _ = self.wait_for_all();
+        let size = self.memory.allocation(address).map_or(0, |range| range.end - range.start);
+        self.memory.free(address).map(|()| size).map_err(misuse)
+    }
+}
+
+fn misuse(error: MemoryError) -> Error {
+    const INVALID_VALUE: i32 = 1;
+    match error {
+        MemoryError::OutOfMemory { .. } => Error::OutOfMemory,
+        other => Error::Driver { code: INVALID_VALUE, message: other.to_string() },
+    }
+}
+
+fn kind_of(error: &MemoryError) -> FaultKind {
+    if matches!(error, MemoryError::Misaligned { .. }) {
+        FaultKind::MisalignedAddress
+    } else {
+        FaultKind::IllegalAddress
+    }
+}
+
+impl Device for SoftwareDevice {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        Ok(self.properties.total_memory.saturating_sub(self.allocated.load(Ordering::Relaxed)))
+    }
+
+    fn allocate(&self, size: usize, _: Placement) -> Result<u64> {
+        if size as u64 > self.free_memory()? {
+            return Err(Error::OutOfMemory);
+        }
+        let address = self.memory.allocate(size as u64).map_err(misuse)?;
+        self.allocated.fetch_add(size as u64, Ordering::Relaxed);
+        Ok(address)
+    }
+
+    fn free(&self, address: u64, _: Placement) -> Result<()> {
+        self.allocated.fetch_sub(self.release(address)?, Ordering::Relaxed);
+        Ok(())
+    }
+
+    unsafe fn register(&self, address: u64, size: usize) -> Result<u64> {
+        // SAFETY: the caller keeps the range until `unregister`, which waits for every kernel.
+        unsafe { self.memory.register(address as *mut u8, size as u64, false) }.map_err(misuse)
+    }
+
+    fn unregister(&self, address: u64) -> Result<()> {
+        self.release(address).map(drop)
+    }
+
+    unsafe fn copy(&self, _: Queue, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
+        self.queue(move || {
+            for row in 0..size.height {
+                // SAFETY: the caller keeps both sides valid, and no kernel runs while this thread copies.
+                unsafe { std::ptr::copy(from.row(row) as *const u8, to.row(row) as *mut u8, size.width) };
+            }
+        })
+    }
+
+    unsafe fn fill(&self, _: Queue, to: Rows, pattern: Pattern, size: Rectangle) -> Result<()> {
+        self.queue(move || {
+            for row in 0..size.height {
+                // SAFETY: the caller keeps the rows valid, and no kernel runs while this thread fills.
+                let bytes = unsafe { std::slice::from_raw_parts_mut(to.row(row) as *mut u8, size.width) };
+                repeat_into(bytes, &pattern.value().to_le_bytes()[..pattern.size()]);
+            }
+        })
+    }
+
+    fn load(&self, module: &Arc<LoadedModule>, kernel: &str) -> Result<Box<dyn Kernel>> {
+        let (memory, worker) = (Arc::clone(&self.memory), Arc::clone(&self.worker));
+        let runnable = self.engine.prepare(&memory, module, kernel)?;
+        let prepared =
+            Arc::new(Prepared { runnable, name: kernel.to_owned(), memory, tally: self.tally.clone() });
+        Ok(Box::new(SoftwareKernel { prepared, worker }))
+    }
+
+    fn create_queue(&self, _: bool) -> Result<Queue> {
+        Ok(Queue(1))
+    }
+
+    fn destroy_queue(&self, _: Queue) -> Result<()> {
+        Ok(())
+    }
+
+    fn mark(&self, _: Queue) -> Result<Arc<dyn Marker>> {
+        let reached = Arc::new(OnceLock::new());
+        let slot = Arc::clone(&reached);
+        let ticket = self.worker.submit(move || {
+            slot.get_or_init(Instant::now);
+            Ok(())
+        })?;
+        Ok(Arc::new(SoftwareMarker { worker: Arc::clone(&self.worker), ticket, reached }))
+    }
+
+    fn call(&self, _: Queue, function: HostFunction) -> Result<()> {
+        self.queue(function)
+    }
+
+    fn is_idle(&self, _: Queue) -> Result<bool> {
+        self.worker.has_finished(self.worker.latest_ticket())
+    }
+
+    fn wait(&self, _: Queue) -> Result<()> {
+        self.wait_for_all()
+    }
+
+    fn wait_for_all(&self) -> Result<()> {
+        self.worker.wait_for(self.worker.latest_ticket())
+    }
+
+    fn recover(&self) {
+        self.worker.forget_fault();
+    }
+}
+
+/// Doubles the filled part at each step, so that the work is a few large copies.
+fn repeat_into(bytes: &mut [u8], pattern: &[u8]) {
+    let mut filled = pattern.len().min(bytes.len());
+    bytes[..filled].copy_from_slice(&pattern[..filled]);
+    while filled < bytes.len() {
+        let step = filled.min(bytes.len() - filled);
+        bytes.copy_within(..step, filled);
+        filled += step;
+    }
+}
+
+struct Prepared {
+    runnable: Box<dyn Runnable>,
+    name: String,
+    memory: Arc<Memory>,
+    tally: Option<PathBuf>,
+}
+
+struct SoftwareKernel {
+    prepared: Arc<Prepared>,
+    worker: Arc<Worker>,
+}
+
+impl Kernel for SoftwareKernel {
+    fn launch(&self, _: Queue, launch: &Launch) -> Result<()> {
+        let (prepared, launch) = (Arc::clone(&self.prepared), launch.clone());
+        let job = move || {
+            let counts = prepared.runnable.run(&prepared.memory, &launch)?;
+            LaunchRecord::append(prepared.tally.as_deref(), &prepared.name, counts)
+        };
+        self.worker.submit(job).map(drop)
+    }
+}
+
+/// The last reference to the module must not go on the worker's thread, where freeing would wait for itself.
+impl Drop for SoftwareKernel {
+    fn drop(&mut self) {
+        let _ = self.worker.wait_for(self.worker.latest_ticket());
+    }
+}
+
+struct SoftwareMarker {
+    worker: Arc<Worker>,
+    ticket: u64,
+    reached: Arc<OnceLock<Instant>>,
+}
+
+impl Marker for SoftwareMarker {
+    fn is_reached(&self) -> Result<bool> {
+        self.worker.has_finished(self.ticket)
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.worker.wait_for(self.ticket)
+    }
+
+    /// Everything later is behind this point in the one line already.
+    fn hold(&self, _: Queue) -> Result<()> {
+        Ok(())
+    }
+
+    fn milliseconds_since(&self, earlier: &dyn Marker) -> Result<f32> {
+        let earlier = (earlier as &dyn Any).downcast_ref::<Self>().and_then(|marker| marker.reached.get());
+        let (&start, &end) = earlier
+            .zip(self.reached.get())
+            .ok_or_else(|| Error::Unavailable("an event was never reached".into()))?;
+        Ok(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
+    }
+}

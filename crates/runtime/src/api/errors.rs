@@ -1,0 +1,44 @@
+use std::ffi::{CStr, c_char};
+
+use crate::context::Context;
+use crate::entry::LAST_ERROR;
+use crate::ffi::Out;
+use crate::status::{Description, Result, Status};
+
+const UNRECOGNIZED: &CStr = c"unrecognized error code";
+
+/// A fault outlasts every attempt to clear it.
+fn or_sticky(last: Status) -> i32 {
+    Context::top()
+        .and_then(|context| context.health().err())
+        .filter(|_| last == Status::SUCCESS)
+        .unwrap_or(last)
+        .0
+}
+
+fn describe_for_driver(
+    status: Status,
+    text: Out<*const c_char>,
+    pick: fn(&Description) -> &'static CStr,
+) -> Result<()> {
+    let known = status.description().filter(|description| !description.driver_name.is_empty());
+    text.set(known.map_or(std::ptr::null(), |description| pick(description).as_ptr()))?;
+    Status::INVALID_VALUE.unless(known.is_some())
+}
+
+entry_points! { "Errors":
+    cudaGetLastError() -> i32 { or_sticky(LAST_ERROR.replace(Status::SUCCESS)) }
+    cudaPeekAtLastError() -> i32 { or_sticky(LAST_ERROR.get()) }
+    cudaGetErrorName(status: Status) -> *const c_char {
+        status.description().map_or(UNRECOGNIZED, |description| description.runtime_name).as_ptr()
+    }
+    cudaGetErrorString(status: Status) -> *const c_char {
+        status.description().map_or(UNRECOGNIZED, |description| description.text).as_ptr()
+    }
+    cuGetErrorName(status: Status, name: Out<*const c_char>) {
+        describe_for_driver(status, name, |description| description.driver_name)
+    }
+    cuGetErrorString(status: Status, text: Out<*const c_char>) {
+        describe_for_driver(status, text, |description| description.text)
+    }
+}

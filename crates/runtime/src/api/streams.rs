@@ -1,0 +1,96 @@
+use crate::context::Context;
+use crate::event::{EVENTS, Event};
+use crate::ffi::Out;
+use crate::handles::Handle;
+use crate::status::Status;
+use crate::stream::{STREAMS, Stream};
+use crate::work::{HostCall, Work, run_on_host};
+
+/// Under capture, makes the record or wait a node of the graph, for an event that lives outside it.
+const EXTERNAL: u32 = 1;
+
+entry_points! { "Streams and events":
+    cudaStreamCreate(stream: Out<Handle>) { stream.set_with(|| Stream::create(0)) }
+    /// All streams have priority 0.
+    cudaStreamCreateWithFlags | cudaStreamCreateWithPriority | cuStreamCreate | cuStreamCreateWithPriority(
+        stream: Out<Handle>, flags: u32
+    ) {
+        stream.set_with(|| Stream::create(flags))
+    }
+    cudaDeviceGetStreamPriorityRange | cuCtxGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) {
+        least.set_if_wanted(0);
+        greatest.set_if_wanted(0);
+        Context::current().map(drop)
+    }
+    cudaStreamGetPriority | cudaStreamGetPriority_ptsz | cuStreamGetPriority | cuStreamGetPriority_ptsz(
+        stream: Handle, priority: Out<i32>
+    ) {
+        Stream::get(stream).and_then(|_| priority.set(0))
+    }
+    cudaStreamGetFlags | cudaStreamGetFlags_ptsz | cuStreamGetFlags | cuStreamGetFlags_ptsz(stream: Handle, flags: Out<u32>) {
+        flags.set(Stream::get(stream)?.flags)
+    }
+    cudaStreamGetId | cudaStreamGetId_ptsz | cuStreamGetId | cuStreamGetId_ptsz(stream: Handle, id: Out<Handle>) {
+        id.set(Stream::get(stream)?.id)
+    }
+    cudaStreamGetDevice | cudaStreamGetDevice_ptsz | cuStreamGetDevice | cuStreamGetDevice_ptsz(stream: Handle, ordinal: Out<i32>) {
+        ordinal.set(Stream::get(stream)?.context.ordinal)
+    }
+    cuStreamGetCtx | cuStreamGetCtx_ptsz(stream: Handle, context: Out<Handle>) { context.set(Stream::get(stream)?.context.handle) }
+    cuStreamGetCtx_v2 | cuStreamGetCtx_v2_ptsz(stream: Handle, context: Out<Handle>, green_context: Out<Handle>) {
+        green_context.set_if_wanted(Handle::NULL);
+        context.set(Stream::get(stream)?.context.handle)
+    }
+    cudaStreamDestroy | cuStreamDestroy_v2(stream: Handle) { STREAMS.remove(stream)?.context.health() }
+    cudaStreamSynchronize | cudaStreamSynchronize_ptsz | cuStreamSynchronize | cuStreamSynchronize_ptsz(stream: Handle) {
+        Stream::get(stream)?.synchronize()
+    }
+    cudaStreamQuery | cudaStreamQuery_ptsz | cuStreamQuery | cuStreamQuery_ptsz(stream: Handle) { Stream::get(stream)?.query() }
+    cudaStreamWaitEvent | cudaStreamWaitEvent_ptsz | cuStreamWaitEvent | cuStreamWaitEvent_ptsz(
+        stream: Handle, event: Handle, flags: u32
+    ) {
+        let (stream, event) = (Stream::get(stream)?, Event::get(event)?);
+        match flags {
+            0 => event.precede(&stream),
+            EXTERNAL => stream.submit(Work::Wait(event)),
+            _ => Err(Status::INVALID_VALUE),
+        }
+    }
+    cudaLaunchHostFunc | cudaLaunchHostFunc_ptsz | cuLaunchHostFunc | cuLaunchHostFunc_ptsz(
+        stream: Handle, function: Option<extern "C" fn(usize)>, data: usize
+    ) {
+        Stream::get(stream)?.submit(Work::Host(HostCall::new(function, data)?))
+    }
+    /// The callback does not run after a fault.
+    cudaStreamAddCallback | cudaStreamAddCallback_ptsz | cuStreamAddCallback | cuStreamAddCallback_ptsz(
+        handle: Handle, callback: Option<extern "C" fn(Handle, Status, usize)>, data: usize, flags: u32
+    ) {
+        let (stream, callback) = (Stream::get(handle)?, callback.filter(|_| flags == 0).ok_or(Status::INVALID_VALUE)?);
+        stream.forbid_capture()?;
+        run_on_host(&stream, move || callback(handle, Status::SUCCESS, data))
+    }
+
+    cudaEventCreate(event: Out<Handle>) { event.set_with(|| Event::create(0)) }
+    cudaEventCreateWithFlags | cuEventCreate(event: Out<Handle>, flags: u32) { event.set_with(|| Event::create(flags)) }
+    cudaEventDestroy | cuEventDestroy_v2(event: Handle) { EVENTS.remove(event)?.context.health() }
+    cudaEventRecord | cudaEventRecord_ptsz | cuEventRecord | cuEventRecord_ptsz(event: Handle, stream: Handle) {
+        Event::get(event)?.record(&*Stream::get(stream)?)
+    }
+    cudaEventRecordWithFlags | cudaEventRecordWithFlags_ptsz | cuEventRecordWithFlags | cuEventRecordWithFlags_ptsz(
+        event: Handle, stream: Handle, flags: u32
+    ) {
+        let (stream, event) = (Stream::get(stream)?, Event::get(event)?);
+        match flags {
+            0 => event.record(&stream),
+            EXTERNAL => stream.submit(Work::Record(event)),
+            _ => Err(Status::INVALID_VALUE),
+        }
+    }
+    cudaEventSynchronize | cuEventSynchronize(event: Handle) { Event::get(event)?.synchronize() }
+    cudaEventQuery | cuEventQuery(event: Handle) { Event::get(event)?.query() }
+    cudaEventElapsedTime | cudaEventElapsedTime_v2 | cuEventElapsedTime | cuEventElapsedTime_v2(
+        milliseconds: Out<f32>, start: Handle, end: Handle
+    ) {
+        milliseconds.set_with(|| Event::get(end)?.milliseconds_since(&*Event::get(start)?))
+    }
+}

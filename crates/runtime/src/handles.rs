@@ -1,0 +1,64 @@
+//! The opaque values that stand for streams, events and the like. A stale or made-up one is an error, never a crash.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::status::{Result, Status};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Handle(pub u64);
+
+impl Handle {
+    pub const NULL: Self = Self(0);
+
+    /// Never given out twice, and above every user address, because kernels go by handle or by their stub's address.
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1 << 60);
+        Self(NEXT.fetch_add(16, Ordering::Relaxed))
+    }
+}
+
+pub struct Handles<T> {
+    items: Mutex<BTreeMap<Handle, T>>,
+    when_missing: Status,
+}
+
+impl<T: Clone> Handles<T> {
+    pub const fn new(when_missing: Status) -> Self {
+        Self { items: Mutex::new(BTreeMap::new()), when_missing }
+    }
+
+    pub fn add(&self, item: T) -> Handle {
+        self.put(Handle::fresh(), item)
+    }
+
+    pub fn put(&self, handle: Handle, item: T) -> Handle {
+        let replaced = lock(&self.items).insert(handle, item);
+        drop(replaced);
+        handle
+    }
+
+    pub fn get(&self, handle: Handle) -> Result<T> {
+        lock(&self.items).get(&handle).cloned().ok_or(self.when_missing)
+    }
+
+    pub fn remove(&self, handle: Handle) -> Result<T> {
+        lock(&self.items).remove(&handle).ok_or(self.when_missing)
+    }
+
+    /// The items go to the caller, so that they are dropped outside the lock.
+    pub fn remove_where(&self, unwanted: impl Fn(&T) -> bool) -> Vec<T> {
+        lock(&self.items).extract_if(.., |_, item| unwanted(item)).map(|(_, item)| item).collect()
+    }
+
+    pub fn all(&self) -> Vec<T> {
+        lock(&self.items).values().cloned().collect()
+    }
+}
+
+/// A panic is reported as the failure of one call, and must not fail every later one.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

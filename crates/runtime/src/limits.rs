@@ -1,0 +1,86 @@
+//! The limits that every device claims, and what follows from them for a launch.
+
+use redden_device::{KernelInfo, Launch};
+
+use crate::context::Context;
+use crate::handles::lock;
+use crate::library::Function;
+use crate::process::Release;
+use crate::status::{Result, Status};
+
+pub const WARP: u32 = 32;
+pub const BLOCK_THREADS: u32 = 1024;
+pub const BLOCK: [u32; 3] = [1024, 1024, 64];
+pub const GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+/// What a block may have without asking.
+pub const DEFAULT_SHARED: u32 = 48 << 10;
+/// All the LDS that RDNA3 gives a work-group.
+pub const MOST_SHARED: u32 = 64 << 10;
+pub const REGISTERS: u32 = 65536;
+pub const RESIDENT_THREADS: u32 = 1536;
+pub const RESIDENT_BLOCKS: u32 = 16;
+
+pub const STACK_SIZE: u32 = 0;
+/// By `cudaLimit`: stack, printf buffer, heap, nesting depth, pending launches, L2 fetch size, persisting L2.
+pub const ADJUSTABLE: [usize; 7] = [1024, 1 << 20, 8 << 20, 2, 2048, 64, 0];
+
+fn warps_that_registers_allow(info: &KernelInfo) -> u32 {
+    // Each of the four schedulers has a quarter of the registers, and hands them to a warp 256 at a time.
+    REGISTERS / 4 / (info.registers.max(1) * WARP).next_multiple_of(256) * 4
+}
+
+pub fn most_threads(info: &KernelInfo) -> u32 {
+    (warps_that_registers_allow(info) * WARP)
+        .min(info.most_threads.unwrap_or(BLOCK_THREADS))
+        .min(BLOCK_THREADS)
+}
+
+pub fn most_dynamic_shared(function: &Function, info: &KernelInfo) -> u32 {
+    lock(&function.settings).most_dynamic_shared.unwrap_or(DEFAULT_SHARED.saturating_sub(info.static_shared))
+}
+
+/// Blocks that one multiprocessor holds at a time.
+pub fn resident_blocks(
+    context: &'static Context,
+    function: &Function,
+    threads: u32,
+    dynamic_shared: usize,
+) -> Result<u32> {
+    let info = function.info(context)?;
+    Status::INVALID_VALUE.unless(threads > 0)?;
+    if threads > most_threads(&info) || dynamic_shared > most_dynamic_shared(function, &info) as usize {
+        return Ok(0);
+    }
+    let warps = warps_that_registers_allow(&info).min(RESIDENT_THREADS / WARP);
+    let by_shared = MOST_SHARED / (info.static_shared + dynamic_shared as u32).max(1);
+    let blocks = (warps / threads.div_ceil(WARP)).min(by_shared).min(RESIDENT_BLOCKS);
+    if !context.device.properties().is_hardware {
+        return Ok(blocks);
+    }
+    let own_limit =
+        context.check(function.kernel(context)?.resident_blocks(threads, dynamic_shared as u32))?;
+    Ok(own_limit.map_or(blocks, |limit| limit.min(blocks)))
+}
+
+pub fn check_launch(context: &'static Context, function: &Function, launch: &Launch) -> Result<()> {
+    let info = function.info(context)?;
+    let bad_shape = match Release::likeliest() {
+        Release::Cuda12 => Status::INVALID_CONFIGURATION,
+        Release::Cuda13 => Status::INVALID_VALUE,
+    };
+    let fits = |shape: [u32; 3], most: [u32; 3]| (0..3).all(|axis| (1..=most[axis]).contains(&shape[axis]));
+    bad_shape.unless(fits(launch.grid, GRID) && fits(launch.block, BLOCK))?;
+    let threads: u32 = launch.block.iter().product();
+    bad_shape.unless(threads <= BLOCK_THREADS)?;
+    Status::INVALID_VALUE.unless(info.most_threads.is_none_or(|most| threads <= most))?;
+    Status::INVALID_VALUE.unless(info.required_block.is_none_or(|required| required == launch.block))?;
+    Status::OUT_OF_RESOURCES.unless(threads <= most_threads(&info))?;
+    Status::INVALID_VALUE.unless(launch.dynamic_shared <= most_dynamic_shared(function, &info))?;
+    if launch.cooperative {
+        let each = resident_blocks(context, function, threads, launch.dynamic_shared as usize)?;
+        let room = u64::from(each) * u64::from(context.device.properties().multiprocessors);
+        let blocks: u64 = launch.grid.iter().map(|&side| u64::from(side)).product();
+        Status::COOPERATIVE_TOO_LARGE.unless(blocks <= room)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! Makes a statically linked cudart call this library instead, by overwriting the start of each of its functions.
+//!
+//! That must happen before an object's constructors register its kernels, also for objects that the loader
+//! initialises before this one and for those opened later with `dlopen`. The C start-up code of every object calls
+//! `__gmon_start__`, if anything defines it, ahead of the constructors; so that is the hook.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use redden_device::{HostObject, Linkage};
+
+use crate::entry::say;
+use crate::handles::lock;
+use crate::process::Release;
+
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+compile_error!("redden's runtime patches x86-64 Linux programs only");
+
+/// Objects already dealt with, by load address and name.
+static SEEN: Mutex<Vec<LoadedObject>> = Mutex::new(Vec::new());
+
+/// For a program that defines `__gmon_start__` itself, as one built with `-pg` does.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static AT_LOAD: extern "C" fn() = __gmon_start__;
+
+#[unsafe(no_mangle)]
+extern "C" fn __gmon_start__() {
+    let _ = std::panic::catch_unwind(|| {
+        let (mut seen, loaded) = (lock(&SEEN), loaded_objects());
+        for object in &loaded {
+            if !seen.contains(object) || object.was_reloaded() {
+                object
+                    .examine()
+                    .unwrap_or_else(|error| say(format_args!("error: {}: {error}", object.path().display())));
+            }
+        }
+        *seen = loaded;
+    });
+}
+
+/// The address of one patched function of each patched object, by load address.
+static PATCHED: Mutex<Vec<(u64, u64)>> = Mutex::new(Vec::new());
+
+/// `movabs rax, target; jmp rax`. No entry point takes variable arguments, so RAX is free.
+const JUMP_BYTES: usize = 12;
+const JUMP_START: [u8; 2] = [0x48, 0xb8];
+const JUMP_END: [u8; 2] = [0xff, 0xe0];
+
+#[derive(PartialEq)]
+struct LoadedObject {
+    /// What the loader added to the file's addresses.
+    bias: u64,
+    name: PathBuf,
+}
+
+fn loaded_objects() -> Vec<LoadedObject> {
+    extern "C" fn visit(info: *mut libc::dl_phdr_info, _: usize, objects: *mut c_void) -> c_int {
+        // SAFETY: the loader passes a valid record with a name, and the pointer that `loaded_objects` gave it.
+        unsafe {
+            let name = OsStr::from_bytes(CStr::from_ptr((*info).dlpi_name).to_bytes());
+            (*objects.cast::<Vec<LoadedObject>>())
+                .push(LoadedObject { bias: (*info).dlpi_addr, name: name.into() });
+        }
+        0
+    }
+    let mut objects = Vec::new();
+    // SAFETY: `visit` takes the pointer for what it is.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut objects).cast()) };
+    objects
+}
+
+impl LoadedObject {
+    fn file(&self) -> &Path {
+        if self.name.as_os_str().is_empty() { Path::new("/proc/self/exe") } else { &self.name }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.file().canonicalize().unwrap_or_else(|_| self.file().to_owned())
+    }
+
+    /// Closed and opened again at the same address, which undoes the patches.
+    fn was_reloaded(&self) -> bool {
+        let patched = lock(&PATCHED);
+        let probe = patched.iter().find(|(bias, _)| *bias == self.bias);
+        // SAFETY: the same file is loaded at the same address as when this function of it was patched.
+        probe.is_some_and(|(_, address)| unsafe { (*address as *const [u8; 2]).read() } != JUMP_START)
+    }
+
+    fn examine(&self) -> Result<(), String> {
+        lock(&PATCHED).retain(|(bias, _)| *bias != self.bias);
+        // What has no file, such as the kernel's own page of code, has no cudart either.
+        let Some(object) = File::open(self.file()).ok().and_then(HostObject::read) else { return Ok(()) };
+        match object.cuda_release {
+            Some(12) => Release::Cuda12.note(),
+            Some(13) => Release::Cuda13.note(),
+            Some(_) | None => {}
+        }
+        if let Some(obstacle) = object.obstacle() {
+            return Err(obstacle);
+        }
+        let Linkage::Static(functions) = object.linkage else { return Ok(()) };
+        let ours: HashMap<_, _> =
+            crate::api::entries().map(|entry| (entry.name, entry.address as u64)).collect();
+        let mut jumps = Vec::new();
+        for function in functions {
+            match ours.get(function.name.as_str()) {
+                Some(_) if function.room < JUMP_BYTES as u64 => {
+                    return Err(format!("{} is too short to redirect", function.name));
+                }
+                Some(&target) => jumps.push((self.bias.wrapping_add(function.address), target)),
+                None => {}
+            }
+        }
+        // SAFETY: these are functions of a loaded object, with room for a jump, and none of its code has run yet.
+        unsafe { write_jumps(&jumps) }
+            .map_err(|error| format!("cannot redirect its static cudart: {error}"))?;
+        lock(&PATCHED).extend(jumps.first().map(|&(address, _)| (self.bias, address)));
+        Ok(())
+    }
+}
+
+/// # Safety
+/// Each first address starts a function of at least [`JUMP_BYTES`] that no thread is running.
+unsafe fn write_jumps(jumps: &[(u64, u64)]) -> std::io::Result<()> {
+    const PAGE: u64 = 4096;
+    let addresses = || jumps.iter().map(|jump| jump.0);
+    let (Some(first), Some(last)) = (addresses().min(), addresses().max()) else { return Ok(()) };
+    let start = first / PAGE * PAGE;
+    let protect = |protection| {
+        // SAFETY: the pages are code of one object, and stay readable and executable.
+        let failed =
+            unsafe { libc::mprotect(start as *mut c_void, (last - start) as usize + JUMP_BYTES, protection) }
+                != 0;
+        if failed { Err(std::io::Error::last_os_error()) } else { Ok(()) }
+    };
+    protect(libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC)?;
+    for &(address, target) in jumps {
+        let code = [&JUMP_START[..], &target.to_le_bytes(), &JUMP_END].concat();
+        // SAFETY: the caller's promise, and the pages are writable now.
+        unsafe { std::ptr::copy_nonoverlapping(code.as_ptr(), address as *mut u8, JUMP_BYTES) };
+    }
+    protect(libc::PROT_READ | libc::PROT_EXEC)
+}
+
+/// The name of the file that is mapped at an address, for messages.
+pub fn file_at(address: u64) -> String {
+    // SAFETY: dladdr only looks the address up, and gives a name that lives as long as the object.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        if libc::dladdr(address as *const c_void, &mut info) == 0 || info.dli_fname.is_null() {
+            return "the program".into();
+        }
+        CStr::from_ptr(info.dli_fname).to_string_lossy().into_owned()
+    }
+}
