@@ -27,6 +27,11 @@ impl Error {
     pub(crate) fn new(file: &str, message: impl Into<String>) -> Self {
         Self { place: Box::new(Place { file: file.into(), ..Place::default() }), message: message.into() }
     }
+
+    pub(crate) fn at_line(mut self, line: Option<u32>) -> Self {
+        self.place.line = line;
+        self
+    }
 }
 
 impl fmt::Display for Error {

@@ -1,17 +1,31 @@
 //! NVIDIA's side as data: containers, listings and machine code become a [`Module`] of typed instructions.
 //!
+//! ```text
+//! executable ─► fatbin ─► cubin ─┐            ┌► functions, data and symbols
+//!                        listing ─┴► `object` ─┴► text ─► `syntax` ─► `bind` ─► instructions, on first use
+//! ```
+//!
 //! Start at [`read`]. What an instruction means is written on its type in [`op`].
 
 mod arch;
+mod bind;
+mod container;
 mod error;
 mod input;
+mod listing;
 mod module;
+mod nvdisasm;
+mod object;
 pub mod op;
 mod operand;
+mod source;
+mod syntax;
 
 pub use arch::{Arch, Axis, DriverWord, Half};
+pub use container::image_size;
 pub use error::{Error, Place};
-pub use input::{Input, InputKind, ReadOptions, image_size, read};
+pub use input::{Input, InputKind, ReadOptions, best_arch, ptx, read};
 pub use module::*;
+pub use nvdisasm::find_nvdisasm;
 pub use op::{Instruction, Op};
 pub use operand::*;

@@ -1,7 +1,8 @@
 //! One unit of device code: its functions, its data, and what a listing left out.
 
 use crate::{Arch, Error, Instruction, Label, Place};
-use std::{fmt, sync::OnceLock};
+use crate::{bind, object::Named, source::Source};
+use std::{collections::HashMap, fmt, sync::OnceLock};
 
 /// Position in [`Module::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,11 +18,15 @@ pub struct Module {
     /// The input's name, for messages.
     pub name: String,
     pub arch: Arch,
+    /// 80 if it was compiled from compute_80.
+    pub virtual_arch: u32,
     pub functions: Vec<Function>,
     pub segments: Vec<Segment>,
     pub symbols: Vec<Symbol>,
     /// The cubin or listing itself.
     pub(crate) image: Vec<u8>,
+    pub(crate) names: HashMap<String, Named>,
+    pub(crate) source: Source,
     pub(crate) code: Vec<OnceLock<Result<Code, Error>>>,
 }
 
@@ -251,15 +256,14 @@ impl Module {
 
     /// A function's typed instructions, disassembled on first use. An error spoils only that function.
     pub fn code(&self, id: FunctionId) -> Result<&Code, Error> {
-        self.code[id.0 as usize]
-            .get_or_init(|| Err(Error::new(&self.name, "no code")))
-            .as_ref()
-            .map_err(Clone::clone)
+        let code =
+            self.code[id.0 as usize].get_or_init(|| bind::function(self, id, &*self.source.text(self, id)?));
+        code.as_ref().map_err(Clone::clone)
     }
 
-    /// A function's instructions in nvdisasm's syntax, whether or not redden knows their meaning.
+    /// A function's labels and instructions in nvdisasm's syntax, whether or not redden knows their meaning.
     pub fn listing(&self, id: FunctionId) -> Result<String, Error> {
-        self.code(id).map(|_| String::new())
+        Ok(self.source.text(self, id)?.to_string())
     }
 
     /// An error that points at an instruction, for an engine that cannot carry it out.

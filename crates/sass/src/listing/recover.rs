@@ -1,0 +1,231 @@
+//! Works out from the code what a listing does not state, and records what cannot be worked out.
+
+use super::signature;
+use crate::object::Text;
+use crate::syntax::{Kind, Operand, Syntax, parse_integer};
+use crate::{Error, Function, Gap, Module, Parameter, Reg, source::Source};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+/// Beyond this many inferred words, they are taken to be one structure.
+const MAX_INFERRED_PARAMETERS: usize = 64;
+
+/// What a function's instructions show.
+#[derive(Default)]
+struct Evidence {
+    /// The widest read at each offset of bank 0.
+    bank0_reads: BTreeMap<u32, u32>,
+    banks: BTreeSet<u8>,
+    uses_shared: bool,
+    returns_to_caller: bool,
+    /// How far each instruction that lowers R1 lowers it.
+    frames: Vec<u32>,
+    /// R1 changes by an unknown amount, in another function, or in a subroutine, which may call itself.
+    stack_is_open: bool,
+    registers: u32,
+    barriers: u32,
+    lacks_nan_bits: bool,
+    /// The numbers last moved into registers. Unoptimised code indexes bank 0 with them.
+    numbers: HashMap<Reg, i64>,
+}
+
+pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
+    let Source::Listing(texts) = &module.source else { return Ok(()) };
+    let present = [3, 4].map(|bank| module.constant_bank(bank).is_some());
+    let marks_kernels = module.functions.iter().any(|function| function.is_kernel);
+    let text = String::from_utf8_lossy(&module.image);
+    let shared_sections: BTreeSet<_> = text
+        .split(".nv.shared.")
+        .skip(1)
+        .filter_map(|rest| rest.split_once(','))
+        .map(|(name, _)| name)
+        .collect();
+    for (function, text) in module.functions.iter_mut().zip(texts) {
+        let evidence = Evidence::gather(text);
+        if is_code_only {
+            function.is_kernel |= !marks_kernels && !evidence.returns_to_caller;
+            evidence.describe(function, module.arch.parameter_base());
+        }
+        let size_is_stated =
+            shared_sections.contains(function.name.as_str()) || !is_code_only && !function.is_kernel;
+        if evidence.uses_shared && !size_is_stated {
+            function.gaps.push(Gap::SharedSize);
+        }
+        let missing = [(2, function.constants.is_empty()), (3, !present[0]), (4, !present[1])];
+        let missing = missing.into_iter().filter(|(bank, missing)| *missing && evidence.banks.contains(bank));
+        function.gaps.extend(missing.map(|(bank, _)| Gap::ConstantBank(bank)));
+        if evidence.lacks_nan_bits {
+            function.gaps.push(Gap::NanBits);
+        }
+    }
+    // A kernel's shared memory includes that of the functions that it calls.
+    if module.functions.iter().any(|function| !function.is_kernel && function.gaps.contains(&Gap::SharedSize))
+    {
+        let kernels =
+            module.functions.iter_mut().filter(|function| !function.gaps.contains(&Gap::SharedSize));
+        kernels.filter(|function| function.is_kernel).for_each(|kernel| kernel.gaps.push(Gap::SharedSize));
+    }
+    let undefined = module.segments.iter().flat_map(|segment| &segment.relocations).any(|relocation| {
+        relocation.target == crate::RelocationTarget::External(crate::External::Unsupported)
+    });
+    if undefined && !text.contains("SYMBOLS") {
+        return Err(Error::new(
+            &module.name,
+            "the listing is cut: it refers to variables that it does not define",
+        ));
+    }
+    Ok(())
+}
+
+fn integer(operand: &Operand) -> Option<i64> {
+    if let Kind::Number(text) = operand.kind { parse_integer(text) } else { None }
+}
+
+/// The bytes that the operand at `position` reads from a constant bank.
+fn read_width(syntax: &Syntax, position: usize) -> u32 {
+    let has_any = |modifiers: &[&str]| modifiers.iter().any(|modifier| syntax.has(modifier));
+    let is_addend = syntax.operands[position + 1..].iter().all(|later| matches!(later.kind, Kind::Pred(_)));
+    match syntax.mnemonic {
+        "DADD" | "DMUL" | "DFMA" | "DSETP" => 8,
+        "IMAD" if has_any(&["WIDE", "HI"]) && is_addend => 8,
+        "F2F"
+            if syntax.modifiers.iter().rfind(|modifier| modifier.contains(['1', '3', '6']))
+                == Some(&"F64") =>
+        {
+            8
+        }
+        "F2I" | "FRND" if syntax.has("F64") => 8,
+        "I2F" if has_any(&["U64", "S64"]) => 8,
+        "LDC" | "ULDC" | "LDCU" => {
+            let sizes = [("U8", 1), ("S8", 1), ("U16", 2), ("S16", 2), ("64", 8), ("128", 16)];
+            sizes.into_iter().find(|(name, _)| syntax.has(name)).map_or(4, |(_, bytes)| bytes)
+        }
+        _ => 4,
+    }
+}
+
+impl Evidence {
+    fn gather(text: &Text) -> Self {
+        let mut evidence = Self::default();
+        for statement in &text.statements {
+            // What does not parse is reported when the function's instructions are asked for.
+            let Ok(syntax) = Syntax::parse(&statement.text) else { continue };
+            evidence.lacks_nan_bits |= syntax.mnemonic.ends_with("FSEL")
+                && statement.immediate.is_none()
+                && statement.text.contains("NAN");
+            evidence.note_operands(&syntax);
+            evidence.note_opcode(&syntax);
+            evidence.note_result(&syntax);
+        }
+        evidence
+    }
+
+    fn note_operands(&mut self, syntax: &Syntax) {
+        for (position, operand) in syntax.operands.iter().enumerate() {
+            match &operand.kind {
+                // It may start a run of four, and the compiler counts two that it keeps for itself.
+                Kind::Reg(Reg::R(index)) => {
+                    self.registers = self.registers.max(u32::from(*index) + 6).min(255)
+                }
+                Kind::Constant { bank: Some(0), at } => {
+                    let index = [at.base, at.uniform].iter().find_map(|reg| self.numbers.get(reg)).copied();
+                    let offset = at.offset.constant.wrapping_add(index.unwrap_or(0));
+                    self.note_read(offset, read_width(syntax, position));
+                }
+                Kind::Constant { bank: Some(bank), .. } => drop(self.banks.insert(*bank)),
+                _ => {}
+            }
+        }
+        // A texture's handle is named by a bank and a word.
+        let numbers: Vec<_> = syntax.operands.iter().filter_map(integer).collect();
+        if ["TEX", "TLD", "TLD4", "TXD", "TXQ", "SULD", "SUST"].contains(&syntax.mnemonic)
+            && let [0, word @ (0x10..), ..] = numbers[..]
+        {
+            self.note_read(word.saturating_mul(4), 8);
+        }
+    }
+
+    fn note_read(&mut self, offset: i64, bytes: u32) {
+        if let Ok(offset) = u16::try_from(offset) {
+            let widest = self.bank0_reads.entry(offset.into()).or_default();
+            *widest = bytes.max(*widest);
+        }
+    }
+
+    fn note_opcode(&mut self, syntax: &Syntax) {
+        let never = syntax.guard.as_ref().is_some_and(|guard| guard.text == "!PT");
+        let names_window =
+            |operand: &Operand| ["c[0x0][0x18]", "c[0x0][0x1c]", "SR_SWINHI"].contains(&operand.text);
+        self.uses_shared |= syntax.operands.iter().any(names_window);
+        match syntax.mnemonic {
+            "LDS" | "STS" | "ATOMS" | "LDSM" | "STSM" | "LDGSTS" | "SYNCS" => self.uses_shared |= !never,
+            "RET" => self.returns_to_caller |= syntax.has("ABS"),
+            "CALL" => {
+                self.stack_is_open |=
+                    syntax.has("ABS") && syntax.operands.iter().all(|o| !o.text.starts_with('R'))
+            }
+            "BAR" => {
+                let id = syntax.operands.first().and_then(integer).map_or(15, |id| id as u32 & 15);
+                self.barriers = self.barriers.max(id + 1);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_result(&mut self, syntax: &Syntax) {
+        let [Operand { kind: Kind::Reg(dst), .. }, sources @ ..] = &syntax.operands[..] else { return };
+        let is_move = syntax.mnemonic.ends_with("MOV") || syntax.has("MOV");
+        match sources.last().and_then(integer).filter(|_| is_move && *dst != Reg::Zero) {
+            Some(number) => self.numbers.insert(*dst, number),
+            None => self.numbers.remove(dst),
+        };
+        if *dst != Reg::R(1) || sources.iter().any(|source| matches!(source.kind, Kind::Constant { .. })) {
+            return;
+        }
+        let is_addition = ["IADD3", "IADD", "VIADD"].contains(&syntax.mnemonic);
+        match sources.iter().find_map(integer).filter(|_| is_addition).map(|change| change as i32) {
+            Some(change @ ..0) => self.frames.push(change.unsigned_abs()),
+            Some(_) => self.stack_is_open = true,
+            None => self.stack_is_open = true,
+        }
+    }
+
+    fn describe(&self, function: &mut Function, parameter_base: u32) {
+        function.frame_bytes = self.frames.first().copied().unwrap_or(0);
+        function.stack_bytes =
+            (!self.stack_is_open && self.frames.len() <= 1).then_some(function.frame_bytes);
+        function.barriers = function.barriers.max(self.barriers);
+        if function.registers == 0 {
+            function.registers = self.registers;
+        }
+        if function.is_kernel {
+            self.find_parameters(function, parameter_base);
+        }
+    }
+
+    fn find_parameters(&self, function: &mut Function, base: u32) {
+        let complete;
+        (function.parameters, complete) = signature::leading_parameters(&function.demangled_name());
+        let (known, start) = (function.parameters.len(), function.parameter_bytes());
+        let reads = || self.bank0_reads.range(base + start..).map(|(offset, bytes)| (offset - base, *bytes));
+        if complete && reads().next().is_none() {
+            return;
+        }
+        function.gaps.push(Gap::Parameters);
+        let end = reads().map(|(offset, bytes)| offset + bytes).max().unwrap_or(start);
+        let mut offset = start;
+        while offset < end {
+            let is_pair = offset.is_multiple_of(8)
+                && [offset, offset.saturating_sub(8)]
+                    .iter()
+                    .zip([8, 16])
+                    .any(|(at, bytes)| self.bank0_reads.get(&(base + at)).is_some_and(|read| *read >= bytes));
+            let size = if is_pair { 8 } else { 1 << (offset | 4).trailing_zeros() };
+            function.parameters.push(Parameter { offset, size });
+            offset += size;
+        }
+        if function.parameters.len() - known > MAX_INFERRED_PARAMETERS {
+            function.parameters.truncate(known);
+            function.parameters.push(Parameter { offset: start, size: offset - start });
+        }
+    }
+}
