@@ -1,0 +1,93 @@
+//! Finds and runs clang, which in turn runs lld.
+
+use super::{Emit, LLVM_OPTIONS, ToolchainError};
+use crate::Target;
+use std::{
+    env, fs,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+/// The versions that redden is tested with. A newer one is used if it is the plain `clang`.
+const VERSIONS: RangeInclusive<u32> = 19..=22;
+
+#[derive(Clone, Debug)]
+pub(super) struct Clang {
+    pub(super) path: PathBuf,
+}
+
+impl Clang {
+    pub(super) fn find() -> Result<Self, ToolchainError> {
+        let named = |name: &std::ffi::OsStr| {
+            let path = which::which(name).ok()?;
+            // lld is found beside the real file, not beside a link to it.
+            Some(Self { path: fs::canonicalize(path).ok()? })
+        };
+        let found = match env::var_os("REDDEN_CLANG") {
+            Some(name) => named(&name),
+            None => VERSIONS.rev().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(|| {
+                let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
+                [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]
+                    .iter()
+                    .filter_map(|path| named(path.as_os_str()))
+                    .find(|clang| clang.major().is_some_and(|major| major >= *VERSIONS.start()))
+            }),
+        };
+        found.ok_or(ToolchainError::NotFound)
+    }
+
+    pub(super) fn identity(&self) -> String {
+        let file = fs::metadata(&self.path).ok().map(|file| (file.len(), file.modified().ok()));
+        format!("{} {file:?}", self.path.display())
+    }
+
+    pub(super) fn version(&self) -> Result<String, ToolchainError> {
+        let said = self.run(Command::new(&self.path).arg("--version"))?;
+        Ok(said.lines().next().unwrap_or_default().into())
+    }
+
+    fn major(&self) -> Option<u32> {
+        self.run(Command::new(&self.path).arg("-dumpversion")).ok()?.split('.').next()?.parse().ok()
+    }
+
+    pub(super) fn compile(&self, llvm: &str, target: Target, emit: Emit) -> Result<Vec<u8>, ToolchainError> {
+        let folder = tempfile::tempdir().map_err(|error| self.cannot_run(error))?;
+        fs::write(folder.path().join("redden.ll"), llvm).map_err(|error| self.cannot_run(error))?;
+
+        // Names are relative, so that the folder's own never reaches the output.
+        let mut command = Command::new(&self.path);
+        command.current_dir(&folder).args(["redden.ll", "-o", "output", "-O3", "-w", "-nogpulib"]);
+        command.args(["-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-fno-crash-diagnostics"]);
+        command.arg(format!("--target={}", target.triple()));
+        if target.is_amd() {
+            command.arg(format!("-mcpu={target}")).arg("-mcode-object-version=5");
+            command.args(LLVM_OPTIONS.iter().flat_map(|option| ["-mllvm", option]));
+        } else {
+            command.arg(format!("-march={target}")).args(["-Xclang", "-target-feature", "-Xclang", "+ptx80"]);
+        }
+        if emit == Emit::Assembly || !target.is_amd() {
+            command.arg("-S");
+        } else {
+            // What a listing lacks stays undefined, for the loader to refuse.
+            command.arg("-Wl,-z,undefs");
+        }
+        self.run(&mut command)?;
+        fs::read(folder.path().join("output")).map_err(|error| self.cannot_run(error))
+    }
+
+    fn run(&self, command: &mut Command) -> Result<String, ToolchainError> {
+        // Under `redden run` the runtime is preloaded, and the compiler has no use for it.
+        let output = command.env_remove("LD_PRELOAD").stdin(Stdio::null()).output();
+        let output = output.map_err(|error| self.cannot_run(error))?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr).lines().take(8).collect::<Vec<_>>().join("\n");
+            return Err(ToolchainError::Failed { tool: self.path.display().to_string(), said });
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into())
+    }
+
+    fn cannot_run(&self, source: std::io::Error) -> ToolchainError {
+        ToolchainError::Launch { tool: self.path.display().to_string(), source }
+    }
+}
