@@ -1,6 +1,10 @@
 //! The command line. Each command is one file with an `Args` and a `run`.
 
+mod inspect;
+mod output;
 mod run;
+mod source;
+mod translate;
 
 use std::process::ExitCode;
 
@@ -19,6 +23,10 @@ const EXIT_STATUSES: &str = "Exit status: 0 success, 1 refused or different, 2 u
 
 #[derive(Subcommand)]
 enum Command {
+    /// Translate NVIDIA machine code to a code object, assembly or LLVM IR for an AMD GPU
+    Translate(translate::Args),
+    /// List a file's kernels, and whether each translates
+    Inspect(inspect::Args),
     /// Run an unmodified CUDA program
     Run(run::Args),
 }
@@ -27,14 +35,16 @@ impl Command {
     /// An `Err` is a refusal: it is printed with its causes, and the status is 1.
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Translate(args) => translate::run(args),
+            Self::Inspect(args) => inspect::run(args),
             Self::Run(args) => run::run(args),
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    Cli::try_parse().map_or_else(|usage| usage.exit(), |cli| cli.command.run()).unwrap_or_else(|error| {
-        eprintln!("redden: error: {error:#}");
+    Cli::parse().command.run().unwrap_or_else(|error| {
+        output::tell("error", format_args!("{error:#}"));
         ExitCode::FAILURE
     })
 }

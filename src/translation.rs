@@ -1,0 +1,154 @@
+use std::collections::HashMap;
+
+use redden_sass::{FunctionId, Module};
+use redden_translate::{Data, Toolchain};
+use serde::Serialize;
+
+use crate::{Error, Input, Selection, Target};
+
+/// What a translation produces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Emit {
+    /// An ELF file that the HIP runtime loads.
+    #[default]
+    CodeObject,
+    /// Assembly with kernel descriptors and metadata.
+    Assembly,
+    /// LLVM IR before LLVM has optimised it. This alone needs no LLVM to be installed.
+    Llvm,
+}
+
+/// How to translate. The default is a gfx1100 code object with every kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The GPU to compile for.
+    pub target: Target,
+    /// What to produce.
+    pub emit: Emit,
+    /// The kernels to translate.
+    pub selection: Selection,
+    /// Refuse a kernel about which a listing leaves something out, instead of warning.
+    pub strict: bool,
+    /// Produce the kernels that translate even if others are refused.
+    pub keep_going: bool,
+}
+
+/// The result of [`Input::translate`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Translation {
+    /// `None` if every kernel was refused, or any was without [`Options::keep_going`].
+    pub output: Option<Vec<u8>>,
+    /// The symbols of the kernels that translate.
+    pub kernels: Vec<String>,
+    /// The kernels that do not.
+    pub refused: Vec<Refusal>,
+    /// What must be known before relying on the output.
+    pub warnings: Vec<String>,
+}
+
+/// A kernel that does not translate.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// Its symbol.
+    pub kernel: String,
+    /// The first reason, which may lie in a function that it calls.
+    pub error: Error,
+}
+
+impl Input {
+    /// Translates the selected kernels of all modules into one output.
+    ///
+    /// A refused kernel is part of the result. An `Err` means that no kernel was selected or that LLVM failed.
+    pub fn translate(&self, options: &Options) -> Result<Translation, Error> {
+        let Target(target) = options.target;
+        let mut translation = Translation::default();
+        if target.is_amd() && !target.is_emulated() {
+            translation
+                .warnings
+                .push(format!("{target} is compile-tested only: its code has never been run"));
+        }
+
+        let mut units = self.select(&options.selection)?;
+        units.retain(|unit| !unit.kernels.is_empty());
+        if units.is_empty() {
+            return Err(Error::new(&self.name, "holds no kernel, only data or device functions"));
+        }
+        let mut first_with_name = HashMap::new();
+        for unit in &mut units {
+            let module = unit.module;
+            unit.kernels.retain(|&id| {
+                let here = Definition { index: unit.index, module, id };
+                let first = *first_with_name.entry(&module.function(id).name).or_insert(here);
+                let is_first = (first.index, first.id) == (here.index, here.id);
+                if !is_first {
+                    translation.leave_out_namesake(first, here);
+                }
+                is_first
+            });
+        }
+
+        let parts: Vec<_> = units.iter().map(|unit| (unit.module, &unit.kernels[..])).collect();
+        let lifting = redden_translate::Options { target, data: Data::Embedded, strict: options.strict };
+        let lifted = redden_translate::lift_together(&parts, &lifting);
+        translation.warnings.extend(lifted.warnings.iter().map(ToString::to_string));
+        for refusal in lifted.refused {
+            first_with_name.remove(&refusal.kernel);
+            translation.refused.push(Refusal { kernel: refusal.kernel, error: Error(refusal.error) });
+        }
+        let names =
+            parts.iter().flat_map(|(module, kernels)| kernels.iter().map(|&id| &module.function(id).name));
+        translation.kernels = names.filter(|name| first_with_name.contains_key(name)).cloned().collect();
+
+        if translation.refused.is_empty() || (options.keep_going && !translation.kernels.is_empty()) {
+            let compile = |emit| Toolchain::find()?.compile(&lifted.llvm, target, emit);
+            let output = match options.emit {
+                Emit::CodeObject => compile(redden_translate::Emit::CodeObject),
+                Emit::Assembly => compile(redden_translate::Emit::Assembly),
+                Emit::Llvm => Ok(lifted.llvm.into_bytes()),
+            };
+            translation.output = Some(output.map_err(|error| Error::new(&self.name, error))?);
+        }
+        Ok(translation)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Definition<'a> {
+    index: usize,
+    module: &'a Module,
+    id: FunctionId,
+}
+
+impl Definition<'_> {
+    fn has_same_code(self, other: Self) -> bool {
+        let (ours, theirs) = (self.module.function(self.id), other.module.function(other.id));
+        let same_frame = (&ours.parameters, ours.shared_bytes, &ours.constants)
+            == (&theirs.parameters, theirs.shared_bytes, &theirs.constants);
+        let operations = |of: Self| {
+            let code = of.module.code(of.id).ok()?;
+            Some(code.instructions.iter().map(|i| (i.guard, i.op.clone())).collect::<Vec<_>>())
+        };
+        same_frame && operations(self) == operations(other)
+    }
+}
+
+impl Translation {
+    /// One output has room for one kernel of each name. Translation units often repeat a template, which is
+    /// harmless, but they may also each have a static kernel of their own.
+    fn leave_out_namesake(&mut self, first: Definition, later: Definition) {
+        let kernel = later.module.function(later.id).name.clone();
+        let (kept, left) = (first.index, later.index);
+        let remedy = format!("--module {left} translates that one");
+        if !first.has_same_code(later) {
+            let cause = format!("modules {kept} and {left} have different kernels named {kernel}; {remedy}");
+            self.refused.push(Refusal { kernel, error: Error::new(&later.module.name, cause) });
+        } else if !later.module.segments.is_empty() {
+            self.warnings.push(format!(
+                "{}: {kernel} is taken from module {kept}; module {left} has the same code beside other data, and {remedy}",
+                later.module.name
+            ));
+        }
+    }
+}

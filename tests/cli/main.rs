@@ -1,0 +1,9 @@
+//! `redden translate` and `redden inspect` as a user meets them, and the Rust API behind them.
+//! The inputs are built here by nvcc; `tools/setup --tests` installs what that takes.
+
+mod api;
+mod failures;
+mod inputs;
+mod inspect;
+mod outputs;
+mod support;
