@@ -3,6 +3,7 @@
 mod inspect;
 mod output;
 mod run;
+mod verify;
 mod source;
 mod translate;
 
@@ -29,6 +30,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Run an unmodified CUDA program
     Run(run::Args),
+    /// Check a translation against the original, with no GPU
+    Verify(verify::Args),
 }
 
 impl Command {
@@ -38,6 +41,7 @@ impl Command {
             Self::Translate(args) => translate::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Run(args) => run::run(args),
+            Self::Verify(args) => verify::run(args),
         }
     }
 }

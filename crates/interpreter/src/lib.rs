@@ -22,5 +22,5 @@ mod registers;
 pub use error::{Error, Fault, FaultKind};
 pub use grid::run;
 pub use launch::{Launch, Options, Report};
-pub use observer::{Access, AccessKind, Observer, Site, Step, Undefined};
+pub use observer::{Access, AccessKind, Observer, Site, Step, Undefined, is_window_address};
 pub use registers::Registers;

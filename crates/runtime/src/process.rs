@@ -37,7 +37,11 @@ pub fn is_exiting() -> bool {
 }
 
 fn open_devices() -> redden_device::Result<Vec<Arc<dyn Device>>> {
-    let opened = redden_device::open(&Settings::from_environment()?)?;
+    let settings = Settings::from_environment()?;
+    if let Some(engine) = redden_verify::Comparing::from_environment(&settings)? {
+        return Ok(vec![redden_device::software::SoftwareDevice::open(engine, &settings)]);
+    }
+    let opened = redden_device::open(&settings)?;
     if let Some(note) = opened.note {
         say(format_args!("note: {note}"));
     }
@@ -70,7 +74,7 @@ extern "C" fn finish() {
     if is_ours && !crate::work::is_in_host_function() {
         let _ = std::panic::catch_unwind(|| {
             for context in CONTEXTS.all() {
-                let _ = context.check(context.device.wait_for_all());
+                let _ = context.after_wait(context.device.wait_for_all());
             }
         });
     }

@@ -1,3 +1,42 @@
-//! Comparison of a translation with its original.
+//! Holds a translation against its original: the SASS on the interpreter, the RDNA3 code on the emulator.
+//!
+//! An [`Examination`] makes up launches for a kernel (`analysis` finds what its inputs are, `search` tries
+//! values for them), and a [`Comparing`] engine takes a program's real ones. Either way `judge` decides each
+//! launch, and `tally` the kernel.
 //!
 //! Internal to redden: this interface may change in any release.
+
+mod analysis;
+mod candidate;
+mod examination;
+mod format;
+mod judge;
+mod program;
+mod random;
+mod report;
+mod search;
+mod services;
+mod tally;
+mod translation;
+
+pub use candidate::Candidate;
+pub use examination::Examination;
+pub use program::{Comparing, read_reports};
+pub use report::{Allowance, Difference, Evidence, KernelReport, Share, Verdict, Writer};
+pub use search::Pins;
+
+/// The tolerance for floats, where there is one. `judge::compare` holds the numbers.
+const TOLERANCE: &str = "8 times the original's own spread plus 8 ulp (16 for doubles, 2 for halves)";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Sass(#[from] redden_sass::Error),
+    /// redden does not translate the kernel.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{name}: {problem}")]
+    Candidate { name: String, problem: String },
+    #[error("the launch file does not fit: {0}")]
+    LaunchFile(String),
+}

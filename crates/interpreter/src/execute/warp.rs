@@ -41,7 +41,10 @@ impl Executor<'_, '_> {
                 if self.lanes & mask_where(|l| !has(self.lanes, from[l])) != 0 {
                     self.undefined(Undefined::InactiveLane);
                 }
-                self.write(dst, row(|l| values[from[l]]));
+                // A seed spoils what is read from an absent lane, so that relying on it shows.
+                let garbage = crate::random::Garbage::new(self.kernel.options.seed);
+                let spoiled = |l: usize| if has(self.lanes, l) { 0 } else { garbage.word(l) };
+                self.write(dst, row(|l| values[from[l]] ^ spoiled(from[l])));
                 self.write_where(in_range, |l| source[l].is_some());
             }
             WarpOp::Vote { ballot, result, src, mode } => {

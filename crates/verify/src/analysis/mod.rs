@@ -1,0 +1,123 @@
+//! What can be told of a kernel without running it.
+
+mod effects;
+mod flow;
+mod graph;
+mod roles;
+
+use redden_sass::op::{AtomicOp, ControlOp, IntegerOp, MemoryOp, PredicateOp, Space, TextureOp};
+use redden_sass::op::{Callee, MatrixOp};
+use redden_sass::{
+    DriverWord, Error, External, Function, FunctionId, Instruction, Module, Op, SpecialReg, Value,
+};
+
+pub use flow::Flow;
+pub use graph::Graph;
+pub use roles::Roles;
+
+/// The kernel that translations are held against.
+pub struct Original {
+    pub kernel: FunctionId,
+    pub graph: Graph,
+    pub flow: Flow,
+    /// By site: see [`Original::primes_swap`].
+    primers: Vec<bool>,
+}
+
+impl Original {
+    pub fn new(module: &Module, kernel: FunctionId) -> Result<Self, Error> {
+        let graph = Graph::new(module, kernel)?;
+        let mut primers = vec![false; graph.instructions.len()];
+        let mut last_load = None;
+        for (site, instruction) in graph.sites() {
+            match instruction.op {
+                Op::Memory(MemoryOp::Load { space: Space::Local, .. }) => {}
+                Op::Memory(MemoryOp::Load { .. }) => last_load = Some(site),
+                Op::Atomic(AtomicOp::CompareSwap { .. } | AtomicOp::CompareStore { .. }) => {
+                    last_load.into_iter().for_each(|load| primers[load] = true);
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { kernel, flow: Flow::new(&graph), graph, primers })
+    }
+
+    /// Whether this is the ordinary load with which a loop of compare-and-swap begins. It races by design.
+    pub fn primes_swap(&self, site: usize) -> bool {
+        self.primers[site]
+    }
+
+    pub fn function<'m>(&self, module: &'m Module) -> &'m Function {
+        module.function(self.kernel)
+    }
+
+    fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.graph.sites().map(|(_, instruction)| &instruction.op)
+    }
+
+    /// Along which axes it asks for a thread's number, and for a block's.
+    pub fn axes(&self) -> ([bool; 3], [bool; 3]) {
+        let (mut threads, mut blocks) = ([false; 3], [false; 3]);
+        for op in self.ops() {
+            if let Op::Integer(IntegerOp::ReadSpecial { register, .. }) = op {
+                match *register {
+                    SpecialReg::ThreadId(axis) => threads[axis as usize] = true,
+                    SpecialReg::BlockId(axis) => blocks[axis as usize] = true,
+                    SpecialReg::LaneId => threads[0] = true,
+                    _ => {}
+                }
+            }
+        }
+        (threads, blocks)
+    }
+
+    pub fn reads_driver_word(&self, module: &Module, wanted: impl Fn(DriverWord) -> bool) -> bool {
+        let offsets = self.flow.constants.keys().chain(self.flow.indexed_constants.keys());
+        offsets.filter(|(bank, _)| *bank == 0).filter_map(|&(_, at)| module.arch.driver_word(at)).any(wanted)
+    }
+
+    pub fn uses_shared_memory(&self) -> bool {
+        self.ops().any(|op| {
+            matches!(space(op), Some(Space::Shared | Space::Generic))
+                || matches!(op, Op::Memory(MemoryOp::AsyncCopy { .. }) | Op::Matrix(MatrixOp::Load { .. }))
+        })
+    }
+
+    /// The numbers that it compares integers with.
+    pub fn thresholds(&self) -> Vec<u32> {
+        let mut numbers = Vec::new();
+        for op in self.ops() {
+            if let Op::Predicate(PredicateOp::Compare { b, .. }) = op
+                && let Value::Imm(bits) = b.value
+            {
+                numbers.push(bits as u32);
+            }
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+}
+
+fn space(op: &Op) -> Option<Space> {
+    match *op {
+        Op::Memory(MemoryOp::Load { space, .. } | MemoryOp::Store { space, .. })
+        | Op::Atomic(
+            AtomicOp::Update { space, .. }
+            | AtomicOp::CompareSwap { space, .. }
+            | AtomicOp::CompareStore { space, .. },
+        ) => Some(space),
+        _ => None,
+    }
+}
+
+/// Whether an instruction can leave something behind that outlasts the launch.
+pub fn is_store(instruction: &Instruction) -> bool {
+    match &instruction.op {
+        Op::Memory(MemoryOp::Store256 { .. })
+        | Op::Texture(TextureOp::SurfaceStore { .. })
+        | Op::Control(ControlOp::Call { callee: Callee::External(External::Vprintf), .. }) => true,
+        Op::Memory(MemoryOp::Load { .. }) => false,
+        op => matches!(space(op), Some(Space::Global | Space::Generic)),
+    }
+}

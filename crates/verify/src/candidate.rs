@@ -1,0 +1,199 @@
+//! The code that is judged: redden's own translation, or someone else's assembly or code object.
+
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use redden_emulator::{CodeObject, Kernel};
+use redden_sass::{Function, FunctionId, Module};
+use redden_translate::{Data, Emit, Options, Target, Toolchain};
+
+use crate::Error;
+
+const MOST_FILE_BYTES: usize = 64 << 20;
+const MOST_IMAGE_BYTES: u64 = 256 << 20;
+const TOOL_SECONDS: u64 = 20;
+const TOOL_MEMORY: u64 = 4 << 30;
+
+/// Directives that read files, and those that could spell one of them out of pieces.
+const FORBIDDEN: [&str; 6] = [".include", ".incbin", ".macro", ".altmacro", ".irp", ".irpc"];
+
+pub struct Candidate {
+    pub(crate) code: CodeObject,
+    pub(crate) foreign: bool,
+}
+
+impl Candidate {
+    /// redden's translation of one kernel. [`Error::Refused`] if there is none.
+    pub fn translate(
+        module: &Module,
+        kernel: FunctionId,
+        toolchain: &Toolchain,
+        target: Target,
+    ) -> Result<Self, Error> {
+        let refused = |cause: &dyn ToString| Error::Refused(cause.to_string());
+        let options = Options { target, data: Data::Imported, ..Options::default() };
+        let lifted = redden_translate::lift(module, &[kernel], &options);
+        if let Some(refusal) = lifted.refused.first() {
+            return Err(refused(&refusal.error));
+        }
+        let bytes =
+            toolchain.compile(&lifted.llvm, target, Emit::CodeObject).map_err(|error| refused(&error))?;
+        Ok(Self { code: CodeObject::parse(&bytes).map_err(|error| refused(&error))?, foreign: false })
+    }
+
+    /// Untrusted assembly, or an object file or code object, alone or in a bundle as hipcc writes them.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let fail = |problem: String| Error::Candidate { name: name.into(), problem };
+        if bytes.len() > MOST_FILE_BYTES {
+            return Err(fail(format!("it is larger than the limit of {} MiB", MOST_FILE_BYTES >> 20)));
+        }
+        let bytes = unbundle(bytes).map_err(fail)?;
+        let linked = match bytes {
+            [0x7f, b'E', b'L', b'F', rest @ ..] if rest.get(12) == Some(&1) => build(None, bytes),
+            [0x7f, b'E', b'L', b'F', ..] => Ok(bytes.to_vec()),
+            _ => assemble(bytes),
+        };
+        let code = CodeObject::parse(&linked.map_err(fail)?).map_err(|error| fail(error.to_string()))?;
+        if code.image_size() > MOST_IMAGE_BYTES {
+            return Err(fail(format!("it asks for more than the limit of {} MiB", MOST_IMAGE_BYTES >> 20)));
+        }
+        if code.kernels().is_empty() {
+            return Err(fail("it describes no kernel; it needs .amdhsa_kernel and .amdgpu_metadata".into()));
+        }
+        Ok(Self { code, foreign: true })
+    }
+
+    /// The kernel that stands for one of the original's: that of the same name, of the same name but for its
+    /// parameter types (HIP's vector types are not CUDA's), or the only one where there is no choice.
+    pub(crate) fn kernel(&self, module: &Module, original: &Function) -> Option<&Kernel> {
+        let stem = |name: &str| {
+            let demangled = Function { name: name.into(), ..Function::default() }.demangled_name();
+            demangled.split('(').next().map(str::to_owned)
+        };
+        let kernels = self.code.kernels();
+        let alike: Vec<_> =
+            kernels.iter().filter(|kernel| stem(&kernel.name) == stem(&original.name)).collect();
+        self.code.kernel(&original.name).or(match (&alike[..], kernels) {
+            (&[only], _) => Some(only),
+            (_, [only]) if module.kernels().count() == 1 => Some(only),
+            _ => None,
+        })
+    }
+}
+
+/// The first AMDGPU code object of a clang offload bundle. Anything else is left as it is.
+fn unbundle(bytes: &[u8]) -> Result<&[u8], String> {
+    fn number(rest: &mut &[u8]) -> Option<usize> {
+        usize::try_from(u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?)).ok()
+    }
+    let Some(mut rest) = bytes.strip_prefix(b"__CLANG_OFFLOAD_BUNDLE__") else { return Ok(bytes) };
+    let mut find = || {
+        for _ in 0..number(&mut rest)? {
+            let (offset, size, length) = (number(&mut rest)?, number(&mut rest)?, number(&mut rest)?);
+            if String::from_utf8_lossy(rest.split_off(..length)?).contains("gfx11") {
+                return bytes.get(offset..)?.get(..size);
+            }
+        }
+        None
+    };
+    find().ok_or_else(|| "it is an offload bundle with no code object for RDNA3".into())
+}
+
+fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let text = str::from_utf8(bytes)
+        .map_err(|error| format!("it is neither a code object nor UTF-8 text: {error}"))?;
+    let text = without_fence(text.trim_start_matches('\u{feff}'));
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    for (number, line) in text.to_ascii_lowercase().lines().enumerate() {
+        let uses = |directive: &&str| {
+            let is_whole = |at: usize| !line[at + directive.len()..].starts_with(is_name);
+            line.match_indices(*directive).any(|(at, _)| is_whole(at))
+        };
+        if let Some(directive) = FORBIDDEN.into_iter().find(uses) {
+            let remedy = "if you trust the text, assemble it yourself and give the code object";
+            return Err(format!("line {}: {directive} could reach the host's files; {remedy}", number + 1));
+        }
+    }
+    let declared =
+        text.lines().find_map(|line| line.trim().strip_prefix(".amdgcn_target")?.split_once("--gfx"));
+    let chip: String =
+        declared.map_or("1100", |(_, chip)| chip).chars().take_while(char::is_ascii_alphanumeric).collect();
+    build(Some(&format!("gfx{chip}")), text.as_bytes())
+}
+
+/// Blanks what lies outside a Markdown code fence, so that line numbers stay true.
+fn without_fence(text: &str) -> String {
+    let is_fence = |line: &str| line.trim_start().starts_with("```");
+    let mut inside = !text.lines().any(is_fence);
+    let lines = text.lines().map(|line| {
+        inside ^= is_fence(line);
+        if inside && !is_fence(line) { line } else { "" }
+    });
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Links an object file, or assembly for a chip, in a folder of its own.
+fn build(chip: Option<&str>, bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let failed = |error: std::io::Error| format!("cannot assemble it: {error}");
+    let toolchain = Toolchain::find().map_err(|error| error.to_string())?;
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let folder = folder.path();
+    let source = if chip.is_some() { "candidate.s" } else { "candidate.o" };
+    std::fs::write(folder.join(source), bytes).map_err(failed)?;
+    let mut clang = Command::new(toolchain.clang());
+    clang.args([
+        source,
+        "-o",
+        "candidate",
+        "--target=amdgcn-amd-amdhsa",
+        "-nogpulib",
+        "-fno-crash-diagnostics",
+        "-w",
+    ]);
+    clang.args(chip.map(|chip| format!("-mcpu={chip}"))).env("TMPDIR", folder);
+    // An object can name libraries for the linker to open.
+    confined(clang.arg("-Wl,--no-dependent-libraries,--threads=1,-z,undefs"), folder)?;
+    std::fs::read(folder.join("candidate")).map_err(failed)
+}
+
+/// Runs a tool with bounds on its time, memory and output.
+fn confined(command: &mut Command, folder: &Path) -> Result<(), String> {
+    let limits = [
+        (libc::RLIMIT_CPU, TOOL_SECONDS),
+        (libc::RLIMIT_AS, TOOL_MEMORY),
+        (libc::RLIMIT_FSIZE, MOST_FILE_BYTES as u64),
+        (libc::RLIMIT_CORE, 0),
+    ];
+    let lower_limits = move || {
+        for (resource, limit) in limits {
+            // SAFETY: the pointer is to a live value. The call fails only where the limit is lower already.
+            unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit }) };
+        }
+        Ok(())
+    };
+    // SAFETY: setrlimit is a bare system call, so it may run between fork and exec.
+    unsafe { command.pre_exec(lower_limits) };
+    let mut run = || {
+        let log = folder.join("log");
+        command
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(std::fs::File::create(&log)?);
+        std::io::Result::Ok((command.status()?, std::fs::read(log)?))
+    };
+    let (status, log) = run().map_err(|error| format!("cannot run LLVM on it: {error}"))?;
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(1) => {
+            let log = String::from_utf8_lossy(&log);
+            let lines: Vec<String> =
+                log.lines().take(6).map(|line| line.chars().take(200).collect()).collect();
+            Err(format!("it does not assemble:\n{}", lines.join("\n").replace("candidate.s:", "line ")))
+        }
+        _ => Err(format!(
+            "LLVM gave up on it ({status}); it may need more time, memory or space than is allowed"
+        )),
+    }
+}

@@ -1,0 +1,333 @@
+//! Judging one launch, made up or real.
+//!
+//! A [`Baseline`] is the original's run, once it is known that its result is not a matter of chance.
+//! [`Baseline::judge`] then runs a translation from the same memory. A word that differs counts against the
+//! translation only if no correct GPU would have given it; to learn that, the original is run again with
+//! everything varied that NVIDIA leaves open.
+
+mod compare;
+mod races;
+mod trace;
+mod wobble;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use redden_device::Launch;
+use redden_emulator::{Fault, FaultKind, Violation};
+use redden_interpreter::{Observer, Options, Report};
+use redden_memory::Memory;
+use redden_sass::{Instruction, Module, Symbol};
+
+use self::compare::{Comparison, Variant};
+use self::races::Conflict;
+pub use self::trace::{Trace, Tracer, seen};
+use self::wobble::Wobble;
+use crate::analysis::Original;
+use crate::report::{Allowance, Evidence};
+use crate::services::Services;
+use crate::translation::{Failure, Schedule, Translation};
+
+/// Runs under other orders: always the first, and all where threads share data.
+const ORDERS: [u64; 3] = [1, 2, 3];
+/// How many runs with moved results may try to explain a difference: a few, and then enough to be sure.
+const WOBBLES: [u64; 2] = [4, 28];
+
+/// Everything about a launch but the memory that it starts from.
+#[derive(Clone, Copy)]
+pub struct Experiment<'a> {
+    pub module: &'a Module,
+    pub original: &'a Original,
+    pub launch: &'a Launch,
+    /// The address of each of the module's segments.
+    pub segments: &'a [u64],
+    pub services: &'a Services,
+    pub options: Options,
+}
+
+/// Why a launch shows nothing either way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Doubt {
+    pub kind: DoubtKind,
+    pub text: String,
+}
+
+/// From least to most worth telling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DoubtKind {
+    NothingStored,
+    TooLong,
+    Faults,
+    Undefined,
+    Race,
+    Sensitive,
+    /// The launch is beyond the bounds that a candidate declares.
+    Unfit,
+    /// An engine cannot run the launch.
+    Unsupported,
+}
+
+impl Doubt {
+    pub fn new(kind: DoubtKind, text: impl ToString) -> Self {
+        Self { kind, text: text.to_string() }
+    }
+
+    fn undefined(what: &str, at: &Instruction) -> Self {
+        Self::new(DoubtKind::Undefined, format!("the original {what} (at {:#06x}: {at})", at.offset))
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl From<redden_memory::MemoryError> for Doubt {
+    fn from(error: redden_memory::MemoryError) -> Self {
+        Self::new(DoubtKind::Unsupported, error)
+    }
+}
+
+impl From<redden_interpreter::Error> for Doubt {
+    fn from(error: redden_interpreter::Error) -> Self {
+        use redden_interpreter::{Error, FaultKind};
+        let kind = match &error {
+            Error::Code(_) => DoubtKind::Unsupported,
+            Error::Fault(fault) if matches!(fault.kind, FaultKind::Unsupported(_)) => DoubtKind::Unsupported,
+            Error::Fault(fault) if matches!(fault.kind, FaultKind::StepLimit { .. }) => DoubtKind::TooLong,
+            Error::Fault(_) | Error::Launch { .. } => DoubtKind::Faults,
+        };
+        Self::new(kind, format!("the original does not finish: {error}"))
+    }
+}
+
+pub enum Outcome {
+    Agree(Vec<Allowance>),
+    Differ(Evidence),
+    Doubt(Doubt),
+}
+
+impl Experiment<'_> {
+    /// Runs the original in `memory`.
+    pub fn interpret(
+        &self,
+        memory: &Memory,
+        options: Options,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Report, redden_interpreter::Error> {
+        let launch = redden_interpreter::Launch {
+            module: self.module,
+            kernel: self.original.kernel,
+            segments: self.segments,
+            services: self.services.address,
+            grid: self.launch.grid,
+            block: self.launch.block,
+            dynamic_shared: self.launch.dynamic_shared,
+            parameters: &self.launch.arguments,
+            cooperative: self.launch.cooperative,
+        };
+        redden_interpreter::run(&launch, memory, &options, observer)
+    }
+
+    /// The addresses of a variable.
+    pub fn extent(&self, symbol: &Symbol) -> Range<u64> {
+        let start = self.segments[symbol.segment.0 as usize].saturating_add(symbol.offset);
+        start..start.saturating_add(symbol.size)
+    }
+
+    fn race(&self, trace: &Trace) -> Doubt {
+        let [first, second] = trace.conflict.1.map(|site| &self.original.graph.instructions[site]);
+        let between = format!("between {:#06x}: {first} and {:#06x}: {second}", first.offset, second.offset);
+        Doubt::new(DoubtKind::Race, format!("the original's result depends on a race, {between}"))
+    }
+}
+
+/// A run of the original that finished.
+pub struct Run {
+    pub start: Memory,
+    pub end: Memory,
+    pub report: Report,
+}
+
+/// What the original does with a launch.
+pub struct Baseline {
+    start: Memory,
+    end: Memory,
+    pub trace: Trace,
+    report: Report,
+    printed: Vec<Vec<u8>>,
+    /// Runs in other orders. They differ from `end`, if at all, by the rounding of atomic sums.
+    reordered: Vec<Variant>,
+    /// Runs with moved results, without and with contraction, made when first needed. `None` did not finish.
+    wobbled: [[OnceLock<Option<Variant>>; WOBBLES[1] as usize]; 2],
+}
+
+impl Baseline {
+    /// Takes over a traced run, unless nothing can be learned from it.
+    pub fn new(experiment: &Experiment, run: Run, trace: Trace) -> Result<Self, Doubt> {
+        let Run { start, end, report } = run;
+        let services = experiment.services;
+        if let Some(fault) = services.fault(&end) {
+            return Err(Doubt::new(DoubtKind::Faults, format!("in the original, {fault}")));
+        }
+        let printed = services.printed(&end);
+        if !trace.stored && printed == services.printed(&start) {
+            return Err(Doubt::new(DoubtKind::NothingStored, "the original stores nothing"));
+        }
+        if trace.global_conflict == Conflict::Overwrite {
+            return Err(experiment.race(&trace));
+        }
+        let wobbled = Default::default();
+        let mut baseline = Self { start, end, trace, report, printed, reordered: Vec::new(), wobbled };
+
+        let shares_data = baseline.trace.conflict.0 > Conflict::None;
+        for &seed in &ORDERS[..if shares_data || baseline.trace.read_garbage { ORDERS.len() } else { 1 }] {
+            let step_limit = Some(4 * report.warp_instructions + 100_000);
+            let variant = baseline.vary(experiment, Options { seed, step_limit, ..experiment.options }, None);
+            match variant.filter(|variant| baseline.is_steady(experiment, variant)) {
+                Some(variant) => baseline.reordered.push(variant),
+                None if shares_data && !baseline.trace.read_garbage => {
+                    return Err(experiment.race(&baseline.trace));
+                }
+                None => {
+                    let text =
+                        "the original's result depends on memory, a register or a lane that holds no value";
+                    return Err(baseline.trace.hazard.unwrap_or(Doubt::new(DoubtKind::Undefined, text)));
+                }
+            }
+        }
+        Ok(baseline)
+    }
+
+    fn vary(
+        &self,
+        experiment: &Experiment,
+        options: Options,
+        observer: Option<&mut dyn Observer>,
+    ) -> Option<Variant> {
+        let memory = self.start.copy().ok()?;
+        experiment.interpret(&memory, options, observer).ok()?;
+        experiment.services.fault(&memory).is_none().then(|| Variant::new(experiment, self, &memory))
+    }
+
+    fn is_steady(&self, experiment: &Experiment, variant: &Variant) -> bool {
+        variant.is_same() || (self.trace.atomics && variant.is_rounding(experiment, self))
+    }
+
+    /// Why a translation need not match this launch, although it may.
+    fn hazard(&self, experiment: &Experiment, translation: &Translation) -> Option<Doubt> {
+        let trace = &self.trace;
+        let race = (trace.conflict.0 >= Conflict::Race).then(|| experiment.race(trace));
+        let in_source = trace.undefined_in_source.clone().filter(|_| translation.is_foreign());
+        let shared =
+            translation.fixed_shared().filter(|&size| trace.shared_used > size && trace.shared_is_guessed);
+        let shared = shared.map(|size| {
+            Doubt::new(
+                DoubtKind::Undefined,
+                format!("the launch uses more than the candidate's {size} shared bytes"),
+            )
+        });
+        let missing = translation.lack(experiment, &self.start, &self.end);
+        let missing = missing.map(|lack| Doubt::new(DoubtKind::Undefined, lack));
+        trace.hazard.clone().or(race).or(in_source).or(shared).or(missing)
+    }
+
+    fn wobbled(&self, experiment: &Experiment, count: u64, contraction: bool) -> Option<Vec<&Variant>> {
+        let runs = (1..=count).zip(&self.wobbled[usize::from(contraction)]).map(|(seed, run)| {
+            let make = || {
+                let mut wobble =
+                    Wobble { original: experiment.original, seed, contraction, addends: [0.0; 32] };
+                let step_limit = Some(4 * self.report.warp_instructions + 100_000);
+                let options =
+                    Options { seed: seed + 3, wobble: Some(seed), step_limit, ..experiment.options };
+                self.vary(experiment, options, Some(&mut wobble))
+            };
+            run.get_or_init(make).as_ref()
+        });
+        runs.chain(self.reordered.iter().map(Some)).collect()
+    }
+
+    /// Runs a translation as plainly as possible, and again with its waves shuffled and its results moved.
+    pub fn judge(&self, experiment: &Experiment, translation: &Translation, seed: u64) -> Outcome {
+        let plain = self.judge_run(experiment, translation, Schedule { order: None, wobble: None });
+        let Outcome::Agree(mut allowances) = plain else { return plain };
+        let shaken = Schedule { order: Some(seed), wobble: self.report.approximate.then_some(seed) };
+        match self.judge_run(experiment, translation, shaken) {
+            Outcome::Differ(evidence) => return Outcome::Differ(evidence),
+            Outcome::Agree(more) => allowances.extend(more),
+            Outcome::Doubt(_) => {}
+        }
+
+        Outcome::Agree(allowances)
+    }
+
+    fn judge_run(&self, experiment: &Experiment, translation: &Translation, schedule: Schedule) -> Outcome {
+        // Software textures and matrices take hundreds of instructions for one.
+        let steps = 500 * self.report.warp_instructions + 1_000_000;
+        let run = |strict| translation.run(experiment, &self.start, schedule, steps, strict);
+        let mut result = run(true);
+        // The original read garbage too, and has been seen not to depend on it.
+        if let Err(Failure::Fault(Fault { kind: FaultKind::Violation(Violation::Uninitialised(_)), .. })) =
+            result
+            && self.trace.read_garbage
+        {
+            result = run(false);
+        }
+        let outcome = match result {
+            Ok(memory) => self.compare(experiment, translation, &memory, schedule),
+            Err(Failure::CannotRun(doubt)) => Outcome::Doubt(doubt),
+            Err(Failure::Fault(fault)) => {
+                let moved = schedule.wobble.is_some() || translation.is_foreign();
+                if moved && self.wobbled(experiment, WOBBLES[0], translation.is_foreign()).is_none() {
+                    return Outcome::Doubt(sensitive());
+                }
+                Outcome::Differ(Evidence::Fault { message: fault.to_string() })
+            }
+        };
+        match outcome {
+            Outcome::Differ(_) => self.hazard(experiment, translation).map_or(outcome, Outcome::Doubt),
+            Outcome::Agree(_) | Outcome::Doubt(_) => outcome,
+        }
+    }
+
+    fn compare(
+        &self,
+        experiment: &Experiment,
+        translation: &Translation,
+        got: &Memory,
+        schedule: Schedule,
+    ) -> Outcome {
+        if let Some(fault) = experiment.services.fault(got) {
+            return Outcome::Differ(Evidence::Fault { message: fault.to_string() });
+        }
+        let foreign = translation.is_foreign();
+        let mut comparison = Comparison::new(experiment, self, got, foreign, schedule.wobble.is_some());
+        let mut outcome = comparison.outcome(&[]);
+        for count in WOBBLES {
+            if !matches!(outcome, Outcome::Differ(_)) {
+                break;
+            }
+            // Without floats or atomics, a few runs show all that many would.
+            if count > WOBBLES[0]
+                && experiment.original.flow.floats.is_empty()
+                && self.trace.conflict.0 == Conflict::None
+            {
+                break;
+            }
+            outcome = match self.wobbled(experiment, count, foreign) {
+                Some(variants) => comparison.outcome(&variants),
+                None => Outcome::Doubt(sensitive()),
+            };
+        }
+        outcome
+    }
+}
+
+fn sensitive() -> Doubt {
+    Doubt::new(
+        DoubtKind::Sensitive,
+        "the results differ where the original's own hang on the last bits of a float",
+    )
+}

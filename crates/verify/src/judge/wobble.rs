@@ -1,0 +1,120 @@
+//! Moves the original's results within what another correct GPU, or compiler, might give.
+//!
+//! The interpreter moves approximate functions itself. The rest is done here, from outside.
+
+use redden_interpreter::{Observer, Registers, Step};
+use redden_sass::op::{Element, FloatMode, FloatOp, HalfOp, HalfType, MatrixOp, Precision, Rounding};
+use redden_sass::{Op, Reg, Value};
+
+use crate::analysis::{Original, Roles};
+use crate::format::Format;
+use crate::random::Random;
+
+pub struct Wobble<'a> {
+    pub original: &'a Original,
+    pub seed: u64,
+    /// Whether a product may be rounded where it was fused, and fused where it was rounded.
+    pub contraction: bool,
+    /// For a fused multiply-add in progress, each lane's addend.
+    pub addends: [f64; 32],
+}
+
+/// The numbers of one format in a register or pair, in each lane.
+fn read(registers: &Registers, reg: Reg, format: Format) -> [u64; 32] {
+    let (low, high) = (registers.get(reg), registers.get(reg.plus(1)));
+    std::array::from_fn(|lane| {
+        u64::from(low[lane]) | if format == Format::F64 { u64::from(high[lane]) << 32 } else { 0 }
+    })
+}
+
+fn change(registers: &mut Registers, lanes: u32, reg: Reg, format: Format, new: impl Fn(usize, u64) -> u64) {
+    let old = read(registers, reg, format);
+    let new: [u64; 32] = std::array::from_fn(|lane| match format {
+        Format::F16 | Format::Bf16 => new(lane, old[lane] >> 16) << 16 | new(lane, old[lane] & 0xffff),
+        Format::F32 | Format::F64 => new(lane, old[lane]),
+    });
+    registers.set(reg, lanes, &new.map(|bits| bits as u32));
+    if format == Format::F64 {
+        registers.set(reg.plus(1), lanes, &new.map(|bits| (bits >> 32) as u32));
+    }
+}
+
+fn rounds_to_nearest(mode: FloatMode) -> Option<Format> {
+    let format = if mode.precision == Precision::Double { Format::F64 } else { Format::F32 };
+    (mode.rounding == Rounding::Nearest).then_some(format)
+}
+
+impl Wobble<'_> {
+    /// Adds up to `ulps` units in the last place of `size`. The same value always moves the same way.
+    fn nudged(&self, bits: u64, format: Format, size: f64, ulps: f64) -> u64 {
+        let share = 2.0 * Random::new(&[self.seed, bits]).fraction() - 1.0;
+        let moved = format.decode(bits) + share * ulps * size.abs() * format.epsilon();
+        if moved.is_finite() && size != 0.0 { format.encode(moved) } else { bits }
+    }
+
+    fn nudge(&self, registers: &mut Registers, lanes: u32, reg: Reg, format: Format, ulps: f64) {
+        change(registers, lanes, reg, format, |_, bits| self.nudged(bits, format, format.decode(bits), ulps));
+    }
+
+    fn contract(&self, step: &Step, registers: &mut Registers) {
+        match step.instruction.op {
+            Op::Float(FloatOp::Mul { dst, mode, .. }) => {
+                rounds_to_nearest(mode)
+                    .into_iter()
+                    .for_each(|format| self.nudge(registers, step.lanes, dst, format, 1.0));
+            }
+            Op::Float(FloatOp::Fma { dst, mode, .. }) => {
+                let Some(format) = rounds_to_nearest(mode) else { return };
+                change(registers, step.lanes, dst, format, |lane, bits| {
+                    self.nudged(bits, format, format.decode(bits) - self.addends[lane], 1.0)
+                });
+            }
+            Op::Half(HalfOp::Mul { dst, mode, .. } | HalfOp::Fma { dst, mode, .. }) => {
+                let format = if mode.ty == HalfType::F16 { Format::F16 } else { Format::Bf16 };
+                self.nudge(registers, step.lanes, dst, format, 1.0);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Observer for Wobble<'_> {
+    fn before(&mut self, step: &Step, registers: &Registers) {
+        if let (Op::Float(FloatOp::Fma { c, mode, .. }), true) = (&step.instruction.op, self.contraction) {
+            let format = rounds_to_nearest(*mode).unwrap_or(Format::F32);
+            let bits = match c.value {
+                Value::Reg(reg) => read(registers, reg, format),
+                Value::Imm(bits) => [bits; 32],
+                Value::Const(_) | Value::Address(..) => [0; 32],
+            };
+            let sign = if c.neg { -1.0 } else { 1.0 };
+            self.addends =
+                bits.map(|bits| sign * if c.abs { format.decode(bits).abs() } else { format.decode(bits) });
+        }
+    }
+
+    fn after(&mut self, step: &Step, registers: &mut Registers) {
+        if self.contraction {
+            self.contract(step, registers);
+        }
+        let Some(site) = self.original.graph.site(step.site.function, step.site.label.index()) else {
+            return;
+        };
+        let inexact_product = matches!(
+            step.instruction.op,
+            Op::Matrix(MatrixOp::MulAdd { accumulator: Element::F16 | Element::F32 | Element::F64, .. })
+        );
+        for &(reg, roles) in self.original.flow.floats.get(&site).into_iter().flatten() {
+            let Some(format) = Format::among(roles.without(Roles::F64_HIGH)).next() else { continue };
+            if inexact_product {
+                self.nudge(registers, step.lanes, reg, format, 2.0);
+            }
+            // Any quiet NaN will do for any other.
+            let quiet = format.encode(f64::INFINITY) | 1 << (format.fraction_bits() - 1);
+            let other = quiet | (self.seed % 2) << (8 * format.bytes() - 1);
+            change(registers, step.lanes, reg, format, |_, bits| {
+                if format.decode(bits).is_nan() { other } else { bits }
+            });
+        }
+    }
+}

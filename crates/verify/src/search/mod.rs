@@ -1,0 +1,227 @@
+//! Making up launches: a coverage-guided search that involves the original alone.
+
+mod data;
+mod inputs;
+mod pins;
+mod plan;
+mod world;
+
+use redden_device::Launch;
+use redden_sass::Module;
+
+use self::inputs::Inputs;
+pub use self::inputs::is_blank;
+pub use self::pins::Pins;
+use self::plan::{Plan, Planner};
+pub use self::world::World;
+use crate::Error;
+use crate::analysis::Original;
+use crate::judge::{Baseline, Doubt, DoubtKind, seen};
+
+/// Effort is counted in warp instructions, not in time, so that a search always ends in the same place.
+const BUDGET: u64 = 400_000;
+const STEPS_PER_LAUNCH: u64 = 60_000;
+/// What a launch costs before its first instruction.
+const OVERHEAD: u64 = 1_000;
+/// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
+const PATIENCE: [u64; 3] = [1, 6, 30];
+/// The search ends after this many launches that add nothing: fewer if every instruction has run.
+const STALL: [u32; 2] = [60, 12];
+
+/// A launch that the original finishes with a settled result.
+pub struct Trial {
+    pub launch: Launch,
+    pub baseline: Baseline,
+    pub free_of_races: bool,
+    plan: Plan,
+}
+
+/// What a search found.
+pub struct Findings {
+    pub world: World,
+    pub trials: Vec<Trial>,
+    /// Why other launches were of no use: the last of the kind most worth telling.
+    pub doubt: Option<Doubt>,
+    /// Set if the result of some launch depended on a race.
+    pub race: Option<Doubt>,
+}
+
+/// The [`seen`] bits of each site that some class of launches has set.
+#[derive(Default)]
+struct Coverage(Vec<u8>);
+
+impl Coverage {
+    fn adds(&self, bits: &[u8], wanted: u8) -> bool {
+        bits.iter().enumerate().any(|(at, bits)| bits & wanted & !self.0.get(at).unwrap_or(&0) != 0)
+    }
+
+    fn add(&mut self, bits: &[u8]) {
+        self.0.resize(bits.len(), 0);
+        self.0.iter_mut().zip(bits).for_each(|(known, bits)| *known |= bits);
+    }
+}
+
+struct Search<'a> {
+    module: &'a Module,
+    original: &'a Original,
+    planner: Planner<'a>,
+    findings: Findings,
+    /// Of all launches, of those kept, and of those kept that leave no room for doubt.
+    tried: Coverage,
+    kept: Coverage,
+    convincing: Coverage,
+    /// Launches that failed, but only after reaching new code.
+    leads: Vec<Plan>,
+    spent: u64,
+    patience: u64,
+    stalled: u32,
+}
+
+pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> Result<Findings, Error> {
+    let mut inputs = Inputs::new(module, original);
+    let fixed = pins.fit(original.function(module), &mut inputs, seed).map_err(Error::LaunchFile)?;
+    let world = World::new(module, original, inputs.clone(), fixed);
+    let mut search = Search {
+        module,
+        original,
+        planner: Planner::new(module, original, &inputs, seed),
+        findings: Findings { world, trials: Vec::new(), doubt: None, race: None },
+        tried: Coverage::default(),
+        kept: Coverage::default(),
+        convincing: Coverage::default(),
+        leads: Vec::new(),
+        spent: 0,
+        patience: 0,
+        stalled: 0,
+    };
+    for patience in PATIENCE {
+        (search.patience, search.stalled) = (patience, 0);
+        let too_long = search.run();
+        if search.is_convinced() || (!too_long && patience > PATIENCE[0]) {
+            break;
+        }
+    }
+    search.findings.trials.sort_by_key(|trial| trial.baseline.trace.steps);
+    Ok(search.findings)
+}
+
+impl Search<'_> {
+    fn is_convinced(&self) -> bool {
+        !self.convincing.0.is_empty()
+    }
+
+    fn has_budget(&self) -> bool {
+        self.spent < BUDGET * self.patience
+    }
+
+    /// One round. True if it ended for want of budget.
+    fn run(&mut self) -> bool {
+        self.try_plain_launches();
+        if !self.is_convinced() && self.planner.grant_shared_memory() {
+            self.try_plain_launches();
+        }
+        if let Some(best) = self.findings.trials.last() {
+            for plan in self.planner.restyled(&best.plan) {
+                self.attempt(plan, true);
+            }
+        }
+        self.stalled = 0;
+        while self.has_budget()
+            && self.stalled < STALL[usize::from(self.is_complete())] * if self.is_convinced() { 1 } else { 4 }
+        {
+            let trials =
+                self.findings.trials.iter().filter(|trial| trial.free_of_races || !self.is_convinced());
+            let leads = self.leads.iter().filter(|_| !self.is_convinced() || self.stalled % 4 == 3);
+            let parents: Vec<Plan> = leads.chain(trials.map(|trial| &trial.plan)).cloned().collect();
+            if parents.is_empty() {
+                break;
+            }
+            let parent = self.planner.pick(&parents);
+            let plan = self.planner.mutated(parent);
+            self.attempt(plan, false);
+        }
+        !self.has_budget()
+    }
+
+    fn try_plain_launches(&mut self) {
+        let sizes: [fn(u32) -> u32; 3] = [|threads| threads, |_| 16, |_| 2];
+        let limit = self.spent + BUDGET * self.patience / 2;
+        for block in self.planner.blocks.clone() {
+            for size in sizes {
+                if self.is_convinced() || self.spent > limit {
+                    return;
+                }
+                let plan = self.planner.plain(block, size);
+                self.attempt(plan, false);
+            }
+        }
+    }
+
+    fn is_complete(&self) -> bool {
+        let executed =
+            |site: usize| self.convincing.0.get(site).is_some_and(|bits| bits & seen::EXECUTED != 0);
+        self.original.graph.sites().all(|(site, _)| executed(site))
+    }
+
+    /// Runs a launch, and keeps it if it shows something new or is wanted `anyway`.
+    fn attempt(&mut self, mut plan: Plan, anyway: bool) {
+        let world = &self.findings.world;
+        let launch = world.launch(self.module, self.original, &mut plan);
+        let experiment = world.experiment(self.module, self.original, &launch);
+        let (trace, run) =
+            world.explore(&experiment, &plan, &self.planner.thresholds, STEPS_PER_LAUNCH * self.patience);
+        self.spent += OVERHEAD + trace.steps;
+        self.stalled += 1;
+
+        let mut bits = trace.seen.clone();
+        bits.extend(self.planner.orders(&plan));
+        let goes_further = self.tried.adds(&bits, seen::EXECUTED);
+        self.tried.add(&bits);
+        let free_of_races = trace.is_free_of_races(&experiment);
+        let convincing = free_of_races && trace.hazard.is_none();
+        let is_new = if convincing { &self.convincing } else { &self.kept }.adds(&bits, u8::MAX);
+        let worth_keeping = is_new || anyway;
+        let steps = trace.steps;
+        let baseline = match run {
+            Ok(run) if worth_keeping => {
+                self.spent += steps;
+                Baseline::new(&experiment, run, trace)
+            }
+            Ok(_) => return,
+            Err(doubt) => Err(doubt),
+        };
+        match baseline {
+            Ok(baseline) => {
+                self.kept.add(&bits);
+                if convincing {
+                    self.convincing.add(&bits);
+                }
+                self.findings.trials.push(Trial { launch, baseline, free_of_races, plan });
+                self.stalled = 0;
+            }
+            Err(doubt) => {
+                if goes_further || (doubt.kind == DoubtKind::Race && self.findings.race.is_none()) {
+                    self.leads.push(plan);
+                }
+                if doubt.kind == DoubtKind::Race {
+                    self.findings.race.get_or_insert_with(|| doubt.clone());
+                }
+                if self.findings.doubt.as_ref().is_none_or(|known| doubt.kind > known.kind) {
+                    self.findings.doubt = Some(doubt);
+                }
+            }
+        }
+    }
+}
+
+impl Findings {
+    /// A launch in words.
+    pub fn describe(&self, trial: &Trial) -> String {
+        self.world.describe(&trial.plan)
+    }
+
+    /// An address as an offset from a parameter or variable.
+    pub fn place(&self, module: &Module, trial: &Trial, address: u64) -> Option<String> {
+        self.world.place(module, &trial.plan, address)
+    }
+}

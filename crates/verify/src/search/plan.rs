@@ -1,0 +1,273 @@
+//! A made-up launch, and the ways of getting from one to another.
+
+use redden_sass::{Function, Gap, Module};
+
+use super::data::{self, Data, Floats, Integers};
+use super::inputs::{Inputs, Kind, Slot};
+use crate::analysis::{Original, Roles};
+use crate::random::Random;
+
+const REGISTERS_PER_BLOCK: u32 = 65536;
+/// RDNA3's 64 KiB, less room for what a translation keeps there for itself.
+const MOST_SHARED_BYTES: u32 = 60 << 10;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared: u32,
+    /// The bits of each slot.
+    pub values: Vec<u64>,
+    pub data: Data,
+}
+
+pub struct Planner<'a> {
+    slots: &'a [Slot],
+    pub thresholds: Vec<u32>,
+    /// Block shapes, the likeliest first.
+    pub blocks: Vec<[u32; 3]>,
+    grid_axes: [bool; 3],
+    /// The sites that read global memory.
+    readers: Vec<usize>,
+    /// Shared memory to spare, if the kernel may want it, and whether it surely does.
+    spare_shared: u32,
+    needs_shared: bool,
+    random: Random,
+}
+
+fn volume(extent: [u32; 3]) -> u32 {
+    extent.iter().product()
+}
+
+fn block_shapes(function: &Function, axes: [bool; 3]) -> Vec<[u32; 3]> {
+    if let Some(required) = function.required_block {
+        return vec![required];
+    }
+    let lines = [64, 256, 128, 32, 512, 1024, 96, 48, 16].map(|x| [x, 1, 1]);
+    let planes =
+        [[16, 16], [8, 8], [32, 8], [32, 4], [32, 32], [16, 4], [32, 2], [32, 16], [16, 8], [4, 4], [64, 4]];
+    let boxes = [[8, 4, 2], [8, 8, 8], [4, 4, 4], [32, 2, 2]];
+    let planes = planes.map(|[x, y]| [x, y, 1]);
+    let mut shapes: Vec<_> = match axes {
+        [false, false, false] => vec![[1; 3]],
+        [_, false, false] => lines.into(),
+        [_, _, false] => planes.into_iter().chain(lines).collect(),
+        // Most such kernels only work out a thread's rank in its block.
+        [_, _, true] => boxes.into_iter().zip(lines).flat_map(<[_; 2]>::from).chain(planes).collect(),
+    };
+    if !axes[0] && axes.contains(&true) {
+        shapes
+            .iter_mut()
+            .for_each(|shape| *shape = [0, 1, 2].map(|axis| if axes[axis] { shape[axis] } else { 1 }));
+    }
+    let by_registers = REGISTERS_PER_BLOCK / function.registers.max(1).next_multiple_of(8) / 32 * 32;
+    let most = function.max_threads.unwrap_or(1024).min(by_registers).clamp(1, 1024);
+    shapes.retain(|&shape| volume(shape) <= most);
+    // A kernel with launch bounds is usually written for just that many threads.
+    if function.max_threads.is_some() && axes[0] {
+        shapes.push([most, 1, 1]);
+        shapes.sort_by_key(|&shape| volume(shape) != most);
+    }
+    shapes.dedup();
+    if shapes.is_empty() { vec![[1; 3]] } else { shapes }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(module: &Module, original: &Original, inputs: &'a Inputs, seed: u64) -> Self {
+        let function = original.function(module);
+        let (thread_axes, grid_axes) = original.axes();
+        let uses_shared = original.uses_shared_memory();
+        let mut readers: Vec<_> = original.flow.loaded.keys().copied().collect();
+        readers.sort_unstable();
+        Self {
+            slots: &inputs.slots,
+            thresholds: original.thresholds(),
+            blocks: block_shapes(function, thread_axes),
+            grid_axes,
+            readers,
+            spare_shared: if uses_shared {
+                MOST_SHARED_BYTES.saturating_sub(function.shared_bytes) & !15
+            } else {
+                0
+            },
+            needs_shared: function.shared_bytes == 0 || function.gaps.contains(&Gap::SharedSize),
+            random: Random::new(&[seed]),
+        }
+    }
+
+    /// A plain launch, in which every integer parameter is `size`.
+    pub fn plain(&mut self, block: [u32; 3], size: impl Fn(u32) -> u32) -> Plan {
+        let grid = self.grid_axes.map(|used| if used { 2 } else { 1 });
+        let data = Data {
+            seed: self.random.bits(),
+            indices: Integers::Shuffled,
+            integers: Integers::Below(16),
+            floats: Floats::Positive,
+            exceptions: Default::default(),
+            blank_variables: true,
+        };
+        let dynamic_shared = if self.needs_shared { self.spare_shared } else { 0 };
+        let mut plan = Plan { grid, block, dynamic_shared, values: vec![0; self.slots.len()], data };
+        self.resize(&mut plan, size(grid[0] * block[0]).into());
+        for (number, (value, slot)) in plan.values.iter_mut().zip(self.slots).enumerate() {
+            match slot.kind {
+                Kind::Pointer => *value = data::buffer(number),
+                Kind::Float(format) => *value = Floats::Positive.value(&mut self.random, format),
+                Kind::Image => *value = super::world::IMAGE_HANDLE,
+                Kind::Boolean => *value = 1,
+                Kind::Integer => {}
+            }
+        }
+        plan
+    }
+
+    /// Gives later launches dynamic shared memory beside the static. False if that changes nothing.
+    pub fn grant_shared_memory(&mut self) -> bool {
+        !std::mem::replace(&mut self.needs_shared, true) && self.spare_shared > 0
+    }
+
+    fn integers(&self) -> impl Iterator<Item = usize> + use<'a> {
+        self.slots.iter().enumerate().filter(|(_, slot)| slot.kind == Kind::Integer).map(|(number, _)| number)
+    }
+
+    fn resize(&self, plan: &mut Plan, size: u64) {
+        self.integers().for_each(|slot| plan.values[slot] = size);
+    }
+
+    /// The same launch on other data, one for each way of making it up.
+    pub fn restyled(&mut self, plan: &Plan) -> Vec<Plan> {
+        let styles = [
+            (Integers::Ascending, Integers::Wild, Floats::Signed),
+            (Integers::Below(16), Integers::Signed, Floats::Coarse),
+            (plan.data.indices, Integers::Thresholds, Floats::Spread),
+            (Integers::Below(200), Integers::Below(2), Floats::Edges),
+            (Integers::Wild, Integers::Wild, Floats::Signed),
+        ];
+        let restyle = |(indices, integers, floats): (_, _, Floats)| {
+            let data = Data {
+                seed: self.random.bits(),
+                indices,
+                integers,
+                floats,
+                blank_variables: false,
+                ..plan.data.clone()
+            };
+            let mut plan = Plan { data, ..plan.clone() };
+            for (value, slot) in plan.values.iter_mut().zip(self.slots) {
+                if let Kind::Float(format) = slot.kind {
+                    *value = if floats == Floats::Edges { Floats::Signed } else { floats }
+                        .value(&mut self.random, format);
+                }
+            }
+            plan
+        };
+        styles.into_iter().map(restyle).collect()
+    }
+
+    /// A size or count that has a chance of fitting a launch.
+    fn size(&mut self, plan: &Plan) -> u64 {
+        let axis = self.random.pick(&[0, 0, 0, 1]);
+        let (block, all) = (u64::from(plan.block[axis]), u64::from(plan.block[axis] * plan.grid[axis]));
+        let threshold = Integers::Thresholds.value(&mut self.random, 0, &self.thresholds);
+        match self.random.below(6) {
+            0 => self.random.below(5),
+            1 => 1 << self.random.below(9),
+            2 => self.random.below(40),
+            3 if threshold < 5000 => threshold,
+            _ => self.random.pick(&[
+                block,
+                all,
+                all.saturating_sub(3),
+                block + 1,
+                2 * all + 5,
+                4 * all,
+                9 * all + 7,
+                16 * all,
+            ]),
+        }
+    }
+
+    fn change_slot(&mut self, plan: &mut Plan, number: usize) {
+        let Slot { kind, roles, .. } = self.slots[number];
+        let others: Vec<_> = self.integers().map(|slot| plan.values[slot]).chain([1]).collect();
+        let old = plan.values[number];
+        plan.values[number] = match kind {
+            Kind::Integer => match self.random.below(10) {
+                0 => self.random.pick(&others),
+                1 => self.random.pick(&others).wrapping_mul(self.random.pick(&others)) % (1 << 20),
+                2 => old.wrapping_add_signed(self.random.pick(&[-1, 1])),
+                3 | 4 if !roles.any(Roles::INDEX) => {
+                    let style = self.random.pick(&[Integers::Wild, Integers::Signed, Integers::Thresholds]);
+                    style.value(&mut self.random, 0, &self.thresholds)
+                }
+                _ => self.size(plan),
+            },
+            Kind::Float(format) => self.random.pick(&Floats::ALL).value(&mut self.random, format),
+            Kind::Boolean => old ^ 1,
+            Kind::Pointer if old != data::buffer(number) => data::buffer(number),
+            // One that is never followed may mark the end of the buffer before it.
+            Kind::Pointer if !roles.any(Roles::POINTER_LOW) && number > 0 => {
+                data::buffer(number - 1) + 16 * self.size(plan)
+            }
+            Kind::Pointer if roles.any(Roles::COMPARED) => 0,
+            Kind::Pointer | Kind::Image => old,
+        };
+    }
+
+    /// A launch a few changes away.
+    pub fn mutated(&mut self, parent: &Plan) -> Plan {
+        let mut plan = parent.clone();
+        let idle = |slot: &Slot| {
+            slot.roles == Roles::NONE || (slot.kind == Kind::Pointer && !slot.roles.any(Roles::COMPARED))
+        };
+        let useful: Vec<_> = (0..self.slots.len()).filter(|&slot| !idle(&self.slots[slot])).collect();
+        plan.data.seed = self.random.bits();
+        for _ in 0..=self.random.below(3) {
+            match self.random.below(16) {
+                0 => plan.block = self.random.pick(&self.blocks),
+                1 => {
+                    plan.grid =
+                        self.grid_axes.map(|used| if used { self.random.pick(&[1, 1, 2, 3]) } else { 1 })
+                }
+                2 => {
+                    let size = self.size(&plan);
+                    self.resize(&mut plan, size);
+                }
+                3 => plan.data.indices = self.random.pick(&Integers::ALL),
+                4 => plan.data.integers = self.random.pick(&Integers::ALL),
+                5 => plan.data.floats = self.random.pick(&Floats::ALL),
+                6 => plan.data.blank_variables ^= true,
+                7 => {
+                    for &slot in &useful {
+                        if self.random.one_in(2) {
+                            self.change_slot(&mut plan, slot);
+                        }
+                    }
+                }
+                8 | 9 if !self.readers.is_empty() => {
+                    plan.data.exceptions.insert(self.random.pick(&self.readers), self.random.bits());
+                }
+                _ if !useful.is_empty() => {
+                    let slot = self.random.pick(&useful);
+                    self.change_slot(&mut plan, slot);
+                }
+                _ => {}
+            }
+        }
+        plan
+    }
+
+    pub fn pick<'p>(&mut self, plans: &'p [Plan]) -> &'p Plan {
+        // Later plans have come further.
+        let count = plans.len() as u64;
+        &plans[self.random.below(count).max(self.random.below(count)) as usize]
+    }
+
+    /// How each integer compares with the next two. Equal ones would hide a translation that mixes them up.
+    pub fn orders(&self, plan: &Plan) -> Vec<u8> {
+        let used = self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE);
+        let values: Vec<_> = used.take(8).map(|slot| plan.values[slot]).collect();
+        let pairs = (1..3).flat_map(|gap| values.iter().zip(values.iter().skip(gap)));
+        pairs.map(|(a, b)| u8::from(a < b) << 1 | u8::from(a > b) << 2).collect()
+    }
+}

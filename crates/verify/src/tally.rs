@@ -1,0 +1,56 @@
+//! From the outcomes of a kernel's launches to its verdict.
+
+use std::collections::BTreeSet;
+
+use redden_sass::Function;
+
+use crate::analysis::{Original, is_store};
+use crate::judge::{Doubt, Trace, seen};
+use crate::report::{Allowance, Difference, KernelReport, Share, Verdict};
+
+#[derive(Default)]
+pub struct Tally {
+    agreed: usize,
+    reached: BTreeSet<usize>,
+    allowances: BTreeSet<Allowance>,
+    /// The doubt most worth telling.
+    pub doubt: Option<Doubt>,
+    pub difference: Option<Difference>,
+}
+
+impl Tally {
+    pub fn agree(&mut self, trace: &Trace, allowances: Vec<Allowance>) {
+        self.agreed += 1;
+        self.allowances.extend(allowances);
+        self.reached.extend((0..trace.seen.len()).filter(|&site| trace.seen[site] & seen::EXECUTED != 0));
+    }
+
+    pub fn doubt(&mut self, doubt: Doubt) {
+        if self.doubt.as_ref().is_none_or(|known| doubt.kind > known.kind) {
+            self.doubt = Some(doubt);
+        }
+    }
+
+    /// `convincing` is whether the launches that agreed outweigh the doubt.
+    pub fn report(&self, function: &Function, original: &Original, convincing: bool) -> KernelReport {
+        let share = |sites: Vec<usize>| Share {
+            reached: sites.iter().filter(|site| self.reached.contains(site)).count(),
+            total: sites.len(),
+        };
+        let sites = || original.graph.sites();
+        let verdict = match self.difference {
+            Some(_) => Verdict::Differ,
+            None if convincing && self.agreed > 0 => Verdict::Agree,
+            None => Verdict::Inconclusive,
+        };
+        let reason = self.doubt.as_ref().filter(|_| verdict == Verdict::Inconclusive).map(Doubt::to_string);
+        KernelReport {
+            launches: self.agreed,
+            instructions: share(sites().map(|(site, _)| site).collect()),
+            stores: share(sites().filter(|(_, at)| is_store(at)).map(|(site, _)| site).collect()),
+            allowances: self.allowances.iter().copied().collect(),
+            difference: self.difference.clone(),
+            ..KernelReport::untried(function, verdict, reason)
+        }
+    }
+}
