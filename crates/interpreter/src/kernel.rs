@@ -19,8 +19,6 @@ const MOST_PARAMETER_BYTES: u32 = 32 << 10;
 const SHARED_GRANULE: u32 = 128;
 /// From sm_80 each block has this much more shared memory, for the system's use.
 const RESERVED_SHARED_BYTES: u32 = 1024;
-/// Offset of the cooperative launch's workspace in the services block.
-const GRID_WORKSPACE: u64 = 0;
 
 pub struct Kernel<'a> {
     pub launch: Launch<'a>,
@@ -82,7 +80,7 @@ impl<'a> Kernel<'a> {
         let mut workspace = [0; 8];
         if launch.cooperative {
             memory
-                .read(launch.services.wrapping_add(GRID_WORKSPACE), &mut workspace)
+                .read(launch.services.wrapping_add(redden_services::block::GRID_WORKSPACE), &mut workspace)
                 .map_err(|error| refuse(format!("a cooperative launch needs a services block: {error}")))?;
         }
 

@@ -213,6 +213,11 @@ impl Module {
         self.function_ids().filter(|&id| self.function(id).is_kernel)
     }
 
+    /// Whether any function may call one of the driver's.
+    pub fn mentions(&self, external: External) -> bool {
+        self.names.contains_key(external.name())
+    }
+
     pub fn find_function(&self, name: &str) -> Option<FunctionId> {
         self.function_ids().find(|&id| self.function(id).name == name)
     }

@@ -7,6 +7,7 @@
 //! This crate states only the layout; `tools/helpers.py` derives the C helpers' `layout.h` from it.
 //! All numbers are little-endian.
 
+pub mod format;
 pub mod image;
 
 /// The global through which a translated kernel finds the block.
@@ -27,7 +28,7 @@ pub mod block {
     pub const HEAP_ADDRESS: u64 = 40;
     /// Address of the heap's bitmap: `u32` words with one bit for each granule, set while it is in use.
     pub const HEAP_BITMAP: u64 = 48;
-    /// Granules in the heap, a power of two.
+    /// Granules in the heap, a multiple of 32.
     pub const HEAP_GRANULES: u64 = 56;
     /// Granules that may be in use at once.
     pub const HEAP_LIMIT: u64 = 64;
@@ -37,6 +38,9 @@ pub mod block {
     /// Address of the table of [`image`](crate::image) descriptors, which a handle indexes.
     pub const IMAGE_TABLE: u64 = 88;
     pub const IMAGE_COUNT: u64 = 96;
+    /// Address of a `u32` in host memory, or zero. A kernel sets it to 1 when it prints or raises a fault,
+    /// so the host reads the block only when there is something to collect.
+    pub const BELL: u64 = 104;
     pub const BYTES: u64 = 128;
 }
 

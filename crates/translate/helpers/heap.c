@@ -37,9 +37,9 @@ OUTLINED u64 redden_malloc(u64 services, u64 bytes) {
   u64 size = 1 + (MAX(bytes, 1ull) + HEAP_GRANULE_BYTES - 1) / HEAP_GRANULE_BYTES;
   if (__atomic_fetch_add(&GLOBAL(u64, services + BLOCK_HEAP_USED), size, __ATOMIC_RELAXED) + size <= limit) {
     // Threads draw different places to start, so until the heap has been used once over, the first try succeeds.
-    u64 place = __atomic_fetch_add(&GLOBAL(u64, services + BLOCK_HEAP_CURSOR), size, __ATOMIC_RELAXED);
-    for (u64 give_up = place + total + size; place < give_up;) {
-      u64 first = place & (total - 1);
+    u64 place = __atomic_fetch_add(&GLOBAL(u64, services + BLOCK_HEAP_CURSOR), size, __ATOMIC_RELAXED) % total;
+    for (u64 give_up = place + total; place < give_up;) {
+      u64 first = place < total ? place : place - total;
       u64 next = first + size > total ? total : claim(bitmap, first, first + size);
       if (!next) {
         u64 header = GLOBAL(u64, services + BLOCK_HEAP_ADDRESS) + first * HEAP_GRANULE_BYTES;

@@ -22,6 +22,7 @@ INLINE void put_text(Record* record, u64 text, u32 most) {
 
 // Claims room for a measured record. If there is none, the host sees that more was asked than the log holds.
 INLINE bool reserve(u64 services, Record* record) {
+  ring_bell(services);
   u64 start = __atomic_fetch_add(&GLOBAL(u64, services + BLOCK_LOG_USED), record->size, __ATOMIC_RELAXED);
   if (start + record->size > GLOBAL(u64, services + BLOCK_LOG_CAPACITY)) return false;
   record->address = GLOBAL(u64, services + BLOCK_LOG_ADDRESS) + start;

@@ -26,8 +26,14 @@ typedef long long i64;
 #define MAX __builtin_elementwise_max
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
+INLINE void ring_bell(u64 services) {
+  u64 bell = GLOBAL(u64, services + BLOCK_BELL);
+  if (bell) GLOBAL(volatile u32, bell) = 1;
+}
+
 // Keeps the first fault for the host to report.
 INLINE void raise(u64 services, u64 fault) {
+  ring_bell(services);
   u64 none = 0;
   __atomic_compare_exchange_n(&GLOBAL(u64, services + BLOCK_FAULT), &none, fault, false, __ATOMIC_RELAXED,
                               __ATOMIC_RELAXED);

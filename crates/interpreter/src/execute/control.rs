@@ -177,14 +177,6 @@ impl Executor<'_, '_> {
         Ok(self.without(0))
     }
 
-    /// Runs a function of the driver's for some lanes, which then go on to the next instruction.
-    fn call_external(&mut self, external: External, callers: u32) -> Outcome<Flow> {
-        if callers == 0 {
-            return Ok(Flow::Next);
-        }
-        Err(self.unsupported(format!("a call to {}", external.name())))
-    }
-
     fn synchronise(&mut self, mask: &Src, condition: PredSrc, kind: SyncKind) -> Outcome<Flow> {
         let (masks, coming) = (self.word(mask)?, self.passing(condition));
         let all_here = lanes(coming).all(|lane| masks[lane] & self.warp.paths.live & !coming == 0);

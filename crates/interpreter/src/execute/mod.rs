@@ -10,6 +10,7 @@ mod matrix;
 mod memory;
 mod operand;
 mod predicate;
+mod services;
 mod space;
 mod warp;
 
@@ -165,7 +166,7 @@ impl<'e, 'h> Executor<'e, 'h> {
             Op::Atomic(op) => return self.atomic(op),
             Op::Warp(op) => self.exchange(op)?,
             Op::Control(op) => return self.control(op),
-            Op::Texture(_) => return Err(self.unsupported("textures and surfaces")),
+            Op::Texture(op) => self.texture(op)?,
             Op::Matrix(op) => self.matrix(op)?,
         }
         Ok(Flow::Next)
