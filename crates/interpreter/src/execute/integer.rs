@@ -154,6 +154,17 @@ impl Executor<'_, '_> {
                 let (least, c) = (self.test(min), c.as_ref().unwrap_or(b));
                 self.packed(dst, [a, b, c], ty, |lane, values| extreme(values, has(least, lane), relu))?;
             }
+            IntegerOp::MinMaxPicks { dst, picks_a, ref a, ref b, min, lanes: ty } => {
+                let (least, x, y) = (self.test(min), self.word(a)?, self.word(b)?);
+                self.packed(dst, [a, b, b], ty, |lane, values| extreme(values, has(least, lane), false))?;
+                for (pick, shift) in picks_a.into_iter().zip([0, 16]) {
+                    let picked = mask_where(|l| {
+                        let [x, y] = [x[l], y[l]].map(|word| value_of((word >> shift).into(), ty));
+                        extreme([x, y, y], has(least, l), false) == x
+                    });
+                    self.write_predicate(pick, picked);
+                }
+            }
             IntegerOp::AddMinMax { dst, ref a, ref b, ref c, min, lanes: ty, relu } => {
                 let least = self.test(min);
                 self.packed(dst, [a, b, c], ty, |lane, [x, y, z]| {

@@ -60,9 +60,7 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         "VABSDIFF4" => {
             let lanes = if r.flag("U8") { IntType::U8 } else { IntType::S8 };
             let (dst, a, b, c, accumulate) = (r.reg()?, r.bits()?, r.bits()?, r.bits()?, r.flag("ACC"));
-            if !accumulate && c != Src::ZERO {
-                return r.unsupported();
-            }
+            let c = if accumulate { c } else { Src::ZERO };
             I::AbsDiff { dst, a, b, c, lanes, accumulate }
         }
         "IDP" => dot(r)?,
@@ -221,7 +219,12 @@ fn min_max(r: &mut Reader, three: bool) -> Bound<I> {
     let width = if lanes.bits() == 64 { W64 } else { W32 };
     // Blackwell prints two more predicate results and one more input, for comparisons wider than a pair.
     let results = [r.optional_pred()?, r.optional_pred()?];
-    let (dst, a, b) = (r.reg()?, r.bits_of(width)?, r.bits_of(width)?);
+    let dst = r.reg()?;
+    if r.at_pred() && lanes.bits() == 16 && !three && results == [Pred::True; 2] {
+        let picks_a = [r.pred()?, r.optional_pred()?];
+        return Ok(I::MinMaxPicks { dst, picks_a, a: r.bits()?, b: r.bits()?, min: r.pred_src()?, lanes });
+    }
+    let (a, b) = (r.bits_of(width)?, r.bits_of(width)?);
     let c = if three { Some(r.bits()?) } else { None };
     let min = r.pred_src()?;
     if results != [Pred::True; 2] || r.pred_src_or(PredSrc::FALSE)? != PredSrc::FALSE {

@@ -33,6 +33,7 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             W::Reduce { dst: r.reg()?, src: r.bits()?, reduction, signed: r.flag("S32") }
         }
         "R2UR" => {
+            r.hints(&["BROADCAST"]);
             let (differs, dst) = (r.optional_pred()?, r.reg()?);
             W::ToUniform { dst, differs, src: r.bits()?, accumulate: r.flag("OR") }
         }

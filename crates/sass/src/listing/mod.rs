@@ -44,8 +44,9 @@ pub fn parse(name: &str, text: &str) -> Result<Vec<Unit>, Error> {
                 return Err(Error::new(name, message).at_line(Some(scanner.line)));
             }
             Some(item) => {
+                let starts_section = matches!(item, Item::Directive { name: ".section", .. });
                 assembler.take(item, scanner.line, stated)?;
-                if assembler.is_in_unused_section() {
+                if starts_section && assembler.is_in_unused_section() {
                     scanner.skip_section();
                 }
             }

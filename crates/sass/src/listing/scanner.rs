@@ -88,6 +88,9 @@ fn is_instruction(text: &str) -> bool {
         |prefix| word.strip_prefix(prefix).is_some_and(|digits: &str| digits.parse::<u8>().is_ok());
     parse_register(word).is_some()
         || ["PR", "UPR", "Rpc"].contains(&word)
+        || mnemonic.len() + 1 < opcode.len()
+            && word.len() > 1
+            && !(opcode.to_owned() + word).contains(char::is_lowercase)
         || ["R", "P", "B", "SB"].into_iter().any(numbered)
         || [";", "[", "`(", "(*", "0x", "desc[", "gdesc[", "tmem[", "c[", "{"]
             .iter()

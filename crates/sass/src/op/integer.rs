@@ -130,6 +130,9 @@ pub enum IntegerOp {
     /// `IMNMX.U32 R0, R1, R2, PT`, `VIMNMX.S16x2`, `VIMNMX3` (with `c`): the least if `min`, else the greatest.
     /// `relu` then raises negative results to 0.
     MinMax { dst: Reg, a: Src, b: Src, c: Option<Src>, min: PredSrc, lanes: IntType, relu: bool },
+    /// `VIMNMX.S16x2 R0, P0, P1, R1, R2, PT`: as `MinMax` of two 16-bit lanes. `picks_a` say, low lane first, whether
+    /// the result equals `a`.
+    MinMaxPicks { dst: Reg, picks_a: [Pred; 2], a: Src, b: Src, min: PredSrc, lanes: IntType },
     /// `VIADDMNMX R0, R1, -R2, R3, PT`: as `MinMax`, of the wrapping sum `a + b` (`neg`) and `c`.
     AddMinMax { dst: Reg, a: Src, b: Src, c: Src, min: PredSrc, lanes: IntType, relu: bool },
     /// `VABSDIFF.U32 R0, R1, R2, R3`, `VABSDIFF4.U8.ACC`: `|a - b|` in each lane. With `accumulate` the result
