@@ -60,8 +60,10 @@ pub enum Violation {
     RegisterOutOfRange { register: String, declared: u32 },
     #[error("{0} depends on an uninitialised register, LDS or scratch")]
     Uninitialised(&'static str),
-    #[error("stale read at {address:#x}: {reason}")]
-    StaleRead { address: u64, reason: &'static str },
+    #[error(
+        "the wave waits for ever on a stale copy of {address:#x}: the load lacks glc, or an invalidation"
+    )]
+    StaleRead { address: u64 },
     #[error("hazard: {0}")]
     Hazard(&'static str),
 }

@@ -32,6 +32,8 @@ pub struct Options {
     pub dynamic_stack: u32,
     /// Collects [`Stats::executed`].
     pub coverage: bool,
+    /// The widest host instructions to use, if the host has them.
+    pub simd: crate::Simd,
 }
 
 impl Default for Options {
@@ -45,6 +47,7 @@ impl Default for Options {
             threads: 0,
             dynamic_stack: 16 << 10,
             coverage: false,
+            simd: crate::Simd::Avx512,
         }
     }
 }

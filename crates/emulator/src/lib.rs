@@ -1,9 +1,20 @@
 //! An emulator for RDNA3 code objects.
+//!
+//! [`CodeObject::parse`] reads one, [`Module::load`] places it in a [`redden_memory::Memory`], and
+//! [`Module::launch`] runs a kernel. Inside, `isa` says what instructions mean, `decode` reads them,
+//! `execute` runs them on one wave, `schedule` runs a grid of waves, and `strict` adds the checks.
 
+mod decode;
+mod execute;
 mod fault;
+mod isa;
 mod launch;
 mod loader;
+mod random;
+mod schedule;
+mod strict;
 
 pub use fault::{Fault, FaultKind, Site, Violation};
+pub use isa::Simd;
 pub use launch::{Launch, Options, Stats};
 pub use loader::{Argument, ArgumentKind, CodeObject, Global, Kernel, LoadError, Module};

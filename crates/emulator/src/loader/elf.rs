@@ -8,6 +8,9 @@ use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 
 use super::{Descriptor, Kernel, LoadError, malformed, metadata};
+use crate::FaultKind;
+use crate::decode::Code;
+use crate::isa::{Instruction, Op};
 
 /// The most address space that a code object may ask for, zero-filled data included.
 const MAX_IMAGE_SIZE: u64 = 4 << 30;
@@ -26,6 +29,7 @@ pub(super) struct Contents {
     kernels: Vec<Kernel>,
     kernel_index: HashMap<String, usize>,
     globals: Vec<Global>,
+    pub code: Code,
     pub segments: Vec<Segment>,
     pub relocations: Vec<Relocation>,
 }
@@ -82,8 +86,15 @@ impl CodeObject {
                 .ok_or_else(|| malformed(format!("kernel descriptor `{}` is missing", kernel.symbol)))?;
         }
         let globals = globals.into_iter().filter(|global| !global.name.ends_with(".kd")).collect();
+        let (start, text) = match segments.iter().filter(|segment| segment.executable).collect::<Vec<_>>()[..]
+        {
+            [] => (0, &[][..]),
+            [text] => (text.addresses.start, &text.bytes[..]),
+            _ => return Err(LoadError::Unsupported("more than one executable segment".into())),
+        };
+        let code = Code::new(start, text, target.starts_with("gfx115"));
         let kernel_index = kernels.iter().enumerate().map(|(i, kernel)| (kernel.name.clone(), i)).collect();
-        Ok(Self(Arc::new(Contents { target, kernels, kernel_index, globals, segments, relocations })))
+        Ok(Self(Arc::new(Contents { target, kernels, kernel_index, globals, code, segments, relocations })))
     }
 
     /// The processor's name, such as `gfx1100`.
@@ -102,6 +113,14 @@ impl CodeObject {
     /// In order of name.
     pub fn globals(&self) -> &[Global] {
         &self.0.globals
+    }
+
+    /// The mnemonic and size of the instruction at an address, or why it cannot run.
+    pub fn instruction(&self, address: u64) -> Result<(&'static str, u64), FaultKind> {
+        match self.0.code.instruction(address) {
+            Instruction { op: Op::Invalid(fault), .. } => Err(*fault),
+            instruction => Ok((instruction.mnemonic, instruction.size.into())),
+        }
     }
 
     /// The symbols whose absence keeps it from loading.

@@ -84,6 +84,13 @@ pub enum ArgumentKind {
     HiddenMultigridSyncArg,
 }
 
+impl Kernel {
+    /// The address of its first instruction in the code object.
+    pub fn entry(&self) -> u64 {
+        self.descriptor.entry
+    }
+}
+
 impl ArgumentKind {
     /// Whether the runtime supplies the argument, rather than the caller.
     pub fn is_hidden(self) -> bool {

@@ -1,17 +1,22 @@
 //! A code object placed in device memory.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use redden_memory::Memory;
 
 use super::elf::RelocationValue;
 use super::{CodeObject, LoadError, malformed};
+use crate::schedule::{self, Dispatch};
 use crate::{Fault, FaultKind, Launch, Options, Stats};
 
 /// A loaded code object. It can be launched in the memory it was loaded into, or in any copy of that.
 pub struct Module {
     code_object: CodeObject,
     base: u64,
+    /// Where the last launch left the device's clock.
+    clock: AtomicU64,
 }
 
 impl Module {
@@ -32,7 +37,7 @@ impl Module {
             memory.free(base)?;
             return Err(error);
         }
-        Ok(Self { code_object: code_object.clone(), base })
+        Ok(Self { code_object: code_object.clone(), base, clock: AtomicU64::new(0) })
     }
 
     pub fn code_object(&self) -> &CodeObject {
@@ -61,8 +66,14 @@ impl Module {
         launch: &Launch,
         options: &Options,
     ) -> Result<Stats, Fault> {
-        let _ = (memory, launch, options);
-        Err(Fault { kernel: kernel.into(), site: None, kind: FaultKind::Unsupported("execution yet".into()) })
+        let fault = |(kind, site)| Fault { kernel: kernel.into(), site, kind };
+        let unknown = || fault((FaultKind::Launch("the code object has no such kernel".into()), None));
+        let kernel = self.code_object.kernel(kernel).ok_or_else(unknown)?;
+        let dispatch = Dispatch::new(&self.code_object.0.code, self.base, memory, kernel, launch, options)
+            .map_err(|kind| fault((kind, None)))?;
+        let (stats, time) = schedule::run(&dispatch, self.clock.load(Relaxed)).map_err(fault)?;
+        self.clock.fetch_max(time, Relaxed);
+        Ok(stats)
     }
 }
 

@@ -1,0 +1,101 @@
+//! Code, decoded once into straight runs of instructions when a wave first reaches them.
+
+use std::sync::OnceLock;
+
+use super::decode;
+use crate::isa::usage::Usage;
+use crate::isa::{CrossLane, Instruction, Op};
+
+/// Bounds the work that jumps into the middle of a run can cause.
+const MAX_BLOCK_LENGTH: usize = 256;
+
+/// A code object's executable segment.
+pub struct Code {
+    start: u64,
+    words: Vec<u32>,
+    /// RDNA 3.5: gfx1150 and gfx1151.
+    refreshed: bool,
+    /// The block that starts at each word.
+    blocks: Vec<OnceLock<Box<Block>>>,
+}
+
+/// Instructions of which only the last can change the flow of control.
+pub struct Block {
+    pub instructions: Vec<Instruction>,
+    /// The address after the last.
+    pub end: u64,
+    pub vgprs_needed: u32,
+    pub memory_instructions: u32,
+    /// It reads global memory in a way that can observe other work-groups.
+    pub polls: bool,
+    usage: OnceLock<Vec<Usage>>,
+}
+
+impl Code {
+    pub fn new(start: u64, bytes: &[u8], refreshed: bool) -> Self {
+        let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        Self { start, blocks: words.iter().map(|_| OnceLock::new()).collect(), words, refreshed }
+    }
+
+    pub fn has_transcendental_hazard(&self) -> bool {
+        !self.refreshed
+    }
+
+    /// The block at an address, if that is in the code.
+    #[inline]
+    pub fn block(&self, address: u64) -> Option<&Block> {
+        let offset = address.wrapping_sub(self.start);
+        let index = usize::try_from(offset / 4).ok().filter(|_| offset.is_multiple_of(4))?;
+        Some(self.blocks.get(index)?.get_or_init(|| Box::new(self.decode_block(address))))
+    }
+
+    pub fn instruction(&self, address: u64) -> Instruction {
+        let words = self.words.get((address.wrapping_sub(self.start) / 4) as usize..).unwrap_or_default();
+        decode(words, address, self.refreshed)
+    }
+
+    fn decode_block(&self, address: u64) -> Block {
+        let mut block = Block {
+            instructions: Vec::new(),
+            end: address,
+            vgprs_needed: 0,
+            memory_instructions: 0,
+            polls: false,
+            usage: OnceLock::new(),
+        };
+        loop {
+            let instruction = self.instruction(block.end);
+            let op = &instruction.op;
+            block.end += u64::from(instruction.size);
+            block.vgprs_needed = block.vgprs_needed.max(Usage::of(op).vgprs_needed());
+            block.memory_instructions += u32::from(matches!(
+                op,
+                Op::ScalarLoad(_)
+                    | Op::Transfer(_)
+                    | Op::CrossLane(CrossLane::Swizzle { .. } | CrossLane::Permute { .. })
+            ));
+            block.polls |=
+                matches!(op, Op::Transfer(transfer) if transfer.coherent && transfer.returns_data());
+            let last = matches!(op, Op::Control(_) | Op::Invalid(_));
+            block.instructions.push(instruction);
+            if last || block.instructions.len() == MAX_BLOCK_LENGTH {
+                block.instructions.shrink_to_fit();
+                return block;
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Code {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} words of code at {:#x}", self.words.len(), self.start)
+    }
+}
+
+impl Block {
+    /// The registers of each instruction.
+    pub fn usage(&self) -> &[Usage] {
+        self.usage
+            .get_or_init(|| self.instructions.iter().map(|instruction| Usage::of(&instruction.op)).collect())
+    }
+}

@@ -1,0 +1,158 @@
+//! Executing decoded instructions on one wave.
+
+mod cross_lane;
+pub mod global;
+pub mod local;
+mod matrix;
+mod scalar;
+mod state;
+mod transfer;
+mod vector;
+
+pub use state::{Mode, State};
+pub use vector::Workspace;
+
+use self::global::Port;
+use self::local::Lds;
+use crate::FaultKind;
+use crate::decode::Block;
+use crate::isa::operation::for_each_simd_level;
+use crate::isa::{Control, Op, Simd};
+
+/// Why an instruction could not complete.
+pub struct Stop {
+    pub kind: FaultKind,
+    /// Absent if the whole wave is at fault.
+    pub lane: Option<usize>,
+    /// The instruction's position in its block.
+    pub index: usize,
+}
+
+pub type Outcome<T = ()> = Result<T, Box<Stop>>;
+
+#[cold]
+pub fn stop<T>(kind: impl Into<FaultKind>, lane: Option<usize>) -> Outcome<T> {
+    Err(Box::new(Stop { kind: kind.into(), lane, index: 0 }))
+}
+
+/// How a block ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Continue(u64),
+    Barrier,
+    Sleep(u8),
+    End,
+}
+
+/// What a wave can reach besides its own state.
+pub struct Surroundings<'a> {
+    pub lds: &'a mut Lds,
+    pub port: &'a mut dyn Port,
+    pub workspace: &'a mut Workspace,
+    pub setting: Setting,
+}
+
+#[derive(Clone, Copy)]
+pub struct Setting {
+    /// A level that the host is known to have.
+    simd: Simd,
+    pub wobble: u16,
+    /// The device address of the code object.
+    pub base: u64,
+    /// At the start of the block, in instructions.
+    pub time: u64,
+    pub wave_index: u32,
+}
+
+impl Setting {
+    pub fn new(simd: Simd, wobble: u16, base: u64) -> Self {
+        Self { simd: simd.min(Simd::detect()), wobble, base, time: 0, wave_index: 0 }
+    }
+}
+
+/// Runs a block. The wave must have the registers that the block needs.
+#[inline]
+pub fn run(block: &Block, state: &mut State, around: &mut Surroundings) -> Outcome<Flow> {
+    type Runner = unsafe fn(&Block, &mut State, &mut Surroundings) -> Outcome<Flow>;
+    static RUNNERS: [Runner; 3] = for_each_simd_level!(
+        <> (block: &Block, state: &mut State, around: &mut Surroundings) -> Outcome<Flow> {
+            run_instructions(block, state, around)
+        }
+    );
+    // SAFETY: `Setting::new` checked that the host has this level.
+    unsafe { RUNNERS[around.setting.simd as usize](block, state, around) }
+}
+
+#[inline(always)]
+fn run_instructions(block: &Block, state: &mut State, around: &mut Surroundings) -> Outcome<Flow> {
+    let mut flow = Flow::Continue(block.end);
+    for (index, instruction) in block.instructions.iter().enumerate() {
+        let vectors: &[_] = match &instruction.op {
+            Op::Vector(vector) => std::slice::from_ref(vector),
+            Op::Pair(pair) => &**pair,
+            Op::Nop => continue,
+            Op::Scalar(scalar) => {
+                scalar::compute(scalar, state);
+                continue;
+            }
+            Op::Wait(wait) if wait.stores.is_none() => continue,
+            other => {
+                let outcome = match other {
+                    Op::Transfer(transfer) => transfer::transfer(transfer, state, around),
+                    Op::Control(control) => {
+                        steer(*control, block.end, state, around.setting.base).map(|to| flow = to)
+                    }
+                    _ => infrequent(other, instruction.address, index, state, around),
+                };
+                if let Err(mut stop) = outcome {
+                    stop.index = index;
+                    return Err(stop);
+                }
+                continue;
+            }
+        };
+        vector::compute(vectors, state, around.workspace, &around.setting);
+    }
+    Ok(flow)
+}
+
+#[inline(never)]
+fn infrequent(op: &Op, address: u64, index: usize, state: &mut State, around: &mut Surroundings) -> Outcome {
+    match op {
+        Op::CrossLane(cross) => cross_lane::exchange(cross, state, around),
+        Op::Matrix(matrix) => matrix::multiply(matrix, state, around.setting.simd),
+        Op::ScalarLoad(load) => scalar::load(load, state, around.port),
+        Op::Wait(wait) => wait.stores.map_or(Ok(()), |allowed| around.port.await_stores(allowed.into())),
+        Op::Invalidate(cache) => {
+            around.port.invalidate(*cache);
+            Ok(())
+        }
+        Op::System(system) => scalar::system(system, address, index, state, around),
+        Op::Invalid(fault) => stop(FaultKind::clone(fault), None),
+        Op::Nop | Op::Scalar(_) | Op::Vector(_) | Op::Pair(_) | Op::Transfer(_) | Op::Control(_) => {
+            unreachable!("the main loop runs the frequent instructions")
+        }
+    }
+}
+
+#[inline(always)]
+fn steer(control: Control, next: u64, state: &mut State, base: u64) -> Outcome<Flow> {
+    Ok(match control {
+        Control::Branch { target, register, if_zero } => {
+            Flow::Continue(if (state.sgpr(register) == 0) == if_zero { target } else { next })
+        }
+        Control::Call { target, link } => {
+            state.set_pair(link, base.wrapping_add(next));
+            Flow::Continue(target)
+        }
+        Control::Jump { address, link } => {
+            let target = state.uniform(address).wrapping_sub(base);
+            state.set_pair(link, base.wrapping_add(next));
+            Flow::Continue(target)
+        }
+        Control::Barrier => Flow::Barrier,
+        Control::Sleep(duration) => Flow::Sleep(duration),
+        Control::Trap(id) => return stop(FaultKind::Trap { id }, None),
+        Control::End => Flow::End,
+    })
+}

@@ -1,0 +1,219 @@
+//! The vector ALU: fetches operands as rows, applies an operation, and writes the active lanes.
+
+use super::{Mode, Setting, State};
+use crate::isa::float::{F16, Float};
+use crate::isa::operation::{Env, Kind, Type, Width};
+use crate::isa::{Dpp, LANES, Origin, Part, Row, Source, Vector, View, each_lane};
+
+/// Rows to work in, kept between instructions to save clearing them.
+#[derive(Default)]
+pub struct Workspace {
+    operands: [[Row; 2]; 3],
+    results: [[Row; 2]; 2],
+}
+
+/// Runs one operation, or two that read their operands before either writes.
+#[inline(always)]
+pub fn compute(vectors: &[Vector], state: &mut State, workspace: &mut Workspace, setting: &Setting) {
+    let mut masks = [(0, 0); 2];
+    for ((vector, result), masks) in vectors.iter().zip(&mut workspace.results).zip(&mut masks) {
+        *masks = evaluate(vector, state, &mut workspace.operands, result, setting);
+    }
+    for ((vector, result), (lanes, flags)) in vectors.iter().zip(&mut workspace.results).zip(masks) {
+        state.set_sgpr(vector.flag_target, flags & lanes);
+        let Some(ty) = vector.operation.result else { continue };
+        let target = usize::from(vector.target);
+        if vector.part == Part::High {
+            result[0].apply(|value| value << 16);
+        }
+        state.vgprs[target].merge(&result[0], lanes, vector.part.mask());
+        if ty.width == Width::Double {
+            state.vgprs[target + 1].merge(&result[1], lanes, u32::MAX);
+        }
+    }
+}
+
+/// Returns the lanes to write, and their flags.
+#[inline(always)]
+fn evaluate(
+    vector: &Vector,
+    state: &State,
+    spare: &mut [[Row; 2]; 3],
+    result: &mut [Row; 2],
+    setting: &Setting,
+) -> (u32, u32) {
+    let (mode, mut lanes) = (state.mode, state.exec());
+    let [a, b, c] = spare;
+    let a = match &vector.dpp {
+        None => fetch(&vector.sources[0], state, a),
+        Some(dpp) => fetch_shuffled(&vector.sources[0], dpp, state, a, &mut lanes),
+    };
+    let b = if vector.source_count > 1 { fetch(&vector.sources[1], state, b) } else { b };
+    let c = if vector.source_count > 2 { fetch(&vector.sources[2], state, c) } else { c };
+
+    let flags = vector.flag_source.map_or(0, |source| state.uniform(source) as u32);
+    let ordinary = !vector.takes_env || (mode.rounds_to_nearest() && setting.wobble == 0 && !vector.clamp);
+    let flags = match &vector.operation.kernels {
+        Some(kernels) if ordinary => {
+            let env = Env { ieee: mode.ieee(), variant: vector.variant, ..Env::default() };
+            // SAFETY: `Setting::new` checked that the host has this level.
+            unsafe { kernels[setting.simd as usize](a, b, c, flags, env, result) }
+        }
+        _ => lane_by_lane(
+            vector,
+            [a, b, c],
+            flags,
+            lanes,
+            Env { wobble: setting.wobble, ..mode.env() },
+            result,
+        ),
+    };
+    if (!mode.keeps_all_denormals() || vector.clamp)
+        && let Some(Type { width, kind: Kind::Float }) = vector.operation.result
+    {
+        if vector.clamp || vector.output_scale != 0 {
+            modify_output(vector, width, mode, result);
+        }
+        if mode.flushes_output(width) {
+            flush(result, width);
+        }
+    }
+    (lanes, flags)
+}
+
+#[inline(never)]
+fn lane_by_lane(
+    vector: &Vector,
+    sources: [&[Row; 2]; 3],
+    flags: u32,
+    lanes: u32,
+    env: Env,
+    result: &mut [Row; 2],
+) -> u32 {
+    let env = Env { clamp: vector.clamp, variant: vector.variant, ..env };
+    let mut set = 0;
+    for lane in each_lane(lanes) {
+        let [a, b, c] = sources.map(|rows| u64::from(rows[0].0[lane]) | u64::from(rows[1].0[lane]) << 32);
+        let (value, flag) =
+            (vector.operation.evaluate)(a, b, c, flags >> lane & 1 != 0, Env { lane: lane as u8, ..env });
+        (result[0].0[lane], result[1].0[lane]) = (value as u32, (value >> 32) as u32);
+        set |= u32::from(flag) << lane;
+    }
+    set
+}
+
+/// Borrows a register if it can be used as it is, and otherwise builds the operand in `spare`.
+#[inline(always)]
+fn fetch<'a>(source: &Source, state: &'a State, spare: &'a mut [Row; 2]) -> &'a [Row; 2] {
+    let flushed = source.ty.kind == Kind::Float && state.mode.flushes_input(source.ty.width);
+    let altered = source.view != View::Plain || source.clear | source.flip != 0 || flushed;
+    let wide = source.ty.width == Width::Double;
+    if let Origin::Vgpr(number) = source.origin {
+        let rows = state.vgpr_pair(number);
+        if !altered {
+            return rows;
+        }
+        spare[0] = rows[0];
+        if wide {
+            spare[1] = rows[1];
+        }
+    } else {
+        let value = state.uniform(source.origin);
+        spare[0] = Row([value as u32; LANES]);
+        if wide {
+            spare[1] = Row([(value >> 32) as u32; LANES]);
+        }
+    }
+    if altered {
+        alter(source, flushed, spare);
+    }
+    spare
+}
+
+#[inline(always)]
+fn alter(source: &Source, flushed: bool, rows: &mut [Row; 2]) {
+    match source.view {
+        View::Plain => {}
+        View::High => rows[0].apply(|value| value >> 16),
+        View::Halves(low, high) => {
+            let (low, high) = (Part::half(low).shift(), Part::half(high).shift());
+            rows[0].apply(|value| value >> low & 0xffff | value >> high << 16);
+        }
+        View::Widened(part) => {
+            rows[0].apply(|value| (F16((value >> part.shift()) as u16).widen() as f32).to_bits())
+        }
+    }
+    let (keep, flip) = (!source.clear, source.flip);
+    rows[usize::from(source.ty.width == Width::Double)].apply(|value| value & keep ^ flip);
+    if flushed {
+        flush(rows, source.ty.width);
+    }
+}
+
+#[inline(always)]
+fn flush(rows: &mut [Row; 2], width: Width) {
+    let (exponent, sign) = match width {
+        Width::Half => (0x7c00, 0x8000),
+        Width::Word => (0x7f80_0000, 0x8000_0000),
+        Width::Double => return flush_double(rows),
+    };
+    rows[0].apply(|value| if value & exponent == 0 { value & sign } else { value });
+}
+
+#[inline(never)]
+fn flush_double(rows: &mut [Row; 2]) {
+    map_floats(rows, f64::flushed);
+}
+
+fn map_floats<F: Float>(rows: &mut [Row; 2], change: impl Fn(F) -> F) {
+    let [low, high] = rows;
+    for (low, high) in low.0.iter_mut().zip(&mut high.0) {
+        let value = change(F::from_raw(u64::from(*low) | u64::from(*high) << 32)).raw();
+        (*low, *high) = (value as u32, (value >> 32) as u32);
+    }
+}
+
+/// Applies `omod` and `clamp`.
+#[inline(never)]
+fn modify_output(vector: &Vector, width: Width, mode: Mode, rows: &mut [Row; 2]) {
+    fn modify<F: Float>(vector: &Vector, mode: Mode, mut value: F) -> F {
+        if vector.output_scale != 0 && !mode.ieee() && mode.flushes_output(F::TYPE.width) {
+            value = value.ldexp([0, 1, 2, -1][usize::from(vector.output_scale)], mode.env());
+            value = if value.exponent() == 0 { F::from_raw(0) } else { value };
+        }
+        if vector.clamp { value.saturated(mode.clamps_nan()) } else { value }
+    }
+    match width {
+        Width::Half => map_floats(rows, |value: F16| modify(vector, mode, value)),
+        Width::Word => map_floats(rows, |value: f32| modify(vector, mode, value)),
+        Width::Double => map_floats(rows, |value: f64| modify(vector, mode, value)),
+    }
+}
+
+/// Fetches the first source of a DPP instruction, and takes the lanes that must not write out of `lanes`.
+#[inline(never)]
+fn fetch_shuffled<'a>(
+    source: &Source,
+    dpp: &Dpp,
+    state: &State,
+    spare: &'a mut [Row; 2],
+    lanes: &mut u32,
+) -> &'a [Row; 2] {
+    if let Origin::Vgpr(number) = source.origin {
+        *lanes &= shuffle(dpp, state.vgpr(number), state.exec(), &mut spare[0]);
+    }
+    alter(source, source.ty.kind == Kind::Float && state.mode.flushes_input(source.ty.width), spare);
+    spare
+}
+
+/// Returns the lanes that may write.
+pub fn shuffle(dpp: &Dpp, source: &Row, exec: u32, result: &mut Row) -> u32 {
+    let readable = if dpp.fetch_inactive { u32::MAX } else { exec };
+    let mut valid = 0;
+    for lane in 0..LANES {
+        let from = dpp.from[lane].filter(|from| readable >> from & 1 != 0);
+        result.0[lane] = from.map_or(0, |from| source.0[usize::from(from) % LANES]);
+        valid |= u32::from(from.is_some()) << lane;
+    }
+    dpp.enabled & if dpp.zero_if_invalid { u32::MAX } else { valid }
+}

@@ -1,0 +1,382 @@
+//! Instructions as the executor takes them, with every field resolved.
+
+use super::LANES;
+use super::atomic::Atomic;
+use super::operation::{Operation, Type};
+use crate::FaultKind;
+
+/// Numbers of the scalar registers that have names. The last two are the emulator's own.
+pub mod sgpr {
+    pub const VCC: u8 = 106;
+    pub const NULL: u8 = 124;
+    pub const M0: u8 = 125;
+    pub const EXEC: u8 = 126;
+    pub const SCC: u8 = 128;
+    /// Takes the results that an instruction sends to `null`.
+    pub const DISCARD: u8 = 130;
+}
+
+/// The high words of the flat addresses that mean LDS and scratch. No host address has them.
+pub const SHARED_APERTURE: u32 = 0x1000_0000;
+pub const PRIVATE_APERTURE: u32 = 0x2000_0000;
+
+pub struct Instruction {
+    pub op: Op,
+    /// In the code object.
+    pub address: u64,
+    pub size: u8,
+    pub mnemonic: &'static str,
+}
+
+#[repr(u8)]
+pub enum Op {
+    Nop,
+    Scalar(Scalar),
+    Vector(Vector),
+    /// Two operations that read their operands before either writes: VOPD, packed halves, or a swap.
+    Pair(Box<[Vector; 2]>),
+    CrossLane(CrossLane),
+    Matrix(Matrix),
+    ScalarLoad(ScalarLoad),
+    Transfer(Transfer),
+    Wait(Wait),
+    Invalidate(Cache),
+    System(System),
+    Control(Control),
+    /// Faults if it is reached.
+    Invalid(Box<FaultKind>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Vgpr(u8),
+    Sgpr(u8),
+    SgprPair(u8),
+    Constant(u64),
+}
+
+pub struct Scalar {
+    pub operation: &'static Operation,
+    pub sources: [Origin; 3],
+    pub target: u8,
+    pub writes: ScalarWrite,
+    pub variant: u8,
+    /// The denormal mode applies.
+    pub float: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ScalarWrite {
+    Word,
+    Pair,
+    /// The result goes to EXEC, and the old EXEC to the target.
+    SaveExec,
+    /// The result goes to both.
+    AlsoExec,
+}
+
+#[derive(Clone)]
+pub struct Vector {
+    pub operation: &'static Operation,
+    pub sources: [Source; 3],
+    pub source_count: u8,
+    /// The lane mask that a carry or a selection reads.
+    pub flag_source: Option<Origin>,
+    pub target: u8,
+    /// Which bits of the target a 16-bit or 32-bit result replaces.
+    pub part: Part,
+    /// The scalar register that takes each lane's flag.
+    pub flag_target: u8,
+    pub clamp: bool,
+    /// The `omod` field.
+    pub output_scale: u8,
+    pub variant: u8,
+    /// Rounding modes, saturation and wobble can change the result.
+    pub takes_env: bool,
+    pub dpp: Option<Box<Dpp>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub origin: Origin,
+    pub ty: Type,
+    pub view: View,
+    /// Sign bits that `abs` clears, and that `neg` then flips. They are in the high word of a double.
+    pub clear: u32,
+    pub flip: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Plain,
+    /// The high half, moved down.
+    High,
+    /// Each half of the operand is the low (false) or the high half of the register.
+    Halves(bool, bool),
+    /// A half-precision value, converted to single precision.
+    Widened(Part),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    Low,
+    High,
+}
+
+impl Part {
+    pub fn half(high: bool) -> Self {
+        if high { Self::High } else { Self::Low }
+    }
+
+    #[inline(always)]
+    pub fn mask(self) -> u32 {
+        match self {
+            Self::Whole => u32::MAX,
+            Self::Low => 0xffff,
+            Self::High => 0xffff_0000,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shift(self) -> u32 {
+        if self == Self::High { 16 } else { 0 }
+    }
+}
+
+/// A shuffle of the first source.
+#[derive(Clone)]
+pub struct Dpp {
+    /// The lane that each lane reads, unless it would fall outside its row.
+    pub from: [Option<u8>; LANES],
+    /// The lanes that the row and bank masks let write.
+    pub enabled: u32,
+    pub fetch_inactive: bool,
+    /// A lane with nothing to read gets zero, rather than being disabled.
+    pub zero_if_invalid: bool,
+}
+
+pub enum CrossLane {
+    /// Without a lane, the first active one.
+    Read {
+        target: u8,
+        source: u8,
+        lane: Option<Origin>,
+    },
+    Write {
+        target: u8,
+        value: Origin,
+        lane: Origin,
+    },
+    Permute16 {
+        target: u8,
+        source: u8,
+        selectors: [Origin; 2],
+        across: bool,
+        fetch_inactive: bool,
+        zero_if_invalid: bool,
+    },
+    /// A move whose registers are offset by bit fields of M0, given as shift and mask.
+    Relative {
+        vector: Vector,
+        source: (u32, u32),
+        target: (u32, u32),
+    },
+    Swizzle {
+        target: u8,
+        source: u8,
+        from: [u8; LANES],
+    },
+    /// `ds_bpermute` gathers, and `ds_permute` scatters.
+    Permute {
+        target: u8,
+        source: u8,
+        index: u8,
+        offset: u32,
+        gather: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Element {
+    F32,
+    F16,
+    Bf16,
+    I32,
+    I8,
+    I4,
+}
+
+/// A product of 16 by 16 matrices, added to a third.
+pub struct Matrix {
+    pub input: Element,
+    pub output: Element,
+    pub factors: [u8; 2],
+    pub addend: Origin,
+    pub target: u8,
+    /// Where 16-bit accumulators sit in their registers.
+    pub part: Part,
+    pub neg: u8,
+    pub neg_hi: u8,
+    pub clamp: bool,
+}
+
+impl Matrix {
+    pub fn factor_registers(&self) -> usize {
+        match self.input {
+            Element::I4 => 2,
+            Element::I8 => 4,
+            Element::F16 | Element::Bf16 | Element::F32 | Element::I32 => 8,
+        }
+    }
+}
+
+pub struct ScalarLoad {
+    pub target: u8,
+    pub words: u8,
+    pub base: Origin,
+    pub index: Origin,
+    pub offset: i32,
+    pub coherent: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Lds,
+    Scratch,
+    Global,
+    Flat,
+}
+
+/// A vector memory instruction. Its address is the sum of the parts that it has.
+pub struct Transfer {
+    pub space: Space,
+    pub vector_address: VectorAddress,
+    pub scalar_address: Origin,
+    pub bytes: u32,
+    pub action: Action,
+    pub first: Piece,
+    /// The second access of an LDS instruction with two addresses.
+    pub second: Option<Piece>,
+    /// The `glc` bit of a load: it bypasses the caches.
+    pub coherent: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum VectorAddress {
+    None,
+    Word(u8),
+    Pair(u8),
+    /// Four times the lane's number.
+    Lane,
+}
+
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub offset: i32,
+    /// The first register of a load's target, or of the data of a store or an atomic.
+    pub register: u8,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Load { signed: bool, part: Part },
+    Store { part: Part },
+    Atomic { kind: Atomic, second_operand: u8, target: Option<u8> },
+}
+
+impl Transfer {
+    pub fn words(&self) -> usize {
+        self.bytes.div_ceil(4) as usize
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = Piece> {
+        std::iter::once(self.first).chain(self.second)
+    }
+
+    pub fn returns_data(&self) -> bool {
+        matches!(self.action, Action::Load { .. } | Action::Atomic { target: Some(_), .. })
+    }
+}
+
+/// How many operations of each kind may still be outstanding afterwards.
+#[derive(Clone, Copy, Default)]
+pub struct Wait {
+    pub loads: Option<u8>,
+    pub stores: Option<u8>,
+    /// LDS, scalar memory and messages.
+    pub lgkm: Option<u8>,
+    /// Every vector ALU result has been written.
+    pub vector_alu: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cache {
+    /// A compute unit's.
+    L0,
+    /// A shader array's.
+    L1,
+    Scalar,
+}
+
+#[derive(Clone, Copy)]
+pub enum HardwareRegister {
+    Mode,
+    Apertures,
+    WaveId,
+    Cycles,
+}
+
+pub enum System {
+    Get {
+        target: u8,
+        register: HardwareRegister,
+        shift: u32,
+        mask: u32,
+    },
+    SetMode {
+        value: Origin,
+        shift: u32,
+        mask: u32,
+    },
+    GetPc {
+        target: u8,
+    },
+    RealTime {
+        target: u8,
+        wide: bool,
+    },
+    /// A scalar move whose source or target is offset by M0.
+    Relative {
+        target: u8,
+        source: Origin,
+        words: u8,
+        indexed_target: bool,
+    },
+    /// `v_nop`, which separates vector instructions that must not be adjacent.
+    VectorNop,
+    ReleaseVgprs,
+}
+
+#[derive(Clone, Copy)]
+pub enum Control {
+    /// Taken if the register's being zero is as stated.
+    Branch {
+        target: u64,
+        register: u8,
+        if_zero: bool,
+    },
+    Call {
+        target: u64,
+        link: u8,
+    },
+    /// To a device address.
+    Jump {
+        address: Origin,
+        link: u8,
+    },
+    Barrier,
+    Sleep(u8),
+    Trap(u16),
+    End,
+}

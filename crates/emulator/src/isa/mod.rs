@@ -1,0 +1,17 @@
+//! The RDNA3 instruction set: decoded instructions, and what each operation computes.
+
+mod approximate;
+pub mod atomic;
+pub mod compare;
+mod division;
+pub mod float;
+mod instruction;
+pub mod integer;
+pub mod operation;
+pub mod real;
+pub mod scalar;
+mod simd;
+pub mod usage;
+
+pub use instruction::*;
+pub use simd::{LANES, Row, Simd, each_lane};

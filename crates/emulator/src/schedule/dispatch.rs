@@ -1,0 +1,268 @@
+//! What a HIP runtime and the command processor do before the first wave starts.
+
+use redden_memory::Memory;
+
+use crate::decode::Code;
+use crate::execute::local::{Fill, Lds, Scratch};
+use crate::execute::{Mode, Setting, State};
+use crate::isa::{LANES, Row, sgpr};
+use crate::loader::Descriptor;
+use crate::random::mix;
+use crate::{ArgumentKind, FaultKind, Kernel, Launch, Options};
+
+const MAX_LDS: u64 = 64 << 10;
+const MAX_BLOCK: u64 = 1024;
+/// The most that one thread's scratch can be.
+const MAX_SCRATCH: u32 = 256 << 10;
+/// Space after the arguments for the dispatch packet, and for a queue that is all zeros.
+const PACKET_SIZE: usize = 64;
+const QUEUE_SIZE: usize = 256;
+
+/// A launch that has been checked, with its arguments in device memory.
+pub struct Dispatch<'a> {
+    pub code: &'a Code,
+    pub memory: &'a Memory,
+    pub options: &'a Options,
+    pub descriptor: Descriptor,
+    pub setting: Setting,
+    pub cooperative: bool,
+    grid: [u32; 3],
+    block: [u32; 3],
+    kernarg: u64,
+    /// The state and LDS that a work-group starts from, and in strict mode those of its twin.
+    pub fresh: Vec<(State, Lds)>,
+    /// The host memory that one resident work-group can come to need.
+    pub group_bytes: u64,
+}
+
+fn refuse<T>(reason: String) -> Result<T, FaultKind> {
+    Err(FaultKind::Launch(reason))
+}
+
+fn volume(shape: [u32; 3]) -> u64 {
+    shape.iter().fold(1, |product, &size| product.saturating_mul(size.into()))
+}
+
+fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
+    let (x, y) = (u64::from(x), u64::from(y));
+    [index % x, index / x % y, index / x / y].map(|coordinate| coordinate as u32)
+}
+
+impl<'a> Dispatch<'a> {
+    pub fn new(
+        code: &'a Code,
+        base: u64,
+        memory: &'a Memory,
+        kernel: &Kernel,
+        launch: &Launch,
+        options: &'a Options,
+    ) -> Result<Self, FaultKind> {
+        let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
+        let lds_size = u64::from(descriptor.lds_size) + u64::from(launch.dynamic_lds);
+        check(kernel, launch, lds_size)?;
+        let stack = if descriptor.dynamic_stack() { options.dynamic_stack } else { 0 };
+        let scratch_size =
+            if descriptor.scratch_enabled() { descriptor.scratch_size.saturating_add(stack) } else { 0 };
+        let scratch_size = scratch_size.min(MAX_SCRATCH);
+
+        let mut bytes = arguments(kernel, launch);
+        let packet_offset = bytes.len();
+        bytes.resize(packet_offset + PACKET_SIZE + QUEUE_SIZE, 0);
+        let kernarg = memory.allocate(bytes.len() as u64)?;
+        let packet = packet(launch, scratch_size, lds_size as u32, kernarg);
+        bytes[packet_offset..][..packet.len()].copy_from_slice(&packet);
+        memory.write(kernarg, &bytes)?;
+        memory.set_read_only(kernarg, true)?;
+
+        let packet = kernarg + packet_offset as u64;
+        let pointers = [(0, 4), (packet, 2), (packet + PACKET_SIZE as u64, 2), (kernarg, 2), (0, 2), (0, 2)];
+        let user = pointers.into_iter().chain([(scratch_size.into(), 1)]).zip(descriptor.user_sgprs());
+        let user: Vec<u32> = user
+            .filter(|&(_, enabled)| enabled)
+            .flat_map(|((value, words), _)| {
+                [value as u32, (value >> 32) as u32, 0, 0].into_iter().take(words)
+            })
+            .take(descriptor.user_sgpr_count())
+            .collect();
+
+        let noise = options.strict.then(|| Fill::Noise(mix(options.seed.unwrap_or(0))));
+        let fresh = std::iter::once(Fill::Zero).chain(noise).map(|fill| {
+            let mut state = State {
+                sgprs: [0; _],
+                mode: Mode(descriptor.mode()),
+                vgprs: (0..=descriptor.vgprs() as usize).map(|index| fill.row(index)).collect(),
+                scratch: Scratch::new(scratch_size, fill),
+            };
+            for number in (0..sgpr::VCC + 2).chain([sgpr::M0]) {
+                state.set_sgpr(number, fill.word(usize::MAX - usize::from(number)));
+            }
+            state.set_sgpr(sgpr::SCC, fill.word(0) & 1);
+            state.sgprs[..user.len()].copy_from_slice(&user);
+            (state, Lds::new(lds_size as u32, options.strict, fill))
+        });
+        let fresh: Vec<_> = fresh.collect();
+
+        let wave_bytes =
+            size_of::<State>() as u64 + (u64::from(descriptor.vgprs() * 4 + scratch_size)) * LANES as u64;
+        let group_bytes = (wave_bytes * volume(block).div_ceil(LANES as u64) + lds_size) * fresh.len() as u64;
+        let wobble = options.wobble.map_or(0, |seed| mix(seed.wrapping_add(1)) as u16 | 1);
+        let (setting, cooperative) = (Setting::new(options.simd, wobble, base), launch.cooperative);
+        Ok(Self {
+            code,
+            memory,
+            options,
+            descriptor,
+            setting,
+            cooperative,
+            grid,
+            block,
+            kernarg,
+            fresh,
+            group_bytes,
+        })
+    }
+
+    pub fn group_count(&self) -> u64 {
+        volume(self.grid)
+    }
+
+    pub fn waves_per_group(&self) -> usize {
+        (volume(self.block) as usize).div_ceil(LANES)
+    }
+
+    pub fn group_id(&self, index: u64) -> [u32; 3] {
+        coordinates(index, self.grid)
+    }
+
+    pub fn thread_id(&self, wave: usize, lane: usize) -> [u32; 3] {
+        coordinates((wave * LANES + lane) as u64, self.block)
+    }
+
+    /// The EXEC and v0 that a wave starts with.
+    pub fn wave_start(&self, wave: usize) -> (u32, Row) {
+        let threads = (volume(self.block) as usize - wave * LANES).min(LANES);
+        let mut id = self.thread_id(wave, 0);
+        let ids = Row::from_fn(|_| {
+            let packed =
+                (0..self.descriptor.work_item_dimensions()).map(|axis| id[axis] << (10 * axis)).sum();
+            for (coordinate, size) in id.iter_mut().zip(self.block) {
+                *coordinate = if *coordinate + 1 == size { 0 } else { *coordinate + 1 };
+                if *coordinate != 0 {
+                    break;
+                }
+            }
+            packed
+        });
+        (u32::MAX >> (LANES - threads), ids)
+    }
+
+    /// Returns a used state to what a new wave has.
+    pub fn reset(
+        &self,
+        state: &mut State,
+        fresh: &State,
+        group: [u32; 3],
+        wave: usize,
+        (exec, ids): &(u32, Row),
+    ) {
+        (state.sgprs, state.mode) = (fresh.sgprs, fresh.mode);
+        state.vgprs.copy_from_slice(&fresh.vgprs);
+        state.scratch.reset();
+        state.vgprs[0].merge(ids, *exec, u32::MAX);
+        state.set_sgpr(sgpr::EXEC, *exec);
+        let info = u32::from(wave == 0) << 31 | (wave as u32) << 20 | self.waves_per_group() as u32;
+        let system = group
+            .into_iter()
+            .chain([info])
+            .zip(self.descriptor.system_sgprs())
+            .filter(|&(_, enabled)| enabled);
+        for (register, (value, _)) in state.sgprs[self.descriptor.user_sgpr_count()..].iter_mut().zip(system)
+        {
+            *register = value;
+        }
+    }
+}
+
+impl Drop for Dispatch<'_> {
+    fn drop(&mut self) {
+        // It fails only if the memory's owner has already freed everything.
+        let _ = self.memory.free(self.kernarg);
+    }
+}
+
+fn check(kernel: &Kernel, launch: &Launch, lds_size: u64) -> Result<(), FaultKind> {
+    let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
+    let most_threads = MAX_BLOCK.min(kernel.max_block_size.into());
+    if !descriptor.wave32() {
+        return Err(FaultKind::Unsupported("waves of 64 lanes".into()));
+    }
+    if descriptor.mode() & !Mode::KNOWN != 0 {
+        return Err(FaultKind::Unsupported("the FP16_OVFL mode".into()));
+    }
+    if volume(grid) == 0 || !(1..=most_threads).contains(&volume(block)) {
+        return refuse(format!(
+            "a grid of {grid:?} with blocks of {block:?}; a block has 1 to {most_threads} threads"
+        ));
+    }
+    if grid.iter().zip(block).any(|(groups, size)| groups.checked_mul(size).is_none()) {
+        return refuse("a dimension of the grid has 2^32 threads or more".into());
+    }
+    if lds_size > MAX_LDS {
+        return refuse(format!("{lds_size} bytes of LDS, where a work-group can have {MAX_LDS}"));
+    }
+    if descriptor.scratch_size > MAX_SCRATCH {
+        return refuse(format!(
+            "{} bytes of scratch, where a thread can have {MAX_SCRATCH}",
+            descriptor.scratch_size
+        ));
+    }
+    if descriptor.vgprs() > 256 {
+        return refuse(format!("{} vector registers, where a wave can have 256", descriptor.vgprs()));
+    }
+    Ok(())
+}
+
+fn dimensions(launch: &Launch) -> u32 {
+    (1..3).rfind(|&axis| launch.grid[axis] > 1 || launch.block[axis] > 1).map_or(1, |axis| axis as u32 + 1)
+}
+
+/// The kernarg segment: the explicit arguments, and the hidden ones as HIP fills them.
+fn arguments(kernel: &Kernel, launch: &Launch) -> Vec<u8> {
+    use ArgumentKind::*;
+    let mut bytes = vec![0; (kernel.kernarg_size as usize).next_multiple_of(64)];
+    let given = launch.arguments.len().min(kernel.kernarg_size as usize);
+    bytes[..given].copy_from_slice(&launch.arguments[..given]);
+    for argument in &kernel.arguments {
+        let value = match argument.kind {
+            ByValue | GlobalBuffer | DynamicSharedPointer => continue,
+            HiddenBlockCountX => launch.grid[0],
+            HiddenBlockCountY => launch.grid[1],
+            HiddenBlockCountZ => launch.grid[2],
+            HiddenGroupSizeX => launch.block[0],
+            HiddenGroupSizeY => launch.block[1],
+            HiddenGroupSizeZ => launch.block[2],
+            HiddenGridDims => dimensions(launch),
+            HiddenDynamicLdsSize => launch.dynamic_lds,
+            HiddenPrivateBase => crate::isa::PRIVATE_APERTURE,
+            HiddenSharedBase => crate::isa::SHARED_APERTURE,
+            HiddenRemainderX | HiddenRemainderY | HiddenRemainderZ | HiddenNone => 0,
+            HiddenGlobalOffsetX | HiddenGlobalOffsetY | HiddenGlobalOffsetZ => 0,
+            // ROCm's own services are absent, so a kernel that uses one faults on a null pointer.
+            HiddenQueuePtr | HiddenPrintfBuffer | HiddenHostcallBuffer | HiddenHeapV1 => 0,
+            HiddenDefaultQueue | HiddenCompletionAction | HiddenMultigridSyncArg => 0,
+        };
+        let slot = bytes[argument.offset as usize..][..argument.size as usize].iter_mut();
+        slot.zip(u64::from(value).to_le_bytes()).for_each(|(byte, value)| *byte = value);
+    }
+    bytes
+}
+
+/// An HSA kernel dispatch packet.
+fn packet(launch: &Launch, scratch_size: u32, lds_size: u32, kernarg: u64) -> Vec<u8> {
+    const KERNEL_DISPATCH: u32 = 2;
+    let ([x, y, z], grid) = (launch.block, launch.grid);
+    let shape =
+        [KERNEL_DISPATCH | dimensions(launch) << 16, x | y << 16, z, grid[0] * x, grid[1] * y, grid[2] * z];
+    let rest = [scratch_size, lds_size, 0, 0, kernarg as u32, (kernarg >> 32) as u32];
+    shape.into_iter().chain(rest).flat_map(u32::to_le_bytes).collect()
+}

@@ -1,0 +1,77 @@
+//! A resident work-group and its waves.
+
+use super::Dispatch;
+use crate::execute::State;
+use crate::execute::local::Lds;
+use crate::isa::Row;
+use crate::strict::{GroupChecks, WaveChecks};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Running,
+    AtBarrier,
+    /// It has ended, but some of its stores are still on their way.
+    Draining,
+    Done,
+}
+
+pub struct Wave {
+    pub state: State,
+    pub pc: u64,
+    pub status: Status,
+    pub checks: Option<Box<WaveChecks>>,
+    start: (u32, Row),
+}
+
+/// It is used again for a later work-group, which inherits its caches as it would a compute unit's.
+pub struct Group {
+    pub id: [u32; 3],
+    pub waves: Vec<Wave>,
+    pub lds: Lds,
+    pub checks: Option<Box<GroupChecks>>,
+}
+
+impl Group {
+    pub fn new(dispatch: &Dispatch) -> Self {
+        let ((state, lds), twin) = (&dispatch.fresh[0], dispatch.fresh.get(1));
+        let waves = (0..dispatch.waves_per_group()).map(|index| Wave {
+            state: state.clone(),
+            pc: 0,
+            status: Status::Done,
+            checks: twin.map(|(state, _)| Box::new(WaveChecks::new(state.clone()))),
+            start: dispatch.wave_start(index),
+        });
+        let checks =
+            twin.map(|(_, lds)| Box::new(GroupChecks::new(lds.clone(), dispatch.descriptor.wgp_mode())));
+        Self { id: [0; 3], waves: waves.collect(), lds: lds.clone(), checks }
+    }
+
+    pub fn start(&mut self, dispatch: &Dispatch, index: u64) {
+        self.id = dispatch.group_id(index);
+        self.lds.reset_to(&dispatch.fresh[0].1);
+        if let Some(checks) = &mut self.checks {
+            checks.twin_lds.reset_to(&dispatch.fresh[1].1);
+        }
+        for (index, wave) in self.waves.iter_mut().enumerate() {
+            (wave.pc, wave.status) = (dispatch.descriptor.entry, Status::Running);
+            dispatch.reset(&mut wave.state, &dispatch.fresh[0].0, self.id, index, &wave.start);
+            if let Some(checks) = &mut wave.checks {
+                checks.reset();
+                dispatch.reset(&mut checks.twin, &dispatch.fresh[1].0, self.id, index, &wave.start);
+            }
+        }
+    }
+
+    /// A barrier opens when no wave is still running: those that have ended do not count.
+    pub fn open_barrier(&mut self) {
+        if self.waves.iter().all(|wave| wave.status != Status::Running) {
+            for wave in self.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier) {
+                wave.status = Status::Running;
+            }
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.waves.iter().all(|wave| wave.status == Status::Done)
+    }
+}

@@ -1,0 +1,310 @@
+//! One host thread's share of a launch.
+
+use std::collections::HashSet;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::group::{Group, Status};
+use super::watchdog::Watchdog;
+use super::{Dispatch, Failure, Shared};
+use crate::decode::Block;
+use crate::execute::global::Direct;
+use crate::execute::{self, Flow, Outcome, Setting, Stop, Surroundings, Workspace, stop};
+use crate::isa::each_lane;
+use crate::random::{Random, mix};
+use crate::strict::Checker;
+use crate::{FaultKind, Site, Stats, Violation};
+
+/// The length of a turn, in instructions.
+const TURN: usize = 4096;
+/// What a look at shared memory adds to a turn's length, so that a waiting wave soon makes way.
+const POLL_COST: usize = 512;
+/// As many waves as the largest RDNA3 chip holds.
+const MAX_RESIDENT_WAVES: usize = 3072;
+/// The work-groups that a seed interleaves.
+const SEEDED_GROUPS: usize = 3;
+/// After this many passes in which every wave polled, another work-group starts.
+const PASSES_BEFORE_HELP: u32 = 64;
+/// Outside strict mode, how long stuck waves may wait for the host or another launch.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Worker<'a> {
+    dispatch: &'a Dispatch<'a>,
+    shared: &'a Shared,
+    index: usize,
+    groups: Vec<Group>,
+    spare: Vec<Group>,
+    /// How many work-groups to keep resident.
+    wanted: usize,
+    watchdog: Watchdog,
+    polling_passes: u32,
+    stuck_since: Option<(u64, Instant)>,
+    order: Vec<usize>,
+    core: Core<'a>,
+}
+
+/// What running a wave needs.
+struct Core<'a> {
+    dispatch: &'a Dispatch<'a>,
+    memory: Direct<'a>,
+    workspace: Box<Workspace>,
+    setting: Setting,
+    checker: Checker,
+    random: Option<Random>,
+    stats: Stats,
+    /// The addresses of the blocks that ran, if coverage is wanted.
+    covered: Option<HashSet<u64>>,
+    /// Some wave of this pass did more than poll.
+    worked: bool,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(dispatch: &'a Dispatch, shared: &'a Shared, index: usize, time: u64) -> Self {
+        let options = dispatch.options;
+        let mut setting = dispatch.setting;
+        setting.time = time;
+        let core = Core {
+            dispatch,
+            memory: Direct { accessor: dispatch.memory.accessor(), changed: false },
+            workspace: Box::default(),
+            setting,
+            checker: Checker::new(dispatch.code.has_transcendental_hazard()),
+            random: options.seed.map(|seed| Random(mix(seed).wrapping_add(index as u64))),
+            stats: Stats::default(),
+            covered: options.coverage.then(HashSet::new),
+            worked: false,
+        };
+        let mut worker = Self {
+            dispatch,
+            shared,
+            index,
+            groups: Vec::new(),
+            spare: Vec::new(),
+            wanted: 1,
+            watchdog: Watchdog::default(),
+            polling_passes: 0,
+            stuck_since: None,
+            order: Vec::new(),
+            core,
+        };
+        if dispatch.cooperative {
+            worker.wanted = dispatch.group_count().div_ceil(shared.workers as u64) as usize;
+        } else if options.seed.is_some() {
+            worker.wanted = SEEDED_GROUPS.min(worker.capacity());
+        }
+        worker
+    }
+
+    /// The most work-groups that may be resident here.
+    fn capacity(&self) -> usize {
+        let by_memory = (self.dispatch.options.memory_limit / self.dispatch.group_bytes) as usize;
+        let by_hardware = if self.dispatch.cooperative { usize::MAX } else { MAX_RESIDENT_WAVES };
+        (by_memory.min(by_hardware / self.dispatch.waves_per_group()) / self.shared.workers).max(1)
+    }
+
+    /// Works until `instructions` have run in all. Says whether it finished, or failed, before that.
+    pub fn run(&mut self, instructions: u64) -> bool {
+        while !self.shared.failed.load(Relaxed) {
+            if self.core.stats.wave_instructions >= instructions {
+                return false;
+            }
+            while self.groups.len() < self.wanted && self.admit() {}
+            if self.groups.is_empty() {
+                break;
+            }
+            if let Err(failure) = self.pass().and_then(|()| self.review()) {
+                self.shared.failure.get_or_init(|| failure);
+                self.shared.failed.store(true, Relaxed);
+            }
+        }
+        self.shared.progress.retire(self.index);
+        true
+    }
+
+    /// The worker's statistics, and the time on its clock.
+    pub fn finish(mut self) -> (Stats, u64) {
+        let blocks =
+            self.core.covered.iter().flatten().filter_map(|&address| self.dispatch.code.block(address));
+        self.core.stats.executed = blocks.flat_map(|block| &block.instructions).map(|i| i.address).collect();
+        (self.core.stats, self.core.setting.time)
+    }
+
+    fn admit(&mut self) -> bool {
+        let count = self.dispatch.group_count();
+        let next =
+            self.shared.next_group.fetch_update(Relaxed, Relaxed, |next| (next < count).then_some(next + 1));
+        let Ok(index) = next else { return false };
+        let mut group = self.spare.pop().unwrap_or_else(|| Group::new(self.dispatch));
+        group.start(self.dispatch, index);
+        self.groups.push(group);
+        self.watchdog.restart();
+        self.polling_passes = 0;
+        true
+    }
+
+    /// Gives every wave a turn.
+    fn pass(&mut self) -> Result<(), Failure> {
+        let waves = self.dispatch.waves_per_group();
+        self.order.clear();
+        self.order
+            .extend((0..self.groups.len()).flat_map(|group| (0..waves).map(move |wave| group * 32 + wave)));
+        if let Some(random) = &mut self.core.random {
+            (1..self.order.len()).rev().for_each(|last| self.order.swap(last, random.below(last + 1)));
+        }
+        self.core.worked = false;
+        for &entry in &self.order {
+            let (group, wave) = (&mut self.groups[entry / 32], entry % 32);
+            let length = match &mut self.core.random {
+                Some(random) if !self.watchdog.is_watching() => TURN >> random.below(12),
+                _ => TURN,
+            };
+            let before = self.core.stats.wave_instructions;
+            self.core.turn(group, wave, length).map_err(|stop| self.core.failure(group, wave, *stop))?;
+            if let Some(limit) = self.dispatch.options.step_limit {
+                let steps = self.core.stats.wave_instructions - before;
+                if self.shared.steps.fetch_add(steps, Relaxed) + steps > limit {
+                    return Err(self.core.failure(
+                        group,
+                        wave,
+                        Stop { kind: FaultKind::StepLimit(limit), lane: None, index: 0 },
+                    ));
+                }
+            }
+        }
+        self.groups.iter_mut().for_each(Group::open_barrier);
+        Ok(())
+    }
+
+    /// Retires finished work-groups, and deals with waves that wait.
+    fn review(&mut self) -> Result<(), Failure> {
+        let progress = &self.shared.progress;
+        if std::mem::take(&mut self.core.memory.changed) {
+            progress.advance();
+        }
+        let resident = self.groups.len();
+        self.spare.extend(self.groups.extract_if(.., |group| group.is_done()));
+        if self.groups.len() < resident {
+            self.watchdog.restart();
+            self.polling_passes = 0;
+            return Ok(());
+        }
+
+        let stuck = self.watchdog.observe(&self.groups, progress.epoch());
+        self.polling_passes = if self.core.worked { 0 } else { self.polling_passes.saturating_add(1) };
+        if stuck.is_none() && self.polling_passes < PASSES_BEFORE_HELP {
+            return Ok(());
+        }
+        if resident < self.capacity() && self.admit() {
+            return Ok(());
+        }
+        std::thread::yield_now();
+        let Some(epoch) = stuck.filter(|&epoch| progress.report_stuck(self.index, epoch)) else {
+            return Ok(());
+        };
+        if !self.dispatch.options.strict {
+            self.stuck_since.take_if(|(then, _)| *then != epoch);
+            if self.stuck_since.get_or_insert_with(|| (epoch, Instant::now())).1.elapsed() < PATIENCE {
+                std::thread::sleep(Duration::from_micros(200));
+                return Ok(());
+            }
+        }
+        Err(self.deadlock())
+    }
+
+    /// Blames a wave that spins on a stale cache line if there is one, and otherwise the first that spins.
+    fn deadlock(&self) -> Failure {
+        let waves = self
+            .groups
+            .iter()
+            .flat_map(|group| group.waves.iter().enumerate().map(move |(i, wave)| (group, i, wave)));
+        let spinning = waves.filter(|(.., wave)| wave.status == Status::Running);
+        let suspects = spinning
+            .map(|(group, i, wave)| (group, i, wave.checks.as_ref().and_then(|checks| checks.stale_read)));
+        let Some((group, wave, stale)) = suspects.min_by_key(|(.., stale)| stale.is_none()) else {
+            return (FaultKind::Deadlock, None);
+        };
+        let kind = stale.map_or(FaultKind::Deadlock, |address| Violation::StaleRead { address }.into());
+        self.core.failure(group, wave, Stop { kind, lane: None, index: 0 })
+    }
+}
+
+impl Core<'_> {
+    /// Runs a wave for about `length` instructions, or until it must wait. On a fault, its `pc` is the block's.
+    fn turn(&mut self, group: &mut Group, index: usize, length: usize) -> Outcome {
+        let Group { waves, lds, checks: group_checks, .. } = group;
+        let wave = &mut waves[index];
+        self.setting.wave_index = index as u32;
+        let (mut spent, mut polled) = (0, wave.status != Status::Running);
+        while wave.status == Status::Running && spent < length {
+            let Some(block) = self.dispatch.code.block(wave.pc) else {
+                return stop(FaultKind::IllegalInstruction("a jump leaves the code".into()), None);
+            };
+            if block.vgprs_needed > wave.state.vgpr_count() {
+                return Err(undeclared_register(block, wave.state.vgpr_count()));
+            }
+            let mut around = Surroundings {
+                lds,
+                port: &mut self.memory,
+                workspace: &mut self.workspace,
+                setting: self.setting,
+            };
+            let flow = match wave.checks.as_mut().zip(group_checks.as_mut()) {
+                None => execute::run(block, &mut wave.state, &mut around)?,
+                Some(checks) => {
+                    let around = (&mut *lds, &mut self.memory, &mut *self.workspace, self.setting);
+                    self.checker.run(block, &mut wave.state, around, checks.0, checks.1)?
+                }
+            };
+            if let Some(covered) = &mut self.covered {
+                covered.insert(wave.pc);
+            }
+            let instructions = block.instructions.len();
+            self.stats.wave_instructions += instructions as u64;
+            self.stats.memory_instructions += u64::from(block.memory_instructions);
+            self.setting.time += instructions as u64;
+            spent += instructions + if block.polls { POLL_COST } else { 0 };
+            polled |= block.polls;
+            match flow {
+                Flow::Continue(address) => wave.pc = address,
+                Flow::Barrier => (wave.pc, wave.status) = (block.end, Status::AtBarrier),
+                Flow::Sleep(duration) => {
+                    self.setting.time += 64 * u64::from(duration);
+                    (wave.pc, spent, polled) = (block.end, length, true);
+                }
+                Flow::End => wave.status = Status::Draining,
+            }
+        }
+        self.worked |= !polled;
+
+        let mut drained = true;
+        if let Some((checks, group_checks)) = wave.checks.as_mut().zip(group_checks.as_mut()) {
+            drained =
+                checks.end_turn(group_checks, index, &mut self.memory, wave.status == Status::AtBarrier)?;
+        }
+        if drained && wave.status == Status::Draining {
+            wave.status = Status::Done;
+        }
+        Ok(())
+    }
+
+    fn failure(&self, group: &Group, index: usize, stop: Stop) -> Failure {
+        let wave = &group.waves[index];
+        let instruction =
+            self.dispatch.code.block(wave.pc).and_then(|block| block.instructions.get(stop.index));
+        let (pc, mnemonic) = instruction.map_or((wave.pc, "instruction"), |i| (i.address, i.mnemonic));
+        let lane = stop.lane.or(each_lane(wave.state.exec()).next()).unwrap_or(0);
+        (
+            stop.kind,
+            Some(Site { block: group.id, thread: self.dispatch.thread_id(index, lane), pc, mnemonic }),
+        )
+    }
+}
+
+#[cold]
+fn undeclared_register(block: &Block, declared: u32) -> Box<Stop> {
+    let needs = block.usage().iter().map(|usage| usage.vgprs_needed());
+    let (index, needed) =
+        needs.enumerate().find(|&(_, needed)| needed > declared).unwrap_or((0, block.vgprs_needed));
+    let kind = Violation::RegisterOutOfRange { register: format!("v{}", needed - 1), declared }.into();
+    Box::new(Stop { kind, lane: None, index })
+}

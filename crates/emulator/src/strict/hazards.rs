@@ -1,0 +1,103 @@
+//! Sequences that RDNA3 does not interlock, and that a compiler must therefore keep apart.
+
+use crate::Violation;
+use crate::isa::usage::Usage;
+use crate::isa::{Control, CrossLane, Op, System, sgpr};
+
+/// A transcendental result is safe to read after this many other vector instructions,
+const TRANSCENDENTAL_SHADOW: u64 = 5;
+/// or after this many other transcendental ones.
+const TRANSCENDENTALS_IN_FLIGHT: usize = 2;
+
+#[derive(Clone, Copy, Default)]
+enum Previous {
+    #[default]
+    Other,
+    CompareToExec,
+    /// A matrix product into eight registers from this one.
+    Matrix(u8),
+}
+
+#[derive(Default)]
+pub struct Hazards {
+    vector_instructions: u64,
+    /// For the latest transcendental instructions: the register written, and the last count that is too early.
+    in_flight: [(u32, u64); TRANSCENDENTALS_IN_FLIGHT],
+    /// The latest vector ALU instruction.
+    previous: Previous,
+    released: bool,
+}
+
+/// The VOP3 opcodes of exp, log, rcp, rsq, sqrt, sin and cos.
+fn is_transcendental(opcode: u16) -> bool {
+    matches!(opcode, 0x1a5..=0x1b6 | 0x1d4..=0x1d8 | 0x1e0 | 0x1e1)
+}
+
+impl Hazards {
+    #[inline]
+    pub fn issue(&mut self, op: &Op, usage: &Usage, transcendental_hazard: bool) -> Result<(), Violation> {
+        if self.released && !matches!(op, Op::Control(Control::End)) {
+            return Err(Violation::Hazard("only s_endpgm may follow the release of the vector registers"));
+        }
+        match op {
+            Op::System(System::ReleaseVgprs) => self.released = true,
+            Op::Wait(wait) if wait.vector_alu => self.in_flight = Default::default(),
+            Op::Transfer(_) | Op::CrossLane(CrossLane::Swizzle { .. } | CrossLane::Permute { .. }) => {
+                self.in_flight = Default::default();
+            }
+            // It separates matrix instructions, but is dropped too early to separate anything else.
+            Op::System(System::VectorNop) => {
+                self.vector_instructions += 1;
+                if matches!(self.previous, Previous::Matrix(_)) {
+                    self.previous = Previous::Other;
+                }
+            }
+            Op::Vector(_) | Op::Pair(_) | Op::CrossLane(_) | Op::Matrix(_) => {
+                return self.issue_vector(op, usage, transcendental_hazard);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn issue_vector(&mut self, op: &Op, usage: &Usage, transcendental_hazard: bool) -> Result<(), Violation> {
+        self.vector_instructions += 1;
+        for (register, last_early) in self.in_flight {
+            if self.vector_instructions <= last_early
+                && usage.reads.0.iter().any(|slot| slot.vgpr() == Some(register))
+            {
+                return Err(Violation::Hazard(
+                    "a transcendental result is read too soon, without s_waitcnt_depctr",
+                ));
+            }
+        }
+        match (op, std::mem::take(&mut self.previous)) {
+            (Op::CrossLane(CrossLane::Permute16 { .. }), Previous::CompareToExec) => {
+                return Err(Violation::Hazard("v_permlane directly follows v_cmpx"));
+            }
+            (Op::Matrix(matrix), Previous::Matrix(result)) => {
+                let overlaps = |&first: &u8| {
+                    (1 - matrix.factor_registers() as i32..8)
+                        .contains(&(i32::from(first) - i32::from(result)))
+                };
+                if matrix.factors.iter().any(overlaps) {
+                    return Err(Violation::Hazard("a matrix product is a factor of the very next one"));
+                }
+            }
+            _ => {}
+        }
+        match op {
+            Op::Matrix(matrix) => self.previous = Previous::Matrix(matrix.target),
+            Op::Vector(vector) if vector.operation.result.is_none() && vector.flag_target == sgpr::EXEC => {
+                self.previous = Previous::CompareToExec;
+            }
+            Op::Vector(vector) if transcendental_hazard && is_transcendental(vector.operation.opcode) => {
+                let last_early = self.vector_instructions + TRANSCENDENTAL_SHADOW;
+                self.in_flight = [(vector.target.into(), last_early), self.in_flight[0]];
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
