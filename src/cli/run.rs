@@ -1,15 +1,16 @@
 //! `redden run`
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redden_device::{DeviceKind, Settings};
 
+use super::output::{print, replace};
+use super::source::is_dash;
 use crate::run::stats::Stats;
 
 #[derive(clap::Args)]
@@ -63,34 +64,30 @@ impl DeviceArgs {
 pub fn run(args: Args) -> Result<ExitCode> {
     if args.link_flags {
         let folder = crate::run::unpack()?;
-        writeln!(std::io::stdout(), "-L{0} -Wl,-rpath,{0} -lredden_runtime", folder.display())?;
+        print(format!("-L{0} -Wl,-rpath,{0} -lredden_runtime\n", folder.display()))?;
         return Ok(ExitCode::SUCCESS);
     }
     let mut settings = args.device.settings()?;
     // The program may change its working folder.
     settings.dump = args.dump.or(settings.dump).map(std::path::absolute).transpose()?;
     settings.check()?;
+    settings.locate_driver()?;
     let cannot_start = || format!("cannot start {}", args.program[0].display());
     let Some(report) = &args.stats else {
         return Err(crate::run::command(&args.program, &settings)?.exec()).with_context(cannot_start);
     };
-    // Made first, so that a bad path is found before a long run and not after it.
+    // A bad path should be found before a long run, and not after it.
     let cannot_write = || format!("cannot write {}", report.display());
-    let folder = report.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = (report != "-")
-        .then(|| tempfile::NamedTempFile::new_in(folder))
-        .transpose()
-        .with_context(cannot_write)?;
+    let is_placeable = !report.is_dir() && std::path::absolute(report)?.parent().is_some_and(Path::is_dir);
+    ensure!(is_placeable, "{}: it is a folder, or its folder does not exist", cannot_write());
     let tally = tempfile::NamedTempFile::new()?;
-    settings.tally = Some(tally.path().into());
+    settings.tally = Some(std::path::absolute(tally.path())?);
     let status = crate::run::command(&args.program, &settings)?.status().with_context(cannot_start)?;
     let json = serde_json::to_string_pretty(&Stats::from_tally(tally)?)? + "\n";
-    match draft {
-        Some(mut draft) => {
-            draft.write_all(json.as_bytes()).with_context(cannot_write)?;
-            draft.persist(report).with_context(cannot_write)?;
-        }
-        None => std::io::stdout().write_all(json.as_bytes())?,
+    if is_dash(report) {
+        print(json)?;
+    } else {
+        replace(report, json.as_bytes()).with_context(cannot_write)?;
     }
     Ok(crate::run::exit_code(status))
 }

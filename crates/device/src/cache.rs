@@ -37,11 +37,14 @@ pub(crate) struct Key {
 
 impl Key {
     pub fn new(inputs: &[&[u8]], tool: Option<String>) -> Self {
-        Self { inputs: digest(inputs), tool }
+        Self {
+            inputs: digest(inputs),
+            tool: tool.map(|identity| digest(&[identity.as_bytes()])[..16].to_owned()),
+        }
     }
 }
 
-fn digest(parts: &[&[u8]]) -> String {
+pub(crate) fn digest(parts: &[&[u8]]) -> String {
     let mut hasher = blake3::Hasher::new();
     for part in parts {
         hasher.update(&part.len().to_le_bytes()).update(part);
@@ -53,7 +56,7 @@ fn digest(parts: &[&[u8]]) -> String {
 pub(crate) fn identity_of(tool: &Path) -> String {
     let tool = tool.canonicalize().unwrap_or_else(|_| tool.to_owned());
     let stamp = tool.metadata().map(|file| format!("{} {}", file.len(), file.mtime())).unwrap_or_default();
-    digest(&[tool.as_os_str().as_encoded_bytes(), stamp.as_bytes()])[..16].to_owned()
+    format!("{} {stamp}", tool.display())
 }
 
 fn files_in(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {

@@ -9,7 +9,7 @@ use crate::{LoadedModule, Result};
 ///
 /// Work goes into queues and may finish after the call that asked for it has returned. A fault is reported by the
 /// next call that waits, and by every such call after it until [`Device::recover`].
-pub trait Device: Send + Sync {
+pub trait Device: Any + Send + Sync {
     fn properties(&self) -> &Properties;
     /// Bytes not yet allocated.
     fn free_memory(&self) -> Result<u64>;
@@ -87,8 +87,8 @@ pub trait Kernel: Send + Sync {
 pub trait Marker: Any + Send + Sync {
     fn is_reached(&self) -> Result<bool>;
     fn wait(&self) -> Result<()>;
-    /// Holds back what enters `queue` from now on, until this point is reached.
-    fn hold(&self, queue: Queue) -> Result<()>;
+    /// Holds back what enters a queue from now on, until this point is reached.
+    fn hold(&self, device: &dyn Device, queue: Queue) -> Result<()>;
     /// Both markers have been reached, on one device.
     fn milliseconds_since(&self, earlier: &dyn Marker) -> Result<f32>;
 }

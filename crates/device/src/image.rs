@@ -52,7 +52,7 @@ impl KernelInfo {
             most_threads: function.max_threads,
             required_block: function.required_block,
             architecture: module.arch.number(),
-            virtual_architecture: module.arch.number(),
+            virtual_architecture: module.virtual_arch,
         }
     }
 }
@@ -62,15 +62,14 @@ impl Image {
     pub fn choose(bytes: &[u8], source: &str) -> Result<Self> {
         let assembled = crate::ptx::assemble_if_needed(bytes, source)?;
         let input = redden_sass::read(source, assembled.as_deref().unwrap_or(bytes), &ReadOptions::default());
-        let unusable =
-            if crate::pending::best_arch(bytes).is_some() { Error::BadImage } else { Error::NoImage };
+        let unusable = if redden_sass::best_arch(bytes).is_some() { Error::BadImage } else { Error::NoImage };
         let module = input.map_err(|error| unusable(error.to_string()))?.modules.into_iter().next();
         module.map(Self::from).ok_or_else(|| Error::NoImage(format!("{source} holds no machine code")))
     }
 
     /// The architecture that [`Image::choose`] would take, found cheaply.
     pub fn best_architecture(bytes: &[u8]) -> Option<u32> {
-        crate::pending::best_arch(bytes)
+        redden_sass::best_arch(bytes)
             .map(|arch| arch.number())
             .or_else(|| crate::ptx::architecture_for(bytes))
     }
@@ -87,9 +86,12 @@ impl Image {
         self.kernels.keys().map(String::as_str)
     }
 
+    pub(crate) fn require_kernel(&self, name: &str) -> Result<&Arc<KernelInfo>> {
+        self.kernel(name).ok_or_else(|| Error::BadImage(format!("{} has no kernel {name}", self.module.name)))
+    }
+
     pub fn kernel_id(&self, name: &str) -> Result<FunctionId> {
-        let missing = || Error::BadImage(format!("{} has no kernel {name}", self.module.name));
-        self.kernel(name).map(|info| info.id).ok_or_else(missing)
+        self.require_kernel(name).map(|info| info.id)
     }
 
     pub fn has_managed_variables(&self) -> bool {

@@ -6,10 +6,13 @@
 mod cache;
 mod device;
 mod error;
+mod gpu;
 mod host_object;
 mod image;
 mod module;
+mod progress;
 mod ptx;
+pub mod services;
 mod settings;
 pub mod software;
 mod tally;
@@ -38,22 +41,21 @@ pub struct Opened {
 }
 
 pub fn open(settings: &Settings) -> Result<Opened> {
-    let emulator = || Ok::<_, Error>(vec![SoftwareDevice::open(Emulator::new(settings)?, settings)]);
-    let (devices, note) = match settings.device {
-        DeviceKind::Emulator => (emulator()?, None),
-        DeviceKind::Interpreter => (vec![SoftwareDevice::open(Interpreter::new(settings), settings)], None),
+    let emulator = || Emulator::new(settings).map(|engine| vec![SoftwareDevice::open(engine, settings)]);
+    let devices = match settings.device {
+        DeviceKind::Hip => gpu::hip::open(settings)?,
+        DeviceKind::Emulator => emulator()?,
+        DeviceKind::Interpreter => vec![SoftwareDevice::open(Interpreter::new(settings), settings)],
+        DeviceKind::Cuda => vec![gpu::cuda::open(settings)?],
         DeviceKind::Auto => {
-            (emulator()?, Some("no AMD GPU was found, so kernels run on the RDNA3 emulator".into()))
+            let reason = match gpu::hip::may_be_present().then(|| gpu::hip::open(settings)) {
+                Some(Ok(devices)) => return Ok(Opened { devices, note: None }),
+                Some(Err(refusal)) => refusal.to_string(),
+                None => "there is no AMD GPU".into(),
+            };
+            let note = format!("running kernels on the RDNA3 emulator, because {reason}");
+            return Ok(Opened { devices: emulator()?, note: Some(note) });
         }
     };
-    Ok(Opened { devices, note })
-}
-
-mod pending {
-    pub fn best_arch(bytes: &[u8]) -> Option<redden_sass::Arch> {
-        Some(redden_sass::read("", bytes, &Default::default()).ok()?.modules.first()?.arch)
-    }
-    pub fn ptx(_: &[u8]) -> Result<Vec<(u32, Vec<u8>)>, ()> {
-        Err(())
-    }
+    Ok(Opened { devices, note: None })
 }

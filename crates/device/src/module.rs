@@ -110,7 +110,10 @@ impl LoadedModule {
     /// The globals through which a translation finds this module's data, and what each must hold.
     pub fn imports(&self) -> [(&'static str, Vec<u8>); 2] {
         let bytes = |addresses: &[u64]| addresses.iter().flat_map(|address| address.to_le_bytes()).collect();
-        [("__redden_segments", bytes(&self.segments)), (redden_services::SYMBOL, bytes(&[self.services]))]
+        [
+            (redden_translate::SEGMENTS_SYMBOL, bytes(&self.segments)),
+            (redden_services::SYMBOL, bytes(&[self.services])),
+        ]
     }
 }
 

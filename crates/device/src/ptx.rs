@@ -18,12 +18,12 @@ fn stated_target(text: &[u8]) -> Option<u32> {
 
 /// The PTX to assemble and the architecture to assemble it for, if there is no usable machine code.
 fn choose(bytes: &[u8]) -> Option<(Vec<u8>, u32)> {
-    if crate::pending::best_arch(bytes).is_some() {
+    if redden_sass::best_arch(bytes).is_some() {
         return None;
     }
     let candidates = match stated_target(bytes) {
         Some(version) => vec![(version, bytes.to_vec())],
-        None => crate::pending::ptx(bytes).ok()?,
+        None => redden_sass::ptx(bytes).ok()?,
     };
     TARGETS.into_iter().find_map(|target| {
         let newest =

@@ -13,6 +13,7 @@ const STRICT: &str = "REDDEN_STRICT";
 const SEED: &str = "REDDEN_SEED";
 const TARGET: &str = "REDDEN_TARGET";
 const DUMP: &str = "REDDEN_DUMP";
+const CUDA_DRIVER: &str = "REDDEN_CUDA_DRIVER";
 const TALLY: &str = "REDDEN_TALLY";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,18 +21,22 @@ pub enum DeviceKind {
     /// An AMD GPU if there is one, otherwise the emulator.
     #[default]
     Auto,
+    Hip,
     Emulator,
     Interpreter,
+    Cuda,
 }
 
 impl DeviceKind {
-    pub const ALL: [Self; 3] = [Self::Auto, Self::Emulator, Self::Interpreter];
+    pub const ALL: [Self; 5] = [Self::Auto, Self::Hip, Self::Emulator, Self::Interpreter, Self::Cuda];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Emulator => "emulator",
             Self::Interpreter => "interpreter",
+            Self::Hip => "hip",
+            Self::Cuda => "cuda",
         }
     }
 }
@@ -58,6 +63,8 @@ pub struct Settings {
     pub dump: Option<PathBuf>,
     /// A file to which each launch appends a [`LaunchRecord`](crate::LaunchRecord).
     pub tally: Option<PathBuf>,
+    /// NVIDIA's `libcuda.so.1`, for the CUDA device.
+    pub cuda_driver: Option<PathBuf>,
 }
 
 /// An empty variable counts as unset.
@@ -80,13 +87,22 @@ impl Settings {
             target: variable(TARGET)?,
             dump: path_variable(DUMP),
             tally: path_variable(TALLY),
+            cuda_driver: path_variable(CUDA_DRIVER),
         })
+    }
+
+    /// Finds NVIDIA's driver if it is needed. That cannot wait until the program runs, when redden has its name.
+    pub fn locate_driver(&mut self) -> Result<()> {
+        if self.device == DeviceKind::Cuda && self.cuda_driver.is_none() {
+            self.cuda_driver = Some(crate::gpu::cuda::find_driver()?);
+        }
+        Ok(())
     }
 
     /// Finds what would otherwise fail only once the program runs.
     pub fn check(&self) -> Result<()> {
         crate::Cache::from_environment()?;
-        self.target.as_deref().map_or(Ok(()), |target| crate::Translator::new(target, self).map(drop))
+        self.target.as_ref().map_or(Ok(()), |_| crate::software::Emulator::new(self).map(drop))
     }
 
     pub fn pass_to(&self, command: &mut Command) {
@@ -96,6 +112,7 @@ impl Settings {
             .envs(self.seed.map(|seed| (SEED, seed.to_string())))
             .envs(self.target.as_ref().map(|target| (TARGET, target)))
             .envs(self.dump.as_ref().map(|folder| (DUMP, folder)))
+            .envs(self.cuda_driver.as_ref().map(|file| (CUDA_DRIVER, file)))
             .envs(self.tally.as_ref().map(|file| (TALLY, file)));
     }
 }

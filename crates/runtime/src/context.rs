@@ -12,9 +12,10 @@ use crate::entry::{is_driver_call, say};
 use crate::handles::{Handle, Handles, lock};
 use crate::library::Module;
 use crate::pool::Pools;
+use crate::services::ContextServices;
 use crate::status::{Result, Status};
 use crate::stream::Stream;
-use crate::{allocation, event, process, stream, work};
+use crate::{allocation, array, event, process, stream, work};
 
 pub static CONTEXTS: Handles<&'static Context> = Handles::new(Status::INVALID_CONTEXT);
 
@@ -40,6 +41,7 @@ pub struct Context {
     /// The legacy stream under 0, and each thread's own under its id.
     pub default_streams: Mutex<HashMap<libc::pthread_t, Arc<Stream>>>,
     pub pools: Pools,
+    pub services: ContextServices,
     pub preferences: Mutex<Preferences>,
 }
 
@@ -67,6 +69,7 @@ impl Context {
             modules: Mutex::default(),
             default_streams: Mutex::default(),
             pools: Pools::default(),
+            services: ContextServices::default(),
             preferences: Mutex::default(),
         }));
         CONTEXTS.put(context.handle, context);
@@ -151,14 +154,19 @@ impl Context {
 
     /// Makes `status` the answer to every later call. Only the first cause is told.
     pub fn spoil(&self, status: Status, cause: &dyn std::fmt::Display) {
-        if self.sticky.compare_exchange(0, status.0, Ordering::Relaxed, Ordering::Relaxed).is_ok() {
+        if self.spoil_quietly(status) {
             say(format_args!("error: {cause}"));
         }
     }
 
+    /// For a cause that has been told already. Says whether it was the first.
+    pub fn spoil_quietly(&self, status: Status) -> bool {
+        self.sticky.compare_exchange(0, status.0, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+    }
+
     /// Every wait of the host for the device passes through here, with the wait's outcome.
     pub fn after_wait(&self, outcome: redden_device::Result<()>) -> Result<()> {
-        self.check(outcome)
+        self.check(self.collect_output().and(outcome))
     }
 
     pub fn synchronize(&self) -> Result<()> {
@@ -177,6 +185,8 @@ impl Context {
         lock(&self.default_streams).clear();
         self.pools.trim();
         lock(&self.modules).clear();
+        self.services.clear();
+        array::release_all(self);
         allocation::release_all(self);
         *lock(&self.preferences) = Preferences::default();
         self.is_active.store(false, Ordering::Relaxed);

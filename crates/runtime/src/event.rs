@@ -67,7 +67,7 @@ impl Event {
 
     /// Makes a stream that is not capturing wait for the event.
     pub fn hold(&self, stream: &Stream) -> Result<()> {
-        self.marker()?.map_or(Ok(()), |marker| stream.context.check(marker.hold(stream.queue)))
+        self.marker()?.map_or(Ok(()), |marker| stream.context.check(marker.hold(&*stream.context.device, stream.queue)))
     }
 
     /// Makes any stream wait for the event. A captured event draws the stream into its capture.

@@ -8,6 +8,7 @@ mod entry;
 
 mod allocation;
 mod api;
+mod array;
 mod attributes;
 mod capture;
 mod context;
@@ -20,7 +21,9 @@ mod limits;
 mod pool;
 mod process;
 mod redirect;
+mod services;
 mod status;
 mod stream;
+mod texture;
 mod transfer;
 mod work;

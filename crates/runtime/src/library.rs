@@ -141,7 +141,8 @@ type KernelSlot = OnceLock<redden_device::Result<Arc<dyn Kernel>>>;
 
 impl Module {
     fn load(context: &'static Context, image: Arc<Image>) -> Result<Self> {
-        let loaded = Arc::new(context.check(LoadedModule::load(&context.device, image, 0))?);
+        let services = context.with_services(|services| Ok(services.address()))?;
+        let loaded = Arc::new(context.check(LoadedModule::load(&context.device, image, services))?);
         let variables = loaded.variables().filter(|variable| variable.size > 0).map(|variable| {
             let allocation = Arc::new(Allocation {
                 id: Handle::fresh(),
@@ -156,6 +157,10 @@ impl Module {
             allocation
         });
         Ok(Self { context, variables: variables.collect(), loaded, kernels: Mutex::default() })
+    }
+
+    pub fn loaded(&self) -> &LoadedModule {
+        &self.loaded
     }
 
     /// Address and size.

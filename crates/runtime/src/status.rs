@@ -40,10 +40,10 @@ statuses! {
     13 INVALID_SYMBOL: c"cudaErrorInvalidSymbol" c"" c"invalid device symbol";
     17: c"cudaErrorInvalidDevicePointer" c"" c"invalid device pointer";
     18: c"cudaErrorInvalidTexture" c"" c"invalid texture reference";
-    20: c"cudaErrorInvalidChannelDescriptor" c"" c"invalid channel descriptor";
+    20 INVALID_CHANNEL_FORMAT: c"cudaErrorInvalidChannelDescriptor" c"" c"invalid channel descriptor";
     21 INVALID_DIRECTION: c"cudaErrorInvalidMemcpyDirection" c"" c"invalid copy direction for memcpy";
-    26: c"cudaErrorInvalidFilterSetting" c"" c"linear filtering not supported for non-float type";
-    27: c"cudaErrorInvalidNormSetting" c"" c"read as normalized float not supported for data type";
+    26 INVALID_FILTER: c"cudaErrorInvalidFilterSetting" c"" c"linear filtering not supported for non-float type";
+    27 INVALID_NORMALISATION: c"cudaErrorInvalidNormSetting" c"" c"read as normalized float not supported for data type";
     35: c"cudaErrorInsufficientDriver" c"" c"CUDA driver version is insufficient for CUDA runtime version";
     46: c"cudaErrorDevicesUnavailable" c"CUDA_ERROR_DEVICE_UNAVAILABLE" c"CUDA-capable device(s) is/are busy or unavailable";
     52 MISSING_CONFIGURATION: c"cudaErrorMissingConfiguration" c"" c"__global__ function call is not configured";

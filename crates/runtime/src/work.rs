@@ -36,9 +36,7 @@ impl Work {
     pub fn run(&self, stream: &Stream) -> Result<()> {
         let context = stream.context;
         match self {
-            Self::Kernel(call) => {
-                context.check(call.function.kernel(context)?.launch(stream.queue, &call.launch))
-            }
+            Self::Kernel(call) => context.launch(call, stream.queue),
             Self::Copy(transfer) => transfer.run(stream),
             Self::Fill(fill) => fill.run(stream),
             &Self::Host(call) => run_on_host(stream, move || (call.function)(call.data)),

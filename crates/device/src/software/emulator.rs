@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use redden_emulator::{CodeObject, Fault, FaultKind as Kind, Module, Options, Stats};
 use redden_memory::Memory;
+use redden_translate::Target;
 
 use super::{Engine, Runnable, kind_of};
 use crate::{Counts, Error, FaultKind, Launch, LoadedModule, Result, Settings, Translator};
@@ -19,10 +20,15 @@ impl Emulator {
         // A seed is there to be repeated, which takes a single thread.
         let options =
             Options { strict, seed, wobble: seed, threads: seed.is_some().into(), ..Options::default() };
-        Ok(Self {
-            translator: Translator::new(settings.target.as_deref().unwrap_or("gfx1100"), settings)?,
-            options,
-        })
+        let translator =
+            Translator::new(settings.target.as_deref().unwrap_or(Target::default().name()), settings)?;
+        if !translator.target().is_emulated() {
+            return Err(Error::Unavailable(format!(
+                "the emulator runs gfx11 chips only, not {}",
+                translator.target()
+            )));
+        }
+        Ok(Self { translator, options })
     }
 
     /// Translates a kernel, loads it into `memory`, and points it at the module's data.

@@ -265,7 +265,7 @@ impl Marker for SoftwareMarker {
     }
 
     /// Everything later is behind this point in the one line already.
-    fn hold(&self, _: Queue) -> Result<()> {
+    fn hold(&self, _: &dyn Device, _: Queue) -> Result<()> {
         Ok(())
     }
 

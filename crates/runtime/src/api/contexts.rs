@@ -6,6 +6,7 @@ use crate::entry::unsupported;
 use crate::ffi::{In, Out};
 use crate::handles::{Handle, lock};
 use crate::process::{primary_context, primary_contexts};
+use crate::services::HEAP_LIMIT;
 use crate::status::{Result, Status};
 
 fn create(handle: Out<Handle>, flags: u32, ordinal: i32) -> Result<()> {
@@ -85,7 +86,8 @@ entry_points! { "Contexts and their settings":
 
     cudaDeviceSetLimit | cudaThreadSetLimit | cuCtxSetLimit(limit: u32, value: usize) {
         let context = Context::current()?;
-        context.limit(limit)?;
+        let is_fixed = limit == HEAP_LIMIT && context.services.has_heap();
+        Status::INVALID_VALUE.unless(context.limit(limit)? == value || !is_fixed)?;
         lock(&context.preferences).limits.insert(limit, value);
         Ok(())
     }

@@ -1,4 +1,4 @@
-use crate::entry::unsupported;
+use crate::array::{ARRAYS, Array};
 use crate::ffi::{Extent, In, Out, PitchedPointer, Position};
 use crate::handles::Handle;
 use crate::library::symbol;
@@ -38,11 +38,18 @@ struct PeerBoxCopy {
 
 impl BoxCopy {
     pub fn transfer(self) -> Result<Transfer> {
-        if self.from.array != Handle::NULL || self.to.array != Handle::NULL {
-            return unsupported("copies of arrays");
-        }
-        let volume = |side: Side| Volume::within(side.pointer, side.at, self.extent);
-        Transfer::new(volume(self.to)?, volume(self.from)?, self.extent, self.direction)
+        let array = |side: Side| (side.array != Handle::NULL).then(|| ARRAYS.get(side.array)).transpose();
+        let (from, to) = (array(self.from)?, array(self.to)?);
+        // With an array on either side, widths count its texels.
+        let mut units = from.iter().chain(&to).map(|array| array.layout.format.texel_bytes());
+        let unit = units.next().unwrap_or(1);
+        Status::INVALID_VALUE.unless(units.all(|other| other == unit))?;
+        let extent = Extent { width: self.extent.width.saturating_mul(unit), ..self.extent };
+        let volume = |side: Side, array: Option<Array>| {
+            let at = Position { x: side.at.x.saturating_mul(unit), ..side.at };
+            array.map_or_else(|| Volume::within(side.pointer, at, extent), |array| array.within(at, extent))
+        };
+        Transfer::new(volume(self.to, to)?, volume(self.from, from)?, extent, self.direction)
     }
 
     pub fn describing(Transfer { to, from, extent, direction, .. }: Transfer) -> Self {
@@ -138,7 +145,7 @@ impl DriverBoxCopy {
             let address = match memory.memory_type {
                 HOST => memory.host,
                 DEVICE | UNIFIED => memory.device,
-                ARRAY => return unsupported("copies of arrays through the driver API"),
+                ARRAY => return ARRAYS.get(memory.array)?.within(at, self.extent),
                 _ => return Err(Status::INVALID_VALUE),
             };
             // Zero means that rows, or slices, lie end to end.

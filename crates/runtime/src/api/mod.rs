@@ -1,5 +1,6 @@
 //! The C entry points, by subject.
 
+mod arrays;
 mod capture;
 mod contexts;
 mod copies;
@@ -16,6 +17,7 @@ mod modules;
 mod pools;
 mod registration;
 mod streams;
+mod textures;
 mod unsupported;
 
 use crate::entry::{Entry, Group};
@@ -28,6 +30,8 @@ static SERVED: &[&Group] = &[
     &pools::GROUP,
     &copies::GROUP,
     &fills::GROUP,
+    &arrays::GROUP,
+    &textures::GROUP,
     &streams::GROUP,
     &kernels::GROUP,
     &modules::GROUP,

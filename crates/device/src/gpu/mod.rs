@@ -1,0 +1,279 @@
+//! Real GPUs: AMD's through HIP, and NVIDIA's through its driver, on which the lifter is tried without the emulator.
+
+pub mod cuda;
+mod driver;
+pub mod hip;
+mod kernel;
+
+use std::any::Any;
+use std::ffi::c_void;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use driver::{Driver, Raw, call};
+
+use crate::{
+    Device, Error, HostFunction, Kernel, LoadedModule, Marker, Pattern, Placement, Properties, Queue,
+    Rectangle, Result, Rows, Translator,
+};
+
+const PORTABLE_AND_MAPPED: u32 = 3;
+const ATTACH_GLOBAL: u32 = 1;
+const STACK_LIMIT: u32 = 0;
+
+/// What HIP and NVIDIA's driver do differently.
+trait Vendor: Send + Sync {
+    /// Makes this GPU the calling thread's.
+    fn select(&self, driver: &Driver) -> Result<()>;
+    /// # Safety
+    /// As for [`Device::copy`].
+    unsafe fn copy(&self, driver: &Driver, stream: Raw, to: Rows, from: Rows, size: Rectangle) -> Result<()>;
+    /// Lets a function take all the shared memory that a block may have.
+    fn widen_shared_memory(&self, driver: &Driver, function: Raw) -> Result<()>;
+    fn host_memory_flags(&self) -> u32;
+}
+
+struct Gpu {
+    driver: Arc<Driver>,
+    vendor: Box<dyn Vendor>,
+    properties: Properties,
+    translator: Translator,
+    tally: Option<PathBuf>,
+    /// The most stack that has been set aside for each thread.
+    stack_bytes: AtomicU32,
+    /// Events whose markers are gone.
+    spare_events: Mutex<Vec<Raw>>,
+}
+
+impl Gpu {
+    fn open(
+        driver: &Arc<Driver>,
+        vendor: impl Vendor + 'static,
+        properties: Properties,
+        translator: Translator,
+        tally: Option<PathBuf>,
+    ) -> Arc<dyn Device> {
+        let (driver, vendor) = (Arc::clone(driver), Box::new(vendor));
+        let (stack_bytes, spare_events) = (AtomicU32::new(1024), Mutex::default());
+        Arc::new(Arc::new(Self { driver, vendor, properties, translator, tally, stack_bytes, spare_events }))
+    }
+
+    /// The driver, with this GPU selected.
+    fn enter(&self) -> Result<&Driver> {
+        self.vendor.select(&self.driver).map(|()| &*self.driver)
+    }
+
+    fn reserve_stack(&self, bytes: u32) -> Result<()> {
+        if bytes > self.stack_bytes.load(Ordering::Relaxed) {
+            let driver = self.enter()?;
+            // SAFETY: it takes plain numbers.
+            unsafe { call!(driver, driver.set_limit, STACK_LIMIT, bytes as usize)? };
+            self.stack_bytes.fetch_max(bytes, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
+
+/// Rows that lie end to end are one long row.
+fn merged(size: Rectangle, sides: &[Rows]) -> Rectangle {
+    if sides.iter().all(|side| side.pitch == size.width) {
+        Rectangle::line(size.width * size.height)
+    } else {
+        size
+    }
+}
+
+impl Device for Arc<Gpu> {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        let (driver, mut free, mut total) = (self.enter()?, 0, 0);
+        // SAFETY: both pointers are to locals.
+        unsafe { call!(driver, driver.memory_info, &mut free, &mut total)? };
+        Ok(free)
+    }
+
+    fn allocate(&self, size: usize, placement: Placement) -> Result<u64> {
+        let (driver, mut address, host_flags) = (self.enter()?, 0, self.vendor.host_memory_flags());
+        // SAFETY: the only pointer is to a local.
+        unsafe {
+            match placement {
+                Placement::Device => call!(driver, driver.allocate, &mut address, size),
+                Placement::Host => call!(driver, driver.allocate_host, &mut address, size, host_flags),
+                Placement::Managed => {
+                    call!(driver, driver.allocate_managed, &mut address, size, ATTACH_GLOBAL)
+                }
+            }?
+        };
+        Ok(address)
+    }
+
+    fn free(&self, address: u64, placement: Placement) -> Result<()> {
+        self.wait_for_all()?;
+        let driver = &self.driver;
+        let free = if placement == Placement::Host { driver.free_host } else { driver.free };
+        // SAFETY: the driver checks the address against its allocations, and nothing is running.
+        unsafe { call!(driver, free, address) }
+    }
+
+    unsafe fn register(&self, address: u64, size: usize) -> Result<u64> {
+        let (driver, mut alias) = (self.enter()?, 0);
+        // SAFETY: the caller keeps the range.
+        unsafe {
+            call!(driver, driver.register, address, size, PORTABLE_AND_MAPPED)?;
+            call!(driver, driver.device_address, &mut alias, address, 0)?;
+        }
+        Ok(alias)
+    }
+
+    fn unregister(&self, address: u64) -> Result<()> {
+        self.wait_for_all()?;
+        // SAFETY: the driver checks the address against its registrations, and nothing is running.
+        unsafe { call!(self.driver, self.driver.unregister, address) }
+    }
+
+    unsafe fn copy(&self, queue: Queue, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
+        if size.width == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.vendor.copy(self.enter()?, queue.0, to, from, merged(size, &[to, from])) }
+    }
+
+    unsafe fn fill(&self, Queue(stream): Queue, to: Rows, pattern: Pattern, size: Rectangle) -> Result<()> {
+        let (driver, Rectangle { width, height }) = (self.enter()?, merged(size, &[to]));
+        let (count, mut rows) = (width / pattern.size(), (0..height).map(|row| to.row(row)));
+        // SAFETY: the caller keeps the rows valid.
+        unsafe {
+            match pattern {
+                Pattern::Byte(byte) if height == 1 => {
+                    call!(driver, driver.fill_bytes, to.address, byte, count, stream)
+                }
+                Pattern::Byte(byte) => {
+                    call!(
+                        driver,
+                        driver.fill_byte_rows,
+                        to.address,
+                        to.pitch,
+                        byte.into(),
+                        width,
+                        height,
+                        stream
+                    )
+                }
+                Pattern::Half(half) => {
+                    rows.try_for_each(|row| call!(driver, driver.fill_halves, row, half, count, stream))
+                }
+                Pattern::Word(word) => {
+                    rows.try_for_each(|row| call!(driver, driver.fill_words, row, word, count, stream))
+                }
+            }
+        }
+    }
+
+    fn load(&self, module: &Arc<LoadedModule>, name: &str) -> Result<Box<dyn Kernel>> {
+        Ok(Box::new(kernel::GpuKernel::load(self, module, name)?))
+    }
+
+    fn create_queue(&self, blocking: bool) -> Result<Queue> {
+        let (driver, mut stream) = (self.enter()?, 0);
+        // SAFETY: the only pointer is to a local.
+        unsafe { call!(driver, driver.create_stream, &mut stream, (!blocking).into())? };
+        Ok(Queue(stream))
+    }
+
+    fn destroy_queue(&self, queue: Queue) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: a queue holds a stream that `create_queue` made.
+        unsafe { call!(driver, driver.destroy_stream, queue.0) }
+    }
+
+    fn mark(&self, queue: Queue) -> Result<Arc<dyn Marker>> {
+        let driver = self.enter()?;
+        let mut event = self.spare_events.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or(0);
+        // SAFETY: the only pointer is to a local, and the stream is one that `create_queue` made.
+        unsafe {
+            if event == 0 {
+                call!(driver, driver.create_event, &mut event, 0)?;
+            }
+            let marker = Arc::new(GpuMarker { gpu: Arc::clone(self), event });
+            call!(driver, driver.record_event, event, queue.0).map(|()| marker as Arc<dyn Marker>)
+        }
+    }
+
+    fn call(&self, queue: Queue, function: HostFunction) -> Result<()> {
+        extern "C" fn run(function: *mut c_void) {
+            // SAFETY: the driver passes back, once, the box that `call` gave it.
+            let function = unsafe { Box::from_raw(function.cast::<HostFunction>()) };
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(function));
+        }
+        let driver = self.enter()?;
+        // SAFETY: the stream is one that `create_queue` made, and `run` takes the pointer for what it is.
+        unsafe { call!(driver, driver.call_host, queue.0, run, Box::into_raw(Box::new(function)).cast()) }
+    }
+
+    fn is_idle(&self, queue: Queue) -> Result<bool> {
+        let driver = self.enter()?;
+        // SAFETY: the stream is one that `create_queue` made.
+        driver.is_ready(driver.query_stream.name, unsafe { (driver.query_stream.call)(queue.0) })
+    }
+
+    fn wait(&self, queue: Queue) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: the stream is one that `create_queue` made.
+        unsafe { call!(driver, driver.synchronize_stream, queue.0) }
+    }
+
+    fn wait_for_all(&self) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: it takes nothing.
+        unsafe { call!(driver, driver.synchronize) }
+    }
+
+    /// A real GPU's fault lasts as long as the process.
+    fn recover(&self) {}
+}
+
+struct GpuMarker {
+    gpu: Arc<Gpu>,
+    event: Raw,
+}
+
+impl Marker for GpuMarker {
+    fn is_reached(&self) -> Result<bool> {
+        let driver = self.gpu.enter()?;
+        // SAFETY: the event lives as long as the marker.
+        driver.is_ready(driver.query_event.name, unsafe { (driver.query_event.call)(self.event) })
+    }
+
+    fn wait(&self) -> Result<()> {
+        let driver = self.gpu.enter()?;
+        // SAFETY: the event lives as long as the marker.
+        unsafe { call!(driver, driver.synchronize_event, self.event) }
+    }
+
+    fn hold(&self, device: &dyn Device, queue: Queue) -> Result<()> {
+        // The null stream means that of the selected GPU, which need not be the event's.
+        let driver = (device as &dyn Any).downcast_ref::<Arc<Gpu>>().unwrap_or(&self.gpu).enter()?;
+        // SAFETY: the event lives as long as the marker, and the stream is one that `create_queue` made.
+        unsafe { call!(driver, driver.wait_for_event, queue.0, self.event, 0) }
+    }
+
+    fn milliseconds_since(&self, earlier: &dyn Marker) -> Result<f32> {
+        let foreign = || Error::Unavailable("the events belong to different devices".into());
+        let earlier = (earlier as &dyn Any).downcast_ref::<Self>().ok_or_else(foreign)?;
+        let (driver, mut milliseconds) = (self.gpu.enter()?, 0.0);
+        // SAFETY: both events live as long as their markers.
+        unsafe { call!(driver, driver.elapsed_time, &mut milliseconds, earlier.event, self.event)? };
+        Ok(milliseconds)
+    }
+}
+
+impl Drop for GpuMarker {
+    fn drop(&mut self) {
+        self.gpu.spare_events.lock().unwrap_or_else(PoisonError::into_inner).push(self.event);
+    }
+}

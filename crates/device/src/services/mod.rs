@@ -1,0 +1,272 @@
+//! The host's side of printf, assert, the heap and textures: it owns the block that `redden_services` lays out.
+
+mod descriptor;
+mod printf;
+mod records;
+
+use std::sync::Arc;
+
+pub use descriptor::{Channel, Format, Layout, Sampler, Shape};
+pub use records::Printed;
+use redden_sass::External;
+use redden_services::{Fault, block, heap, image};
+
+use crate::{
+    Device, Error, FaultKind, Kernel, Launch, LoadedModule, Marker, Pattern, Placement, Queue, Rectangle,
+    Result, Rows,
+};
+
+/// Follows the block, in the same allocation.
+const WORKSPACE_BYTES: usize = 64;
+const FIRST_TABLE_ENTRIES: usize = 64;
+/// Records hold their whole format, and a full log loses output, so it is never smaller than this.
+const LEAST_LOG_BYTES: usize = 16 << 20;
+
+/// What a program may set before its first kernel that needs them.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub printf_bytes: usize,
+    pub heap_bytes: usize,
+}
+
+/// One context's services. The log and the heap are made when a module that needs them first runs.
+pub struct Services {
+    device: Arc<dyn Device>,
+    /// For this type's own copies, which must not wait for the program's streams.
+    queue: Queue,
+    allocations: Vec<(u64, Placement)>,
+    block: u64,
+    bell: u64,
+    /// Its address in host memory, where it can be read after a trap, and its size.
+    log: Option<(u64, usize)>,
+    has_heap: bool,
+    table: u64,
+    /// A copy of the table. Handle 0 is never given out.
+    descriptors: Vec<descriptor::Descriptor>,
+    free_handles: Vec<u32>,
+    last_cooperative_launch: Option<Arc<dyn Marker>>,
+}
+
+impl Services {
+    pub fn new(device: &Arc<dyn Device>) -> Result<Self> {
+        let mut services = Self {
+            device: Arc::clone(device),
+            queue: device.create_queue(false)?,
+            allocations: Vec::new(),
+            block: 0,
+            bell: 0,
+            log: None,
+            has_heap: false,
+            table: 0,
+            descriptors: Vec::new(),
+            free_handles: Vec::new(),
+            last_cooperative_launch: None,
+        };
+        services.block =
+            services.allocate_zeroed(block::BYTES as usize + WORKSPACE_BYTES, Placement::Device)?;
+        services.bell = services.allocate_zeroed(4, Placement::Host)?;
+        services.set(block::BELL, services.bell)?;
+        services.grow_table()?;
+        Ok(services)
+    }
+
+    pub fn address(&self) -> u64 {
+        self.block
+    }
+
+    /// Once there is a heap, its size is fixed.
+    pub fn has_heap(&self) -> bool {
+        self.has_heap
+    }
+
+    /// Provides what the module's kernels need, and launches one.
+    pub fn launch(
+        &mut self,
+        module: &LoadedModule,
+        kernel: &dyn Kernel,
+        queue: Queue,
+        launch: &Launch,
+        limits: Limits,
+    ) -> Result<()> {
+        let calls = |external| module.image().module().mentions(external);
+        if calls(External::Vprintf) || calls(External::AssertFail) {
+            self.provide_log(limits.printf_bytes.saturating_mul(2).max(LEAST_LOG_BYTES))?;
+        }
+        if !self.has_heap && calls(External::Malloc) {
+            self.provide_heap(limits.heap_bytes)?;
+        }
+        if !launch.cooperative {
+            return kernel.launch(queue, launch);
+        }
+        // There is one workspace, so cooperative launches take turns. Any other launch must find none.
+        self.last_cooperative_launch.take().map_or(Ok(()), |marker| marker.hold(&*self.device, queue))?;
+        self.queue_set(queue, block::GRID_WORKSPACE, self.block + block::BYTES)?;
+        let launched = kernel.launch(queue, launch);
+        self.queue_set(queue, block::GRID_WORKSPACE, 0)?;
+        self.last_cooperative_launch = Some(self.device.mark(queue)?);
+        launched
+    }
+
+    /// Takes what kernels have printed, and gives the first thing that went wrong in one.
+    ///
+    /// If there is anything to take, this waits for all queued work, so that no kernel is writing.
+    pub fn collect(&mut self) -> (Printed, Result<()>) {
+        let bell = self.bell as *mut u32;
+        // SAFETY: the bell is an aligned allocation of this type's in host memory.
+        if unsafe { bell.read_volatile() } == 0 {
+            return (Printed::default(), Ok(()));
+        }
+        let finished = self.device.wait_for_all();
+        // SAFETY: as above.
+        unsafe { bell.write_volatile(0) };
+        // After a trap the block may be out of reach, but the log is not.
+        let counters = finished.and_then(|()| Ok((self.get(block::LOG_USED)?, self.get(block::FAULT)?)));
+        let used = counters.as_ref().map_or(usize::MAX, |&(used, _)| used as usize);
+        let mut printed = Printed::default();
+        if let Some((address, capacity)) = self.log {
+            // SAFETY: the log is an allocation of this type's in host memory, and no kernel is running.
+            let log = unsafe { std::slice::from_raw_parts_mut(address as *mut u8, used.min(capacity)) };
+            printed = Printed::read(log);
+            printed.is_incomplete = counters.is_ok() && used > capacity;
+            log.fill(0);
+        }
+        let outcome = match counters {
+            // A thread that left at an assertion may be why the rest went wrong.
+            Err(_) if !printed.assertions.is_empty() => Err(Fault::Assertion.into()),
+            Err(error) => Err(error),
+            Ok((_, fault)) => self
+                .set(block::LOG_USED, 0)
+                .and(Fault::from_word(fault).map_or(Ok(()), |fault| Err(fault.into()))),
+        };
+        (printed, outcome)
+    }
+
+    /// Gives the handle of a new texture object, or without a sampler, of a surface object.
+    pub fn add_image(&mut self, layout: &Layout, sampler: Option<&Sampler>) -> Result<u32> {
+        let handle = loop {
+            match self.free_handles.pop() {
+                Some(handle) => break handle,
+                None => self.grow_table()?,
+            }
+        };
+        self.describe(handle, descriptor::encode(layout, sampler)).map(|()| handle)
+    }
+
+    /// `handle` came from [`Self::add_image`]. Waits for all queued work first.
+    pub fn remove_image(&mut self, handle: u32) -> Result<()> {
+        self.device.wait_for_all()?;
+        self.describe(handle, descriptor::EMPTY)?;
+        self.free_handles.push(handle);
+        Ok(())
+    }
+
+    fn describe(&mut self, handle: u32, descriptor: descriptor::Descriptor) -> Result<()> {
+        self.descriptors[handle as usize] = descriptor;
+        self.write(self.table + u64::from(handle) * image::BYTES, &descriptor)
+    }
+
+    /// The old table stays, because a running kernel may still be reading it.
+    fn grow_table(&mut self) -> Result<()> {
+        let old = self.descriptors.len();
+        let new = (2 * old).max(FIRST_TABLE_ENTRIES);
+        self.table = self.allocate(new * image::BYTES as usize, Placement::Device)?;
+        self.descriptors.resize(new, descriptor::EMPTY);
+        self.free_handles.extend((old.max(1) as u32..new as u32).rev());
+        self.write(self.table, self.descriptors.as_flattened())?;
+        self.set(block::IMAGE_TABLE, self.table)?;
+        self.set(block::IMAGE_COUNT, new as u64)
+    }
+
+    fn provide_log(&mut self, bytes: usize) -> Result<()> {
+        if self.log.is_some_and(|(_, capacity)| capacity >= bytes) {
+            return Ok(());
+        }
+        let address = self.allocate_zeroed(bytes, Placement::Host)?;
+        if let Some((old, capacity)) = self.log {
+            self.device.wait_for_all()?;
+            // SAFETY: both are allocations of this type's in host memory, and no kernel is running.
+            unsafe { std::ptr::copy_nonoverlapping(old as *const u8, address as *mut u8, capacity) };
+        }
+        self.log = Some((address, bytes));
+        self.set(block::LOG_ADDRESS, address)?;
+        self.set(block::LOG_CAPACITY, bytes as u64)
+    }
+
+    /// The heap is larger than the limit, so that a program within the limit is seldom stopped by gaps.
+    fn provide_heap(&mut self, bytes: usize) -> Result<()> {
+        let limit = (bytes as u64).div_ceil(heap::GRANULE_BYTES);
+        let granules = (limit + limit.min(1 << 24)).next_multiple_of(32);
+        let size = granules.checked_mul(heap::GRANULE_BYTES).ok_or(Error::OutOfMemory)?;
+        let address = self.allocate(size as usize, Placement::Device)?;
+        let bitmap = self.allocate_zeroed(granules as usize / 8, Placement::Device)?;
+        self.set(block::HEAP_ADDRESS, address)?;
+        self.set(block::HEAP_BITMAP, bitmap)?;
+        self.set(block::HEAP_GRANULES, granules)?;
+        self.has_heap = true;
+        self.set(block::HEAP_LIMIT, limit)
+    }
+
+    fn allocate(&mut self, size: usize, placement: Placement) -> Result<u64> {
+        let address = self.device.allocate(size, placement)?;
+        self.allocations.push((address, placement));
+        Ok(address)
+    }
+
+    fn allocate_zeroed(&mut self, size: usize, placement: Placement) -> Result<u64> {
+        let address = self.allocate(size, placement)?;
+        // SAFETY: that is the allocation just made.
+        unsafe { self.device.fill(self.queue, Rows::at(address), Pattern::Byte(0), Rectangle::line(size))? };
+        self.device.wait(self.queue).map(|()| address)
+    }
+
+    /// `address` lies in one of this type's allocations, with room for the bytes.
+    fn write(&self, address: u64, bytes: &[u8]) -> Result<()> {
+        let (to, from) = (Rows::at(address), Rows::at(bytes.as_ptr() as u64));
+        // SAFETY: see above; and `bytes` outlives the wait.
+        unsafe { self.device.copy(self.queue, to, from, Rectangle::line(bytes.len()))? };
+        self.device.wait(self.queue)
+    }
+
+    fn set(&self, field: u64, value: u64) -> Result<()> {
+        self.write(self.block + field, &value.to_le_bytes())
+    }
+
+    fn queue_set(&self, queue: Queue, field: u64, value: u64) -> Result<()> {
+        [(0, value as u32), (4, (value >> 32) as u32)].into_iter().try_for_each(|(offset, word)| {
+            let to = Rows::at(self.block + field + offset);
+            // SAFETY: the field lies in the block, and freeing that waits.
+            unsafe { self.device.fill(queue, to, Pattern::Word(word), Rectangle::line(4)) }
+        })
+    }
+
+    fn get(&self, field: u64) -> Result<u64> {
+        let mut bytes = [0; 8];
+        let (to, from) = (Rows::at(bytes.as_mut_ptr() as u64), Rows::at(self.block + field));
+        // SAFETY: the field lies in the block, and `bytes` outlives the wait.
+        unsafe { self.device.copy(self.queue, to, from, Rectangle::line(8))? };
+        self.device.wait(self.queue).map(|()| u64::from_le_bytes(bytes))
+    }
+}
+
+impl Drop for Services {
+    fn drop(&mut self) {
+        // There is nobody to tell, and a fault is reported by the next wait.
+        for &(address, placement) in &self.allocations {
+            let _ = self.device.free(address, placement);
+        }
+        let _ = self.device.destroy_queue(self.queue);
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let kind = match fault {
+            Fault::Gradient => return Self::Refused(fault.to_string()),
+            Fault::Assertion => FaultKind::Assertion,
+            Fault::BadFree => FaultKind::Other,
+            Fault::BadHandle | Fault::SurfaceRange => FaultKind::IllegalAddress,
+            Fault::SurfaceAlignment => FaultKind::MisalignedAddress,
+        };
+        Self::Fault { kind, message: fault.to_string() }
+    }
+}

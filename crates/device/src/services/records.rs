@@ -1,0 +1,112 @@
+//! Turns the log's records into the text that NVIDIA's driver would print.
+
+use std::io::Write;
+
+use redden_services::log;
+
+use super::printf;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Printed {
+    /// For standard output.
+    pub text: Vec<u8>,
+    /// For standard error: a line for each thread whose assertion failed.
+    pub assertions: Vec<u8>,
+    /// The log was full, and later records are lost.
+    pub is_incomplete: bool,
+}
+
+/// The unread part of a record. A kernel can overwrite the log, so nothing here trusts it.
+pub struct Items<'a>(pub &'a [u8]);
+
+impl<'a> Items<'a> {
+    pub fn number(&mut self) -> Option<u64> {
+        let (number, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(u64::from_le_bytes(*number))
+    }
+
+    pub fn text(&mut self) -> Option<&'a std::ffi::CStr> {
+        let text = std::ffi::CStr::from_bytes_until_nul(self.0).ok()?;
+        self.0 = self.0.get((text.count_bytes() + 1).next_multiple_of(8)..)?;
+        Some(text)
+    }
+}
+
+impl Printed {
+    pub(super) fn read(log: &[u8]) -> Self {
+        let (mut printed, mut rest) = (Self::default(), Items(log));
+        while let Some(header) = rest.number() {
+            // A thread that a trap stopped may have left a header of zeros, or one with no kind.
+            let size = u64::from(header as u32).saturating_sub(log::HEADER_BYTES);
+            let Some(items) = rest.0.split_off(..size as usize) else { break };
+            match (header >> 32) as u32 {
+                log::PRINTF => printf::format(&mut printed.text, Items(items)),
+                log::ASSERT => assertion(&mut printed.assertions, Items(items)),
+                _ => None,
+            };
+        }
+        printed
+    }
+}
+
+fn assertion(out: &mut Vec<u8>, mut items: Items) -> Option<()> {
+    let line = items.number()?;
+    let mut triple = || Some(format!("[{},{},{}]", items.number()?, items.number()?, items.number()?));
+    let (block, thread) = (triple()?, triple()?);
+    let (condition, file, function) = (items.text()?, items.text()?, items.text()?);
+    out.extend(file.to_bytes());
+    write!(out, ":{line}: ").ok()?;
+    if !function.is_empty() {
+        out.extend([function.to_bytes(), b": "].concat());
+    }
+    write!(out, "block: {block}, thread: {thread} Assertion `").ok()?;
+    out.extend([condition.to_bytes(), b"` failed.\n"].concat());
+    Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn record(kind: u32, format: &str, numbers: &[u64]) -> Vec<u8> {
+        let mut items = format.as_bytes().to_vec();
+        items.resize((items.len() + 1).next_multiple_of(8), 0);
+        items.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+        [&(items.len() as u32 + 8).to_le_bytes(), &kind.to_le_bytes(), &items[..]].concat()
+    }
+
+    fn text(format: &str, numbers: &[u64]) -> String {
+        String::from_utf8(Printed::read(&record(log::PRINTF, format, numbers)).text).unwrap()
+    }
+
+    #[test]
+    fn records_that_a_trap_cut_short_are_passed_over() {
+        let log =
+            [record(log::PRINTF, "a", &[]), record(0, "b", &[]), vec![0; 24], record(log::PRINTF, "c", &[])];
+        assert_eq!(Printed::read(&log.concat()).text, b"ac");
+    }
+
+    #[test]
+    fn a_log_cut_anywhere_gives_its_whole_records() {
+        let log = record(log::PRINTF, "%d", &[7]).repeat(3);
+        for length in 0..=log.len() {
+            assert_eq!(Printed::read(&log[..length]).text, b"7".repeat(length / 24));
+        }
+    }
+
+    #[test]
+    fn conversions_that_cuda_lacks_follow_c() {
+        assert_eq!(text("%zu %hhd %.*f", &[1 << 40, 300, 2, 3.25_f64.to_bits()]), "1099511627776 44 3.25");
+    }
+
+    #[test]
+    fn what_is_no_conversion_is_printed_as_written() {
+        assert_eq!(text("%y %n %'d %5% %d %", &[4]), "%y %n %'d % 4 %");
+    }
+
+    #[test]
+    fn a_wild_width_is_bounded() {
+        assert_eq!(text("%*d", &[0x7fff_ffff, 1]).len(), printf::MOST_WIDTH as usize);
+    }
+}

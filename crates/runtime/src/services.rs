@@ -1,0 +1,88 @@
+//! A context's printf, assert, heap and image table, and where their output goes.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::Mutex;
+
+use redden_device::services::{Limits, Printed, Services};
+use redden_device::{Error, FaultKind, Queue};
+
+use crate::context::Context;
+use crate::entry::say;
+use crate::handles::lock;
+use crate::status::{Result, Status};
+use crate::texture::Object;
+use crate::work::KernelCall;
+
+/// By `cudaLimit`.
+const PRINTF_LIMIT: u32 = 1;
+pub const HEAP_LIMIT: u32 = 2;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+}
+
+#[derive(Default)]
+pub struct ContextServices {
+    /// Made on first use. Launches hold the lock, so none begins while output is being collected.
+    device: Mutex<Option<Services>>,
+    /// Texture and surface objects, by handle.
+    pub objects: Mutex<HashMap<u64, Object>>,
+}
+
+impl ContextServices {
+    pub fn has_heap(&self) -> bool {
+        lock(&self.device).as_ref().is_some_and(Services::has_heap)
+    }
+
+    pub fn clear(&self) {
+        lock(&self.objects).clear();
+        *lock(&self.device) = None;
+    }
+}
+
+impl Context {
+    pub fn with_services<T>(
+        &self,
+        work: impl FnOnce(&mut Services) -> redden_device::Result<T>,
+    ) -> Result<T> {
+        let outcome = match &mut *lock(&self.services.device) {
+            Some(services) => work(services),
+            none => Services::new(&self.device).and_then(|services| work(none.insert(services))),
+        };
+        // The failure may be an earlier kernel's, whose output comes first.
+        outcome.or_else(|error| self.after_wait(Err(error)).and(Err(Status::UNKNOWN)))
+    }
+
+    pub fn launch(&'static self, call: &KernelCall, queue: Queue) -> Result<()> {
+        let (module, kernel) = (call.function.library.module(self)?, call.function.kernel(self)?);
+        let limits = Limits { printf_bytes: self.limit(PRINTF_LIMIT)?, heap_bytes: self.limit(HEAP_LIMIT)? };
+        self.with_services(|services| services.launch(module.loaded(), &*kernel, queue, &call.launch, limits))
+    }
+
+    /// Prints what kernels have printed, and gives the first fault that one has recorded.
+    pub fn collect_output(&self) -> redden_device::Result<()> {
+        let mut services = lock(&self.services.device);
+        let Some((printed, outcome)) = services.as_mut().map(Services::collect) else { return Ok(()) };
+        print(&printed);
+        if matches!(outcome, Err(Error::Fault { kind: FaultKind::Assertion, .. }))
+            && !printed.assertions.is_empty()
+        {
+            self.spoil_quietly(Status::ASSERT);
+        }
+        outcome
+    }
+}
+
+fn print(printed: &Printed) {
+    if !printed.text.is_empty() {
+        // Through the C library's buffer, to keep its place among the program's own lines.
+        // SAFETY: the text is valid for its length, and `stdout` is the C library's stream.
+        unsafe { libc::fwrite(printed.text.as_ptr().cast(), 1, printed.text.len(), stdout) };
+    }
+    let _ = std::io::stderr().write_all(&printed.assertions);
+    if printed.is_incomplete {
+        say("warning: kernels printed more than the buffer holds, and the rest is lost; \
+             raise cudaLimitPrintfFifoSize, or synchronise more often");
+    }
+}
