@@ -4,6 +4,8 @@
   bench.py code       translated code against the same source compiled natively
   bench.py time       time and memory to translate, and how they grow
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
+  bench.py gpu-build  lift the kernels to sm_90 into a folder
+  bench.py gpu-time   time that folder against nvcc's own code, on a Hopper GPU
 
 redden and nvcc are taken from PATH (`. tools/env`).
 """
@@ -14,6 +16,7 @@ import sys
 from pathlib import Path
 
 import code_quality
+import gpu_time
 import kernel_coverage
 import translation_time
 
@@ -28,12 +31,18 @@ def main() -> int:
     commands.add_parser("time")
     coverage = commands.add_parser("coverage")
     coverage.add_argument("paths", nargs="+", type=Path, help="inputs, or folders to search for *.cubin")
+    for command in "gpu-build", "gpu-time":
+        commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
     try:
         if options.command == "code":
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)
         elif options.command == "time":
             translation_time.report()
+        elif options.command == "gpu-build":
+            gpu_time.build(options.folder)
+        elif options.command == "gpu-time":
+            gpu_time.report(options.folder)
         else:
             kernel_coverage.report(options.paths)
     except (OSError, subprocess.CalledProcessError) as error:

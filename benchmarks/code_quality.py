@@ -2,56 +2,69 @@
 
 import json
 import re
-from dataclasses import dataclass
+import subprocess
 from pathlib import Path
 from statistics import geometric_mean
 
-from common import KERNELS, OUT, artefact, build_cubin, build_native, llvm_tool, output, print_table
+from common import HERE, KERNELS, OUT, artefact, build_cubin, build_native, llvm_tool, output, print_table
+from launches import Buffer, Launch, launch
 
 PADDING = {"s_code_end", "s_nop"}
-MEMORY = ("global_", "flat_", "scratch_", "buffer_load", "buffer_store", "ds_", "s_load")
+# The columns that have a mean ratio; scratch is usually zero.
+MEASURES = ["static", "executed", "executed memory", "VGPRs"]
 
 
-@dataclass
-class Cost:
-    instructions: int
-    memory_instructions: int
-    vgprs: int
-    scratch: int
-
-
-def cost(code_object: Path) -> Cost:
-    listing = output(llvm_tool("llvm-objdump"), "-d", code_object)
-    mnemonics = [m for m in re.findall(r"^\t([a-z]\w+)", listing, re.MULTILINE) if m not in PADDING]
-    metadata = dict(re.findall(r"\.(\w+): +(\d+)", output(llvm_tool("llvm-readelf"), "--notes", code_object)))
-    memory = sum(mnemonic.startswith(MEMORY) for mnemonic in mnemonics)
-    return Cost(
-        len(mnemonics), memory, int(metadata["vgpr_count"]), int(metadata["private_segment_fixed_size"])
+def build_executor() -> Path:
+    build = ["cargo", "build", "--locked", "--example=execute", "--message-format=json-render-diagnostics"]
+    messages = map(json.loads, subprocess.check_output(build, cwd=HERE, text=True).splitlines())
+    return next(
+        Path(m["executable"]) for m in messages if m.get("executable") and "example" in m["target"]["kind"]
     )
+
+
+def execute(executor: Path, code_object: Path, plan: Launch) -> tuple[list[int], bytes]:
+    """The executed wave instructions and memory instructions, and the kernel's result."""
+    arguments: list[str | list[int]] = []
+    for index, argument in enumerate([plan.result, *plan.others]):
+        if isinstance(argument, Buffer):
+            (OUT / f"buffer-{index}").write_bytes(argument.contents)
+        arguments.append(str(OUT / f"buffer-{index}") if isinstance(argument, Buffer) else list(argument))
+    shape = {"grid": [*plan.grid, 1], "block": [*plan.block, 1]}
+    request = json.dumps({"code_object": str(code_object), "arguments": arguments, **shape})
+    counts = subprocess.check_output([executor], input=request, text=True)
+    return [int(count) for count in counts.split()], (OUT / "buffer-0").read_bytes()
+
+
+def measure(executor: Path, code_object: Path, plan: Launch) -> tuple[dict[str, int], bytes]:
+    listing = output(llvm_tool("llvm-objdump"), "-d", code_object)
+    static = sum(mnemonic not in PADDING for mnemonic in re.findall(r"^\t([a-z]\w+)", listing, re.MULTILINE))
+    metadata = dict(re.findall(r"\.(\w+): +(\d+)", output(llvm_tool("llvm-readelf"), "--notes", code_object)))
+    executed, result = execute(executor, code_object, plan)
+    figures = dict(zip(MEASURES, [static, *executed, int(metadata["vgpr_count"])], strict=True))
+    return {**figures, "scratch bytes": int(metadata["private_segment_fixed_size"])}, result
 
 
 def report(arch: str, ptxas_opt: str, free_unrolling: bool) -> None:
     flags = ["-DFREE_UNROLLING"] if free_unrolling else []
-    rows, pairs, new_scratch = [], [], []
+    executor, rows, pairs, new_scratch = build_executor(), [], [], []
     for source in KERNELS:
-        cubin, translated = (
-            build_cubin(source, arch, [*flags, f"-Xptxas=-O{ptxas_opt}"]),
-            artefact(source, "hsaco"),
-        )
+        cubin = build_cubin(source, arch, [*flags, f"-Xptxas=-O{ptxas_opt}"])
+        translated, plan = artefact(source, "hsaco"), launch(source.stem, large=False)
         output("redden", "translate", cubin, "-o", translated)
-        ours, native = cost(translated), cost(build_native(source, flags))
+        ours, our_result = measure(executor, translated, plan)
+        native, native_result = measure(executor, build_native(source, flags), plan)
+        if not plan.agree(our_result, native_result):
+            raise OSError(f"{source.stem}: the translation and the native build compute different results")
         (kernel,) = json.loads(output("redden", "inspect", "--json", cubin))["kernels"]
-        if ours.scratch and not native.scratch and not kernel["stack_bytes"]:
+        if ours["scratch bytes"] and not native["scratch bytes"] and not kernel["stack_bytes"]:
             new_scratch.append(source.stem)
-        pairs.append((vars(ours), vars(native)))
-        both = [f"{a} / {b}" for a, b in zip(vars(ours).values(), vars(native).values(), strict=True)]
-        rows.append([source.stem, f"{ours.instructions / native.instructions:.2f}", *both])
+        pairs.append((ours, native))
+        counts = [f"{ours[m] / native[m]:.2f} ({ours[m]} / {native[m]})" for m in MEASURES[:2]]
+        counts.append(f"{ours['executed memory'] / native['executed memory']:.2f}")
+        rows.append([source.stem, *counts, *(f"{ours[m]} / {native[m]}" for m in ("VGPRs", "scratch bytes"))])
 
-    def mean(field: str) -> str:
-        return f"{geometric_mean(ours[field] / native[field] for ours, native in pairs):.2f}"
-
-    rows.append(["geometric mean", mean("instructions"), "", mean("memory_instructions"), mean("vgprs"), ""])
+    means = [f"{geometric_mean(ours[m] / native[m] for ours, native in pairs):.2f}" for m in MEASURES]
     print(f"Translated from sm_{arch} / native. {output(llvm_tool('clang'), '--version').splitlines()[0]}.\n")
-    print_table(["kernel", "ratio", "instructions", "memory instructions", "VGPRs", "scratch bytes"], rows)
+    print_table(["kernel", *MEASURES, "scratch bytes"], [*rows, ["geometric mean", *means, ""]])
     print(f"Scratch where neither the SASS nor the native code has any: {', '.join(new_scratch) or 'none'}")
     print(f"The code objects are in {OUT}")
