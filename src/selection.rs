@@ -27,6 +27,13 @@ pub(crate) struct Unit<'a> {
 }
 
 impl Input {
+    /// The selected kernels in the form that `redden verify` takes. No part of the stable interface.
+    #[doc(hidden)]
+    pub fn selected_kernels(&self, selection: &Selection) -> Result<Vec<(&Module, FunctionId)>, Error> {
+        let units = self.select(selection)?.into_iter();
+        Ok(units.flat_map(|unit| unit.kernels.into_iter().map(move |kernel| (unit.module, kernel))).collect())
+    }
+
     pub(crate) fn select(&self, selection: &Selection) -> Result<Vec<Unit<'_>>, Error> {
         let modules = &self.contents.modules;
         if let Some(index) = selection.module.filter(|&index| index >= modules.len()) {

@@ -55,7 +55,11 @@ def run(program: Path, seeds: list[int], device: list[str]) -> dict[int, str]:
         command = ["redden", "run", *device, "--", str(program), *map(str, waiting)]
         try:
             done = subprocess.run(
-                command, capture_output=True, text=True, timeout=SECONDS_PER_PROGRAM * len(waiting), check=False
+                command,
+                capture_output=True,
+                text=True,
+                timeout=SECONDS_PER_PROGRAM * len(waiting),
+                check=False,
             )
             output, complaint = done.stdout, " | ".join(done.stderr.splitlines()[:3])
         except subprocess.TimeoutExpired as expired:
@@ -99,7 +103,9 @@ def main() -> int:
         action.add_argument("--count", type=int, default=1000)
         action.add_argument("--arch", type=int, default=89)
         action.add_argument("--jobs", type=int, default=os.cpu_count())
-        action.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "redden-random-programs"))
+        action.add_argument(
+            "--cache", type=Path, default=Path(tempfile.gettempdir(), "redden-random-programs")
+        )
     options = parser.parse_args()
     if options.action == "show":
         print(random_cuda.source([options.seed]), end="")

@@ -2,39 +2,40 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::{Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use redden_device::Settings;
-use redden_sass::{Arch, FunctionId, Module, ReadOptions};
+use redden_sass::{FunctionId, Module};
 use redden_translate::{Target, Toolchain};
 use redden_verify::{Candidate, Comparing, Error, Examination, KernelReport, Pins, Verdict};
 use serde_json::json;
 
+use super::output::{print, print_json, printable};
+use super::source::{Source, is_dash};
+
+const MOST_FILE_BYTES: u64 = 64 << 20;
 const STACK_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
-#[command(override_usage = "redden verify [OPTIONS] <INPUT>\n       redden verify [OPTIONS] -- <PROGRAM>...")]
+#[command(
+    override_usage = "redden verify [OPTIONS] <INPUT>\n       redden verify [OPTIONS] -- <PROGRAM>...",
+    mut_arg("input", |input| input.required(false).required_unless_present("program"))
+)]
 pub struct Args {
-    /// A cubin, fatbin, executable or listing, whose kernels are run on made-up launches
-    #[arg(required_unless_present = "program", conflicts_with = "program")]
-    input: Option<PathBuf>,
+    #[command(flatten)]
+    source: Option<Source>,
     /// Judge this RDNA3 assembly or code object, instead of redden's own translation
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["program", "target"])]
+    #[arg(long, value_name = "FILE", conflicts_with = "target")]
     candidate: Option<PathBuf>,
-    /// Only this kernel, by its mangled or plain name; may be repeated
-    #[arg(long, value_name = "NAME", conflicts_with = "program")]
-    kernel: Vec<String>,
-    /// JSON that fixes the grid, block, parameters or buffers of the launches
-    #[arg(long, value_name = "FILE", conflicts_with = "program")]
+    /// JSON that fixes the grid, block, parameters or buffers of the made-up launches
+    #[arg(long, value_name = "FILE")]
     launch: Option<PathBuf>,
-    /// The machine code to take from a fatbin, or to assume for a listing that names none
-    #[arg(long, conflicts_with = "program")]
-    arch: Option<Arch>,
     /// The chip to translate for [default: gfx1100]
     #[arg(long, value_parser = emulated_target)]
     target: Option<Target>,
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// A program and its arguments, whose real launches are compared
-    #[arg(last = true, value_name = "PROGRAM")]
+    #[arg(last = true, value_name = "PROGRAM", conflicts_with_all = ["input", "arch", "kernels", "module", "candidate", "launch"])]
     program: Vec<OsString>,
 }
 
@@ -60,12 +61,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         if let Some(difference) = &mut report.difference {
             difference.repeat = Some(args.repeat(&report.name));
         }
-        let told = if args.json { Ok(()) } else { writeln!(std::io::stdout(), "{report}") };
+        let told = if args.json { Ok(()) } else { print(printable(&format!("{report}\n"))) };
         reports.push(report);
         told
     };
-    let doubt = match &args.input {
-        Some(input) => examine(&args, input, &mut tell).map(|()| None)?,
+    let doubt = match &args.source {
+        Some(source) => examine(&args, source, &mut tell).map(|()| None)?,
         None => watch(&args, &mut tell)?,
     };
 
@@ -75,18 +76,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut counts = BTreeMap::<Verdict, usize>::new();
     reports.iter().for_each(|report| *counts.entry(report.verdict).or_default() += 1);
     if args.json {
-        writeln!(
-            std::io::stdout(),
-            "{:#}",
-            json!({ "verdict": verdict, "reason": doubt, "kernels": reports })
-        )?;
+        print_json(&json!({ "verdict": verdict, "reason": doubt, "kernels": reports }))?;
     } else if reports.len() > 1 || doubt.is_some() {
         let counts = counts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
-        writeln!(
-            std::io::stdout(),
-            "verdict: {verdict} ({})",
-            counts.chain(doubt).collect::<Vec<_>>().join(", ")
-        )?;
+        print(format!("verdict: {verdict} ({})\n", counts.chain(doubt).collect::<Vec<_>>().join(", ")))?;
     }
     Ok(ExitCode::from(match verdict {
         Verdict::Agree => 0,
@@ -95,7 +88,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }))
 }
 
-type Tell<'a> = &'a mut dyn FnMut(KernelReport) -> std::io::Result<()>;
+type Tell<'a> = &'a mut dyn FnMut(KernelReport) -> Result<()>;
 
 /// Runs the program. Gives a reason for doubt if it did not end well.
 fn watch(args: &Args, tell: Tell) -> Result<Option<String>> {
@@ -116,25 +109,30 @@ fn watch(args: &Args, tell: Tell) -> Result<Option<String>> {
     Ok((!status.success()).then(|| format!("the program ended with {status}")))
 }
 
-fn examine(args: &Args, input: &Path, tell: Tell) -> Result<()> {
-    let (name, bytes) = read(input)?;
-    let input = redden_sass::read(&name, &bytes, &ReadOptions { arch: args.arch })?;
-    input.notes.iter().for_each(|note| eprintln!("redden: note: {note}"));
-    let pins = args.launch.as_deref().map(read_pins).transpose()?.unwrap_or_default();
-    let candidate = args.candidate.as_deref().map(read).transpose()?;
-    let candidate = candidate.map(|(name, bytes)| Candidate::read(&name, &bytes)).transpose()?;
-    let kernels = choose(&name, &input.modules, &args.kernel)?;
-    let toolchain = candidate.is_none().then(Toolchain::find).transpose()?;
+/// What is held against the original.
+enum Subject {
+    Own(Toolchain, Target),
+    Given(Candidate),
+}
 
+fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
+    let input = source.read()?;
+    let kernels = input.selected_kernels(&source.selection())?;
+    ensure!(!kernels.is_empty(), "{} has no kernels", input.name());
+    let pins = args.launch.as_deref().map(read_pins).transpose()?.unwrap_or_default();
+    let subject = match &args.candidate {
+        Some(path) => Subject::Given(Candidate::read(&path.display().to_string(), &read(path)?)?),
+        None => Subject::Own(Toolchain::find()?, args.target.unwrap_or_default()),
+    };
     let judge = |&(module, kernel): &(&Module, FunctionId)| {
-        let own = toolchain
-            .iter()
-            .map(|tools| Candidate::translate(module, kernel, tools, args.target.unwrap_or_default()));
-        let own = own.collect::<Result<Vec<_>, _>>();
-        let report = own.and_then(|own| {
-            let examination = Examination::new(module, kernel, &pins, args.seed)?;
-            Ok(examination.judge(candidate.as_ref().unwrap_or_else(|| &own[0])))
-        });
+        let judge =
+            |candidate: &Candidate| Ok(Examination::new(module, kernel, &pins, args.seed)?.judge(candidate));
+        let report = match &subject {
+            Subject::Given(candidate) => judge(candidate),
+            Subject::Own(toolchain, target) => {
+                Candidate::translate(module, kernel, toolchain, *target).and_then(|own| judge(&own))
+            }
+        };
         let untried = |verdict, cause: Error| {
             KernelReport::untried(module.function(kernel), verdict, Some(cause.to_string()))
         };
@@ -144,7 +142,7 @@ fn examine(args: &Args, input: &Path, tell: Tell) -> Result<()> {
             other => other,
         }
     };
-    in_order(&kernels, judge, |report| Ok(tell(report?)?))
+    in_order(&kernels, judge, |report| tell(report?))
 }
 
 /// Works on every core, and hands over each result as soon as those before it are done.
@@ -175,63 +173,36 @@ fn in_order<T: Sync, R: Send>(
     })
 }
 
-fn read(path: &Path) -> Result<(String, Vec<u8>)> {
-    let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    let mut from = |reader: &mut dyn Read| reader.read_to_end(&mut bytes);
-    let done = if path == "-" {
-        from(&mut std::io::stdin())
-    } else {
-        std::fs::File::open(path).and_then(|mut file| from(&mut file))
+/// Reads a candidate or a launch file.
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let reader: Box<dyn Read> =
+            if is_dash(path) { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut bytes = Vec::new();
+        reader.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(
+            bytes.len() as u64 <= MOST_FILE_BYTES,
+            "it is larger than the limit of {} MiB",
+            MOST_FILE_BYTES >> 20
+        );
+        Ok(bytes)
     };
-    done.with_context(|| format!("cannot read {name}"))?;
-    Ok((name, bytes))
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn read_pins(path: &Path) -> Result<Pins> {
-    let (name, bytes) = read(path)?;
+    let bytes = read(path)?;
     let parse = || anyhow::Ok(Pins::parse(str::from_utf8(&bytes)?)?);
-    parse().with_context(|| format!("{name} is not a launch file"))
-}
-
-fn choose<'m>(input: &str, modules: &'m [Module], names: &[String]) -> Result<Vec<(&'m Module, FunctionId)>> {
-    let all: Vec<_> =
-        modules.iter().flat_map(|module| module.kernels().map(move |kernel| (module, kernel))).collect();
-    if all.is_empty() {
-        bail!("{input} has no kernels");
-    }
-    let is_named = |&(module, kernel): &(&Module, FunctionId), name: &String| {
-        let function = module.function(kernel);
-        let demangled = function.demangled_name();
-        [&function.name, &demangled, demangled.split('(').next().unwrap_or_default()].contains(&name.as_str())
-    };
-    if let Some(name) = names.iter().find(|name| !all.iter().any(|kernel| is_named(kernel, name))) {
-        bail!("{input} has no kernel named {name}; `redden inspect` lists those that it has");
-    }
-    Ok(all
-        .into_iter()
-        .filter(|kernel| names.is_empty() || names.iter().any(|name| is_named(kernel, name)))
-        .collect())
+    parse().with_context(|| format!("{} is not a launch file", path.display()))
 }
 
 impl Args {
-    /// The command that shows a kernel's difference again.
+    /// The command that shows a kernel's difference again. Everything follows from the seed, so it is this one.
     fn repeat(&self, kernel: &str) -> String {
-        let path = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let mut words = vec!["redden".to_owned(), "verify".to_owned()];
-        words.extend(self.input.as_ref().map(path));
-        for (flag, value) in [
-            ("--candidate", self.candidate.as_ref().map(path)),
-            ("--kernel", self.input.as_ref().map(|_| kernel.to_owned())),
-            ("--launch", self.launch.as_ref().map(path)),
-            ("--arch", self.arch.map(|arch| arch.to_string())),
-            ("--target", self.target.map(|target| target.to_string())),
-            ("--seed", Some(self.seed.to_string())),
-        ] {
-            words.extend(value.into_iter().flat_map(|value| [flag.to_owned(), value]));
+        let mut words = Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned()));
+        if self.source.as_ref().is_some_and(|source| source.selection().kernels.is_empty()) {
+            words.extend(["--kernel".into(), kernel.into()]);
         }
-        words.extend((!self.program.is_empty()).then(|| "--".to_owned()));
-        words.extend(self.program.iter().map(|word| word.to_string_lossy().into_owned()));
         shell_words::join(words)
     }
 }

@@ -7,3 +7,4 @@ mod inputs;
 mod inspect;
 mod outputs;
 mod support;
+mod verify;

@@ -160,7 +160,9 @@ class Expressions:
     def literal(self, type: Type) -> str:
         pick = self.random.choice
         if type.is_float:
-            return f"({type}){pick([0.0, 1.0, -1.0, 0.5, 3.0, 0.1, 1e-3, 1e10, self.random.uniform(-9, 9)])!r}"
+            return (
+                f"({type}){pick([0.0, 1.0, -1.0, 0.5, 3.0, 0.1, 1e-3, 1e10, self.random.uniform(-9, 9)])!r}"
+            )
         power = 1 << self.random.randrange(type.bits)
         number = pick([self.random.randrange(17), power, power - 1, -power, self.random.getrandbits(64)])
         return f"({type}){number % (1 << type.bits):#x}ull"
@@ -168,9 +170,12 @@ class Expressions:
     def condition(self, depth: int = 1) -> str:
         roll = self.random.random()
         if roll < 0.2 and depth > 0:
-            return f"({self.condition(depth - 1)} {self.random.choice(['&&', '||', '!='])} {self.condition(0)})"
+            return (
+                f"({self.condition(depth - 1)} {self.random.choice(['&&', '||', '!='])} {self.condition(0)})"
+            )
         if roll < 0.55:
-            return f"({self.variable(U32)} % {self.random.choice([2, 3, 4, 5])} {self.random.choice(EQUALITY)} 1)"
+            remainder = f"{self.variable(U32)} % {self.random.choice([2, 3, 4, 5])}"
+            return f"({remainder} {self.random.choice(EQUALITY)} 1)"
         type = self.random.choice(TYPES)
         operator = self.random.choice(["<", "<", ">", "<=", ">=", "==", "!="])
         negation = "!" if self.random.random() < 0.2 else ""

@@ -7,7 +7,9 @@ from random import Random
 from .expressions import F32, F64, I32, INTEGERS, TYPES, U32, U64, Array, Expressions, Type, Value, digest
 
 INPUTS = [Array(f"in->of_{type}", type, 64) for type in dict.fromkeys(TYPES)]
-UNIFORMS = [Value(f"uniforms.{name}", type) for name, type in zip("abcde", (U32, I32, U64, F32, F64))]
+UNIFORMS = [
+    Value(f"uniforms.{name}", type) for name, type in zip("abcde", (U32, I32, U64, F32, F64), strict=True)
+]
 # Loops and calls stop nesting where a statement would run about this often.
 MAX_REPEATS = 60
 
@@ -79,7 +81,9 @@ class Program:
 
     def expressions(self, scope: Scope) -> Expressions:
         values = [*scope.variables, *scope.variables, *scope.constants]
-        return Expressions(self.random, values, [*scope.arrays, *scope.arrays, *self.random.sample(INPUTS, 2)])
+        return Expressions(
+            self.random, values, [*scope.arrays, *scope.arrays, *self.random.sample(INPUTS, 2)]
+        )
 
     def declare(self, count: int, start: str) -> tuple[Lines, list[Value], list[Array]]:
         """Variables and local arrays, with contents that differ from thread to thread."""
@@ -87,9 +91,15 @@ class Program:
         variables = [Value(self.name("v"), type) for type in types]
         lines = [f"u32 hash = mix({self.random.getrandbits(31)}, {start});"]
         for n, variable in enumerate(variables):
-            lines.append(f"{variable.type} {variable.text} = in->of_{variable.type}[hash >> {26 - 3 * n} & 63];")
+            lines.append(
+                f"{variable.type} {variable.text} = in->of_{variable.type}[hash >> {26 - 3 * n} & 63];"
+            )
         arrays = [
-            Array(self.name("a"), self.random.choice([U32, self.random.choice(TYPES)]), self.random.randint(2, 12))
+            Array(
+                self.name("a"),
+                self.random.choice([U32, self.random.choice(TYPES)]),
+                self.random.randint(2, 12),
+            )
             for _ in range(self.random.choice([0, 1, 1, 2]))
         ]
         for array in arrays:
@@ -99,12 +109,18 @@ class Program:
         return lines, [*variables, Value("hash", U32)], arrays
 
     def function(self) -> Lines:
-        parameters = [Value(self.name("p"), self.random.choice(TYPES)) for _ in range(self.random.randint(1, 4))]
+        parameters = [
+            Value(self.name("p"), self.random.choice(TYPES)) for _ in range(self.random.randint(1, 4))
+        ]
         types = [parameter.type for parameter in parameters]
-        function = Function(self.name("function"), self.random.choice(TYPES), types, self.random.random() < 0.3)
+        function = Function(
+            self.name("function"), self.random.choice(TYPES), types, self.random.random() < 0.3
+        )
         body, variables, arrays = self.declare(2, digest(parameters[0]))
         mask = "mask" if function.takes_mask else None
-        scope = Scope([*variables, *parameters], [Value("TID", U32)], arrays, ["word"], mask, depth=1, repeats=6)
+        scope = Scope(
+            [*variables, *parameters], [Value("TID", U32)], arrays, ["word"], mask, depth=1, repeats=6
+        )
 
         def leave() -> str:
             return f"{{ *word ^= hash; return {self.expressions(scope).of(function.result)}; }}"
@@ -233,7 +249,9 @@ class Program:
 
     def jump(self, scope: Scope) -> Lines:
         jump = self.random.choice(scope.exits)
-        return [f"if ({self.rare(scope) if 'return' in jump else self.expressions(scope).condition()}) {jump}"]
+        return [
+            f"if ({self.rare(scope) if 'return' in jump else self.expressions(scope).condition()}) {jump}"
+        ]
 
     def call(self, scope: Scope) -> Lines:
         callable_here = [function for function in self.functions if scope.mask or not function.takes_mask]
@@ -249,7 +267,8 @@ class Program:
             [("add", "sums", U32), ("max", "maxima", U32), ("add", "wide_sums", U64)]
         )
         make = self.expressions(scope)
-        return [f"atomic_{operation}<{type}>(&{make.element(Array(f'out->{counters}', type, 8))}, {make.of(type)});"]
+        counter = make.element(Array(f"out->{counters}", type, 8))
+        return [f"atomic_{operation}<{type}>(&{counter}, {make.of(type)});"]
 
     def branch(self, scope: Scope) -> Lines:
         lines = braces(f"if ({self.expressions(scope).condition()})", self.block(scope.diverged()))
@@ -280,7 +299,9 @@ class Program:
             again = f" while (++{counter} < {trips} && {self.expressions(scope).condition()});"
             return braces("", [f"u32 {counter} = 0;", *braces("do", self.block(inner), again)])
         pragma = self.random.choice([[], ["#pragma unroll 1"], ["#pragma unroll 1"]])
-        return pragma + braces(f"for (u32 {counter} = 0; {counter} < {limit}; {counter}++)", self.block(inner))
+        return pragma + braces(
+            f"for (u32 {counter} = 0; {counter} < {limit}; {counter}++)", self.block(inner)
+        )
 
     def warp_operation(self, scope: Scope) -> Lines:
         make, pick = self.expressions(scope), self.random.choice
@@ -289,7 +310,9 @@ class Program:
             type, width = pick([U32, U32, I32, U64]), pick([32, 32, 16, 8, 4])
             shuffle = pick(["shuffle", "shuffle_up", "shuffle_down", "shuffle_xor"])
             lane = pick([str(self.random.randrange(1, width)), f"{make.variable(U32)} % {width}"])
-            return self.update(scope, f"{shuffle}<{type}>({scope.mask}, {make.of(type, 1)}, {lane}, {width})", type)
+            return self.update(
+                scope, f"{shuffle}<{type}>({scope.mask}, {make.of(type, 1)}, {lane}, {width})", type
+            )
         if roll < 0.8:
             vote = pick(["ballot", "ballot", "vote_any", "vote_all"])
             return self.update(scope, f"{vote}({scope.mask}, {make.condition()})", U32)
@@ -333,7 +356,9 @@ class Program:
         """A branch or loop that the whole block takes alike, so that it may hold barriers."""
         uniform = Expressions(self.random, [*UNIFORMS, Value("BLOCK", U32)], [])
         if self.random.random() < 0.4:
-            return braces(f"if ({uniform.condition()})", self.block(scope)) + braces("else", self.block(scope))
+            return braces(f"if ({uniform.condition()})", self.block(scope)) + braces(
+                "else", self.block(scope)
+            )
         counter = self.name("n")
         head = f"for (u32 {counter} = 0; {counter} <= {uniform.of(U32, 1)} % 4; {counter}++)"
         return braces(head, self.block(scope.looped(counter, 4)))
@@ -342,12 +367,18 @@ class Program:
         """Threads pass values through shared memory or a counting barrier."""
         make, roll = self.expressions(scope), self.random.random()
         if roll < 0.2:
-            return self.update(scope, f"barrier_{self.random.choice(['count', 'or'])}({make.condition()})", U32)
+            return self.update(
+                scope, f"barrier_{self.random.choice(['count', 'or'])}({make.condition()})", U32
+            )
         atomic = roll < 0.45
         type = self.random.choice([type for type in INTEGERS if type.bits == 32] if atomic else TYPES)
         tile = Array(self.name("s"), type, self.threads)
         place = f"(TID + {self.random.randrange(self.threads)}) % {self.threads}"
-        lines = [f"SHARED {type} {tile.name}[{tile.length}];", f"{tile.name}[{place}] = {make.of(type)};", "barrier();"]
+        lines = [
+            f"SHARED {type} {tile.name}[{tile.length}];",
+            f"{tile.name}[{place}] = {make.of(type)};",
+            "barrier();",
+        ]
         if atomic:
             operation = self.random.choice(["xor", "min", "max", *(["add"] if type == U32 else [])])
             change = f"atomic_{operation}<{type}>(&{make.element(tile)}, {make.of(type, 1)});"

@@ -10,7 +10,7 @@ use redden_translate::{Data, Emit, Options, Target, Toolchain};
 
 use crate::Error;
 
-const MOST_FILE_BYTES: usize = 64 << 20;
+const MOST_FILE_BYTES: u64 = 64 << 20;
 const MOST_IMAGE_BYTES: u64 = 256 << 20;
 const TOOL_SECONDS: u64 = 20;
 const TOOL_MEMORY: u64 = 4 << 30;
@@ -45,9 +45,6 @@ impl Candidate {
     /// Untrusted assembly, or an object file or code object, alone or in a bundle as hipcc writes them.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         let fail = |problem: String| Error::Candidate { name: name.into(), problem };
-        if bytes.len() > MOST_FILE_BYTES {
-            return Err(fail(format!("it is larger than the limit of {} MiB", MOST_FILE_BYTES >> 20)));
-        }
         let bytes = unbundle(bytes).map_err(fail)?;
         let linked = match bytes {
             [0x7f, b'E', b'L', b'F', rest @ ..] if rest.get(12) == Some(&1) => build(None, bytes),
@@ -141,7 +138,7 @@ fn build(chip: Option<&str>, bytes: &[u8]) -> Result<Vec<u8>, String> {
     let folder = folder.path();
     let source = if chip.is_some() { "candidate.s" } else { "candidate.o" };
     std::fs::write(folder.join(source), bytes).map_err(failed)?;
-    let mut clang = Command::new(toolchain.clang());
+    let mut clang = Command::new(toolchain.clang().map_err(|error| error.to_string())?);
     clang.args([
         source,
         "-o",
@@ -162,7 +159,7 @@ fn confined(command: &mut Command, folder: &Path) -> Result<(), String> {
     let limits = [
         (libc::RLIMIT_CPU, TOOL_SECONDS),
         (libc::RLIMIT_AS, TOOL_MEMORY),
-        (libc::RLIMIT_FSIZE, MOST_FILE_BYTES as u64),
+        (libc::RLIMIT_FSIZE, MOST_FILE_BYTES),
         (libc::RLIMIT_CORE, 0),
     ];
     let lower_limits = move || {

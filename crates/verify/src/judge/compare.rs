@@ -51,15 +51,16 @@ pub struct Variant {
 }
 
 impl Variant {
-    pub fn new(experiment: &Experiment, baseline: &Baseline, memory: &Memory) -> Self {
+    pub fn new(experiment: &Experiment, baseline: &Baseline, memory: &Memory, foreign: bool) -> Self {
         let ranges = baseline.end.differences(memory);
         let addresses = ranges.into_iter().flat_map(|range| (range.start & !3..range.end).step_by(4));
-        // Where the heap and a module's data lie is the engine's own business, and so are pointers to them.
+        // Where the heap and a foreign module's data lie is not the kernel's doing, nor are pointers to them.
         let is_placed = |address: u64| {
             let pointer = number(|at| word(&baseline.end, at), address & !7, Format::F64);
             let mut segments = experiment.segments.iter().zip(&experiment.module.segments);
-            experiment.services.owns(pointer)
-                || segments.any(|(&start, segment)| (start..=start + segment.size).contains(&pointer))
+            let in_module = segments.any(|(&start, segment)| pointer.wrapping_sub(start) <= segment.size);
+            (experiment.services.owns(pointer) || (foreign && in_module))
+                && baseline.trace.global.written(address).is_some()
         };
         let compared = addresses.filter(|&address| !experiment.services.owns(address) && !is_placed(address));
         Self {
@@ -212,7 +213,7 @@ impl<'a> Comparison<'a> {
         foreign: bool,
         shaken: bool,
     ) -> Self {
-        let got = Variant::new(experiment, baseline, got);
+        let got = Variant::new(experiment, baseline, got, foreign);
         Self { stores: Stores::new(experiment, baseline), got, foreign, shaken }
     }
 

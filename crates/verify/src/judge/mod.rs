@@ -209,7 +209,7 @@ impl Baseline {
     ) -> Option<Variant> {
         let memory = self.start.copy().ok()?;
         experiment.interpret(&memory, options, observer).ok()?;
-        experiment.services.fault(&memory).is_none().then(|| Variant::new(experiment, self, &memory))
+        experiment.services.fault(&memory).is_none().then(|| Variant::new(experiment, self, &memory, false))
     }
 
     fn is_steady(&self, experiment: &Experiment, variant: &Variant) -> bool {

@@ -19,12 +19,15 @@ use crate::analysis::Original;
 use crate::judge::{Baseline, Doubt, DoubtKind, seen};
 
 /// Effort is counted in warp instructions, not in time, so that a search always ends in the same place.
-const BUDGET: u64 = 400_000;
-const STEPS_PER_LAUNCH: u64 = 60_000;
+/// The budget is renewed by reaching new code, up to a few times over.
+const BUDGET: u64 = 300_000;
+const RENEWALS: u64 = 4;
+/// A launch may take this long, or a few times as long as the longest that was kept.
+const STEPS_PER_LAUNCH: u64 = 25_000;
 /// What a launch costs before its first instruction.
 const OVERHEAD: u64 = 1_000;
 /// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
-const PATIENCE: [u64; 3] = [1, 6, 30];
+const PATIENCE: [u64; 3] = [1, 8, 64];
 /// The search ends after this many launches that add nothing: fewer if every instruction has run.
 const STALL: [u32; 2] = [60, 12];
 
@@ -73,6 +76,8 @@ struct Search<'a> {
     /// Launches that failed, but only after reaching new code.
     leads: Vec<Plan>,
     spent: u64,
+    /// What had been spent when new code was last reached.
+    renewed: u64,
     patience: u64,
     stalled: u32,
 }
@@ -91,6 +96,7 @@ pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> R
         convincing: Coverage::default(),
         leads: Vec::new(),
         spent: 0,
+        renewed: 0,
         patience: 0,
         stalled: 0,
     };
@@ -111,7 +117,7 @@ impl Search<'_> {
     }
 
     fn has_budget(&self) -> bool {
-        self.spent < BUDGET * self.patience
+        self.spent < (self.renewed + BUDGET * self.patience).min(RENEWALS * BUDGET * self.patience)
     }
 
     /// One round. True if it ended for want of budget.
@@ -144,15 +150,19 @@ impl Search<'_> {
     }
 
     fn try_plain_launches(&mut self) {
-        let sizes: [fn(u32) -> u32; 3] = [|threads| threads, |_| 16, |_| 2];
         let limit = self.spent + BUDGET * self.patience / 2;
+        let mut too_large = u32::MAX;
         for block in self.planner.blocks.clone() {
+            let mut sizes = vec![2 * block[0], 16, 4, 1];
+            sizes.dedup();
             for size in sizes {
                 if self.is_convinced() || self.spent > limit {
                     return;
                 }
                 let plan = self.planner.plain(block, size);
-                self.attempt(plan, false);
+                if size < too_large && self.attempt(plan, false) == Some(DoubtKind::TooLong) {
+                    too_large = size.max(2);
+                }
             }
         }
     }
@@ -163,13 +173,15 @@ impl Search<'_> {
         self.original.graph.sites().all(|(site, _)| executed(site))
     }
 
-    /// Runs a launch, and keeps it if it shows something new or is wanted `anyway`.
-    fn attempt(&mut self, mut plan: Plan, anyway: bool) {
+    /// Runs a launch, and keeps it if it shows something new or is wanted `anyway`. Says why it failed, if it did.
+    fn attempt(&mut self, mut plan: Plan, anyway: bool) -> Option<DoubtKind> {
+        let longest = self.findings.trials.iter().map(|trial| trial.baseline.trace.steps).max().unwrap_or(0);
+        let allowed = STEPS_PER_LAUNCH * self.patience;
+        let allowed = (3 * longest).clamp(allowed, 4 * allowed);
         let world = &self.findings.world;
         let launch = world.launch(self.module, self.original, &mut plan);
         let experiment = world.experiment(self.module, self.original, &launch);
-        let (trace, run) =
-            world.explore(&experiment, &plan, &self.planner.thresholds, STEPS_PER_LAUNCH * self.patience);
+        let (trace, run) = world.explore(&experiment, &plan, &self.planner.thresholds, allowed);
         self.spent += OVERHEAD + trace.steps;
         self.stalled += 1;
 
@@ -182,33 +194,43 @@ impl Search<'_> {
         let is_new = if convincing { &self.convincing } else { &self.kept }.adds(&bits, u8::MAX);
         let worth_keeping = is_new || anyway;
         let steps = trace.steps;
+
         let baseline = match run {
             Ok(run) if worth_keeping => {
                 self.spent += steps;
                 Baseline::new(&experiment, run, trace)
             }
-            Ok(_) => return,
+            Ok(_) => return None,
             Err(doubt) => Err(doubt),
         };
         match baseline {
             Ok(baseline) => {
+                if self.kept.adds(&bits, seen::EXECUTED) {
+                    self.renewed = self.spent;
+                }
                 self.kept.add(&bits);
                 if convincing {
                     self.convincing.add(&bits);
                 }
                 self.findings.trials.push(Trial { launch, baseline, free_of_races, plan });
                 self.stalled = 0;
+                None
             }
             Err(doubt) => {
                 if goes_further || (doubt.kind == DoubtKind::Race && self.findings.race.is_none()) {
-                    self.leads.push(plan);
+                    self.leads.push(if doubt.kind == DoubtKind::TooLong {
+                        self.planner.shrunk(plan)
+                    } else {
+                        plan
+                    });
                 }
                 if doubt.kind == DoubtKind::Race {
                     self.findings.race.get_or_insert_with(|| doubt.clone());
                 }
                 if self.findings.doubt.as_ref().is_none_or(|known| doubt.kind > known.kind) {
-                    self.findings.doubt = Some(doubt);
+                    self.findings.doubt = Some(doubt.clone());
                 }
+                Some(doubt.kind)
             }
         }
     }

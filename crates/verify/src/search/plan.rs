@@ -96,7 +96,7 @@ impl<'a> Planner<'a> {
     }
 
     /// A plain launch, in which every integer parameter is `size`.
-    pub fn plain(&mut self, block: [u32; 3], size: impl Fn(u32) -> u32) -> Plan {
+    pub fn plain(&mut self, block: [u32; 3], size: u32) -> Plan {
         let grid = self.grid_axes.map(|used| if used { 2 } else { 1 });
         let data = Data {
             seed: self.random.bits(),
@@ -108,7 +108,7 @@ impl<'a> Planner<'a> {
         };
         let dynamic_shared = if self.needs_shared { self.spare_shared } else { 0 };
         let mut plan = Plan { grid, block, dynamic_shared, values: vec![0; self.slots.len()], data };
-        self.resize(&mut plan, size(grid[0] * block[0]).into());
+        self.resize(&mut plan, size.into());
         for (number, (value, slot)) in plan.values.iter_mut().zip(self.slots).enumerate() {
             match slot.kind {
                 Kind::Pointer => *value = data::buffer(number),
@@ -214,6 +214,16 @@ impl<'a> Planner<'a> {
         };
     }
 
+    /// A launch that should take less time.
+    pub fn shrunk(&mut self, mut plan: Plan) -> Plan {
+        for slot in self.integers() {
+            let value = &mut plan.values[slot];
+            *value = if *value > 1 << 16 { 3 } else { value.div_ceil(self.random.pick(&[2, 4, 8])) };
+        }
+        plan.grid = [plan.grid[0].min(2), 1, 1];
+        plan
+    }
+
     /// A launch a few changes away.
     pub fn mutated(&mut self, parent: &Plan) -> Plan {
         let mut plan = parent.clone();
@@ -223,7 +233,7 @@ impl<'a> Planner<'a> {
         let useful: Vec<_> = (0..self.slots.len()).filter(|&slot| !idle(&self.slots[slot])).collect();
         plan.data.seed = self.random.bits();
         for _ in 0..=self.random.below(3) {
-            match self.random.below(16) {
+            match self.random.below(17) {
                 0 => plan.block = self.random.pick(&self.blocks),
                 1 => {
                     plan.grid =
@@ -243,6 +253,17 @@ impl<'a> Planner<'a> {
                             self.change_slot(&mut plan, slot);
                         }
                     }
+                }
+                // A block's number may choose what it does.
+                10 if self.grid_axes.contains(&true) => {
+                    let axis = self.random.pick(&Vec::from_iter((0..3).filter(|&axis| self.grid_axes[axis])));
+                    plan.grid = [1; 3];
+                    plan.grid[axis] = self.random.pick(&[5, 9, 24, 40]);
+                    plan.block = if plan.block[1] == 1 && self.random.one_in(2) {
+                        [plan.block[0].min(32), 1, 1]
+                    } else {
+                        plan.block
+                    };
                 }
                 8 | 9 if !self.readers.is_empty() => {
                     plan.data.exceptions.insert(self.random.pick(&self.readers), self.random.bits());

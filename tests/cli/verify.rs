@@ -1,0 +1,168 @@
+//! `redden verify`. The candidates are clang's work, so that the verdicts do not rest on redden's translator.
+
+use std::os::unix::fs::PermissionsExt;
+use std::sync::OnceLock;
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, Ran, SM_89, assert_holds, llvm};
+
+const JUDGEABLE: usize = 11;
+const UNJUDGEABLE: [(&str, &str); 4] = [
+    ("stores_nothing", "stores nothing"),
+    ("last_writer", "depends on a race"),
+    ("lost_updates", "depends on a race"),
+    ("password", "stores nothing"),
+];
+
+/// A folder with the original as judged.sass, and clang's assembly as right.s and wrong.s.
+fn desk() -> Desk {
+    static FILES: OnceLock<[(&str, String); 3]> = OnceLock::new();
+    let files = FILES.get_or_init(|| {
+        let desk = Desk::new();
+        desk.write("judged.cu", include_str!("fixtures/judged.cu"));
+        desk.write("native.h", include_str!("../../benchmarks/native.h"));
+        desk.build("judged.cu", "judged.cubin", &["-cubin", SM_89]);
+        let native = |define| {
+            let device =
+                ["-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc", "--offload-arch=gfx1100"];
+            let rest = ["-O2", "-S", "-include", "native.h", define, "judged.cu", "-o", "-"];
+            desk.tool(&llvm("clang"), &[&device[..], &rest].concat())
+        };
+        let listing = desk.tool("nvdisasm", &["judged.cubin"]);
+        [("judged.sass", listing), ("right.s", native("-DRIGHT")), ("wrong.s", native("-DWRONG"))]
+    });
+    let desk = Desk::new();
+    files.iter().for_each(|(name, text)| desk.write(name, text));
+    desk
+}
+
+fn verify(desk: &Desk, arguments: &[&str]) -> Ran {
+    desk.redden(&[&["verify", "judged.sass"], arguments].concat())
+}
+
+/// Checks that the unjudgeable kernels are called so, and that all others get this verdict.
+fn assert_verdicts(report: &Value, verdict: &str) {
+    let kernels = report["kernels"].as_array().unwrap();
+    assert_eq!(kernels.len(), JUDGEABLE + UNJUDGEABLE.len());
+    for kernel in kernels {
+        match UNJUDGEABLE.iter().find(|(name, _)| kernel["name"] == *name) {
+            Some((_, reason)) => {
+                assert_eq!(kernel["verdict"], "inconclusive", "{kernel:#}");
+                assert_holds(kernel["reason"].as_str().unwrap(), &[reason]);
+            }
+            None => assert_eq!(kernel["verdict"], verdict, "{kernel:#}"),
+        }
+    }
+}
+
+#[test]
+fn a_right_candidate_agrees_and_every_wrong_one_differs() {
+    let desk = desk();
+    assert_verdicts(&verify(&desk, &["--candidate", "right.s", "--json"]).exits(3).json(), "agree");
+    assert_verdicts(&verify(&desk, &["--candidate", "wrong.s", "--json"]).exits(1).json(), "differ");
+}
+
+#[test]
+fn reddens_own_translation_agrees_however_it_is_given() {
+    let desk = desk();
+    assert_verdicts(&verify(&desk, &["--json"]).exits(3).json(), "agree");
+    desk.redden(&["translate", "judged.sass", "-o", "own.hsaco"]).exits(0);
+    assert_verdicts(&verify(&desk, &["--candidate", "own.hsaco", "--json"]).exits(3).json(), "agree");
+}
+
+#[test]
+fn a_difference_is_placed_and_its_command_repeats_it() {
+    let desk = desk();
+    desk.write(
+        "launch.json",
+        r#"{"grid": [1], "block": [2], "parameters": [null, {"type": "i32", "values": [8, -8]}]}"#,
+    );
+    let said = verify(&desk, &["--candidate", "wrong.s", "--kernel", "sign", "--launch", "launch.json"])
+        .exits(1)
+        .stdout();
+    assert_holds(&said, &["byte 4 of parameter 0", "0xffffffff", "0x1fffffff", "thread [1, 0, 0]", "STG.E"]);
+    let command = said.lines().find_map(|line| line.trim().strip_prefix("repeat: ")).unwrap();
+    assert_eq!(Ran::of(&mut desk.command("sh", &["-c", command])).exits(1).stdout(), said);
+}
+
+#[test]
+fn a_launch_file_reaches_what_the_search_cannot() {
+    let desk = desk();
+    let with = |launch: Value| {
+        desk.write("launch.json", format!("\u{feff}{launch:#}").replace('\n', "\r\n"));
+        verify(&desk, &["--candidate", "right.s", "--kernel", "password", "--launch", "launch.json"])
+    };
+    let divisors = json!({"type": "u32", "count": 4096, "range": [1, 9]});
+    assert_holds(
+        &with(json!({"parameters": [null, divisors, 0x5a3c_0f1d]})).exits(0).stdout(),
+        &["stores: 1 of 1"],
+    );
+    with(json!({"parameters": [null, null, 1.5]})).exits(1).says(&["parameter 2", "not an integer"]);
+    with(json!({"parameters": [1, 2, 3, 4]})).exits(1).says(&["takes 3"]);
+    with(json!({"block": [64, 64]})).exits(1).says(&["block", "1024"]);
+    with(json!({"blocks": [1]})).exits(1).says(&["launch.json", "unknown field"]);
+}
+
+#[test]
+fn a_code_only_listing_is_judged_without_its_sizes() {
+    let desk = desk();
+    desk.write("judged.cu", include_str!("fixtures/judged.cu"));
+    desk.build("judged.cu", "judged.cubin", &["-cubin", SM_89]);
+    desk.write("judged.sass", desk.tool("nvdisasm", &["-c", "judged.cubin"]));
+    let kernels = ["--kernel", "tile", "--kernel", "nested"];
+    verify(&desk, &kernels).exits(0);
+    verify(&desk, &[&kernels[..], &["--candidate", "right.s"]].concat()).exits(0);
+    verify(&desk, &["--kernel", "tile", "--candidate", "wrong.s"]).exits(1);
+    let said = verify(&desk, &["--kernel", "variables", "--candidate", "right.s"]).exits(3).stdout();
+    assert_holds(&said, &["constant bank"]);
+}
+
+#[test]
+fn assembly_may_come_as_a_model_writes_it() {
+    let desk = desk();
+    let answer = format!("\u{feff}Here it is:\n\n```asm\n{}```\nDone.\n", desk.text("right.s"));
+    desk.write("answer.md", answer.replace('\n', "\r\n"));
+    verify(&desk, &["--candidate", "answer.md", "--kernel", "sign"]).exits(0);
+}
+
+#[test]
+fn a_candidate_cannot_read_files_or_run_away() {
+    let desk = desk();
+    desk.write("private", "the contents of a private file");
+    for (text, cause) in [
+        (".include \"private\"", "line 1: .include"),
+        ("\nlabel: .INCBIN \"private\"", "line 2: .incbin"),
+        (".irp half, lude\n.inc\\half \"private\"\n.endr", ".irp"),
+        (".macro m half\n.inc\\half \"private\"\n.endm\nm lude", ".macro"),
+        (".data\n.fill 100000000000, 1, 7", "gave up"),
+        (".bss\n.zero 1000000000", "limit"),
+        ("s_nop 0\nv_unheard_of v0", "line 2"),
+        ("s_endpgm", "no kernel"),
+    ] {
+        desk.write("bad.s", text);
+        let ran = verify(&desk, &["--candidate", "bad.s"]).exits(1).says(&["bad.s", cause]);
+        assert!(!ran.stderr().contains("the contents"), "{}", ran.stderr());
+    }
+}
+
+#[test]
+fn a_programs_own_launches_are_judged() {
+    let desk = Desk::new();
+    desk.write("watched.cu", include_str!("fixtures/watched.cu"));
+    desk.build("watched.cu", "watched", &[SM_89]);
+    let said = desk.redden(&["verify", "--", "./watched"]).exits(0).stdout();
+    assert_holds(&said, &["45\n", "agree: multiply", "launches that agree: 2", "agree: sum"]);
+    let report =
+        desk.redden(&["verify", "--json", "--", "./watched", "race"]).exits(3).says(&["45\n"]).json();
+    assert_holds(&report["kernels"].to_string(), &["depends on a race"]);
+    assert_holds(&desk.redden(&["verify", "--", "true"]).exits(3).stdout(), &["no kernel was launched"]);
+
+    // A compiler that gets multiplication wrong.
+    let script = format!("#!/bin/sh\nsed -i 's/= fmul /= fadd /' ./*.ll\nexec {} \"$@\"\n", llvm("clang"));
+    desk.write("clang", script);
+    std::fs::set_permissions(desk.path("clang"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = desk.redden_command(&["verify", "--", "./watched"]);
+    let said = Ran::of(command.env("REDDEN_CLANG", desk.path("clang"))).exits(1).stdout();
+    assert_holds(&said, &["45\n", "differ: multiply", "number 1", "(0.0)", "(3.0)", "thread [0, 0, 0]"]);
+}

@@ -1,0 +1,177 @@
+#!/usr/bin/env python3
+"""Measure how many single faults `redden verify` catches.
+
+  planted_faults.py INPUT... [--count 600] [--seed 0]
+
+An INPUT is a cubin, executable or listing. Each kernel whose translation gets the verdict agree is
+written as assembly, one instruction of it is spoiled, and the result is given back as a candidate.
+A fault that is not caught counts only if its instruction runs, which a trap in its place shows.
+The survivors are listed. redden is taken from PATH.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+# Parts of mnemonics that can stand in for each other.
+RIVALS = [
+    ["add", "sub", "mul"],
+    ["and", "or", "xor"],
+    ["min", "max"],
+    ["lshl", "lshr"],
+    ["lshlrev", "lshrrev"],
+    ["ashrrev", "lshlrev"],
+    ["lo", "hi"],
+    ["eq", "ne"],
+    ["lt", "ge"],
+    ["gt", "le"],
+    ["scc0", "scc1"],
+    ["vccz", "vccnz"],
+    ["execz", "execnz"],
+    ["floor", "ceil"],
+    ["rcp", "rsq", "sqrt", "exp", "log", "sin", "cos"],
+    ["mov", "not"],
+]
+# Hints and padding, which have no effect on any result.
+INERT = ("s_delay_alu", "s_clause", "s_nop", "s_code_end", "s_set_inst_prefetch", "s_sendmsg", "s_sleep")
+
+
+def wrong_opcode(mnemonic: str, operands: str, random: Random) -> str | None:
+    parts = mnemonic.split("_")
+    swaps = [
+        (n, other)
+        for n, part in enumerate(parts)
+        for set in RIVALS
+        if part in set
+        for other in set
+        if other != part
+    ]
+    if not swaps:
+        return None
+    n, parts[n] = random.choice(swaps)
+    return f"{'_'.join(parts)} {operands}"
+
+
+def replace_one(
+    pattern: str, mnemonic: str, operands: str, random: Random, new: Callable[[str], str]
+) -> str | None:
+    matches = list(re.finditer(pattern, operands))
+    if not matches or mnemonic.startswith("s_waitcnt"):
+        return None
+    match = random.choice(matches)
+    return f"{mnemonic} {operands[: match.start()]}{new(match.group())}{operands[match.end() :]}"
+
+
+def wrong_operand(mnemonic: str, operands: str, random: Random) -> str | None:
+    def neighbour(register: str) -> str:
+        step = random.choice([-1, 1]) * (2 if register.startswith("s[") else 1)
+        return re.sub(r"\d+", lambda number: str(int(number.group()) + step), register)
+
+    return replace_one(r"\b[vs](\d+\b|\[\d+:\d+\])", mnemonic, operands, random, neighbour)
+
+
+def wrong_constant(mnemonic: str, operands: str, random: Random) -> str | None:
+    def changed(text: str) -> str:
+        if "." in text:
+            return str(-float(text))
+        number = int(text, 0)
+        return str(number ^ 1 << random.randrange(min(32, max(2, number.bit_length()))))
+
+    number = r"(?:(?<=, )|(?<=offset:)|(?<=offset[01]:))-?(0x[0-9a-f]+|\d+(\.\d+)?)\b"
+    return replace_one(number, mnemonic, operands, random, changed)
+
+
+def dropped_wait(mnemonic: str, _operands: str, _random: Random) -> str | None:
+    return "" if mnemonic == "s_waitcnt" else None
+
+
+def dropped_store(mnemonic: str, _operands: str, _random: Random) -> str | None:
+    return "" if "_store_" in mnemonic else None
+
+
+FAULTS = [wrong_opcode, wrong_operand, wrong_constant, dropped_wait, dropped_store]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    input: Path
+    name: str
+    lines: list[str]
+
+    def verdict(self, line: int, replacement: str) -> str | None:
+        """None if the text does not assemble."""
+        text = "\n".join([*self.lines[:line], replacement, *self.lines[line + 1 :]])
+        report = redden("verify", self.input, "--kernel", self.name, "--candidate", "-", "--json", stdin=text)
+        return str(json.loads(report)["verdict"]) if report else None
+
+
+def redden(*words: str | Path, stdin: str = "") -> str:
+    return subprocess.run(["redden", *words], input=stdin, capture_output=True, text=True, check=False).stdout
+
+
+def right_kernels(input: Path) -> list[Kernel]:
+    names = [kernel["symbol"] for kernel in json.loads(redden("inspect", input, "--json"))["kernels"]]
+    listings = {
+        name: redden("translate", input, "--kernel", name, "--emit", "asm", "-o", "-") for name in names
+    }
+    kernels = [Kernel(input, name, listing.splitlines()) for name, listing in listings.items() if listing]
+    return [kernel for kernel in kernels if kernel.verdict(0, kernel.lines[0]) == "agree"]
+
+
+def plant(kernels: list[Kernel], number: int, seed: int) -> tuple[str, bool]:
+    """Draws faults of one kind until one is in code that runs. Gives the kind, and whether it was caught."""
+    random = Random(f"{seed} {number}")
+    fault = FAULTS[number % len(FAULTS)]
+    while True:
+        kernel = random.choice(kernels)
+        lines = enumerate(re.fullmatch(r"\t([a-z]\w*_\w+) ?([^;]*).*", line) for line in kernel.lines)
+        instructions = [
+            (n, match[1], match[2].strip()) for n, match in lines if match and not match[1].startswith(INERT)
+        ]
+        spoiled = [(n, fault(mnemonic, operands, random)) for n, mnemonic, operands in instructions]
+        choices = [(n, text) for n, text in spoiled if text is not None]
+        if not choices:
+            continue
+        line, text = random.choice(choices)
+        verdict = kernel.verdict(line, text)
+        if verdict == "differ":
+            return fault.__name__, True
+        if verdict and kernel.verdict(line, "s_trap 2") != "agree":
+            place = f"{kernel.input.name} {kernel.name}, line {line + 1}"
+            print(
+                f"survived ({verdict}): {place}: {kernel.lines[line].strip()} -> {text or 'nothing'}",
+                flush=True,
+            )
+            return fault.__name__, False
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("inputs", nargs="+", type=Path)
+    parser.add_argument("--count", type=int, default=600)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        kernels = [kernel for found in pool.map(right_kernels, options.inputs) for kernel in found]
+        if not kernels:
+            parser.error("no kernel of the inputs gets the verdict agree")
+        results = Counter(pool.map(lambda number: plant(kernels, number, options.seed), range(options.count)))
+    for name in (fault.__name__ for fault in FAULTS):
+        print(f"{name}: {results[name, True]} of {results[name, True] + results[name, False]}")
+    caught = sum(count for (_, was_caught), count in results.items() if was_caught)
+    print(f"{caught} of {options.count} faults caught, in {len(kernels)} kernels")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
