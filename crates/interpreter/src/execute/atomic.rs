@@ -92,7 +92,7 @@ impl Executor<'_, '_> {
             }
             AtomicOp::CompareStore { dst, stored, done, address, expected, new, ty, space } => {
                 let (_, matched) = self.compare_swap(address, space, [expected, new], bytes_of(ty))?;
-                self.write(dst, row(|lane| matched >> lane & 1));
+                self.write_registers(dst, bytes_of(ty), &row(|lane| (matched >> lane & 1).into()));
                 self.write_predicate(done, ALL_LANES);
                 self.write_predicate(stored, matched);
             }

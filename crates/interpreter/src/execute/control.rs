@@ -7,7 +7,7 @@ use crate::lanes::{Row, WARP_SIZE, first_lane, lanes, mask_where};
 use crate::paths::{Arrival, State, SyncKind};
 use crate::{FaultKind, Site};
 use redden_sass::op::{BarrierKind, BranchWhen, Callee, CodePointer, ControlOp, Width};
-use redden_sass::{External, Label, PredSrc, Src};
+use redden_sass::{External, Label, Op, PredSrc, Src};
 
 /// The distinct values that some lanes hold, each with the lanes that hold it.
 fn groups<T: Copy + PartialEq>(values: Row<T>, mut lanes: u32) -> impl Iterator<Item = (T, u32)> {
@@ -27,7 +27,7 @@ impl Executor<'_, '_> {
                 let taken = match when {
                     BranchWhen::Always => willing,
                     BranchWhen::AnyLane if willing != 0 => self.active,
-                    BranchWhen::Diverged(mask) if !self.converged(&mask, willing)? => willing,
+                    BranchWhen::Diverged(mask) if !self.converged(&mask, willing)? => self.active,
                     BranchWhen::Converged(mask) if self.converged(&mask, willing)? => willing,
                     BranchWhen::AnyLane | BranchWhen::Diverged(_) | BranchWhen::Converged(_) => 0,
                 };
@@ -116,6 +116,16 @@ impl Executor<'_, '_> {
         Ok(Flow::Next)
     }
 
+    /// What happens when no lane's guard holds. For `BRA.DIV` that is one more way to have diverged.
+    pub(super) fn skip(&self, op: &Op) -> Flow {
+        match *op {
+            Op::Control(ControlOp::Branch { target, when: BranchWhen::Diverged(_), .. }) => {
+                Flow::Jump(self.at(target))
+            }
+            _ => Flow::Next,
+        }
+    }
+
     fn passing(&self, condition: PredSrc) -> u32 {
         self.lanes & self.test(condition)
     }
@@ -124,10 +134,11 @@ impl Executor<'_, '_> {
         self.kernel.launch.module.function(self.site.function).address
     }
 
-    /// Whether the live lanes of each lane's mask are exactly these.
+    /// Whether the live lanes of each lane's mask are exactly these, and they are the whole path.
     fn converged(&mut self, mask: &Src, together: u32) -> Outcome<bool> {
         let masks = self.word(mask)?;
-        Ok(lanes(together).all(|lane| masks[lane] & self.warp.paths.live == together))
+        Ok(together == self.active
+            && lanes(together).all(|lane| masks[lane] & self.warp.paths.live == together))
     }
 
     /// The running path goes on without some lanes, which have been parked or have exited.

@@ -146,7 +146,7 @@ impl<'e, 'h> Executor<'e, 'h> {
         self.host.report.warp_instructions += 1;
         self.lanes &= self.warp.registers.test(instruction.guard);
         if self.lanes == 0 {
-            return Ok(Flow::Next);
+            return Ok(self.skip(&instruction.op));
         }
         self.observe(|observer, step, registers| observer.before(step, registers));
         let flow = self.execute(&instruction.op)?;

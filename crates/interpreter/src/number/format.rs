@@ -204,9 +204,18 @@ impl Format {
         }
     }
 
+    /// With `flush`, a value becomes zero if it is below the least normal number when rounded to the full
+    /// precision, not to that of a denormal. Doubling it first is enough to give it that precision.
     #[inline]
     pub fn encode_flushed(self, value: Class, rounding: Rounding, flush: bool) -> u64 {
-        self.flushed(self.encode(value, rounding), flush)
+        if let Class::Finite(tiny) = value
+            && flush
+            && tiny.magnitude() < 1 - self.bias()
+        {
+            let doubled = self.round(Finite { exponent: tiny.exponent + 1, ..tiny }, rounding) & !self.sign();
+            return self.signed(tiny.negative, self.flushed(doubled >> 1, true));
+        }
+        self.encode(value, rounding)
     }
 
     /// A NaN keeps its sign and payload only on its way to or from a double.

@@ -9,7 +9,7 @@ pub struct Level {
     address: u64,
     /// Width, height and depth.
     pub size: [u32; 3],
-    pub pitch: u32,
+    pitch: u32,
 }
 
 impl Level {
@@ -66,7 +66,11 @@ impl Image {
         for _ in 0..index {
             let size = level.size.map(|side| (side / 2).max(1));
             let address = level.row(0, level.size[2] * self.get(image::LAYERS));
-            level = Level { address, size, pitch: size[0] * self.texel_bytes() };
+            level = Level {
+                address,
+                size,
+                pitch: (size[0] * self.texel_bytes()).next_multiple_of(image::ROW_ALIGNMENT),
+            };
         }
         level
     }

@@ -95,9 +95,14 @@ impl Executor<'_, '_> {
                     wanted(dsts, |channel| this.sample(request, channel, detail))
                 })
             }
-            TextureOp::Fetch { dsts, ref at, level } => {
-                let levels = levels(level).unwrap_or_default();
-                self.for_each_request(dsts, at, &mut |this, request| {
+            TextureOp::Fetch { dsts, ref at, level, offsets } => {
+                let (levels, offsets) = (levels(level).unwrap_or_default(), self.register(offsets));
+                self.for_each_request(dsts, at, &mut |this, mut request| {
+                    for axis in 0..at.dimension.coordinates().into() {
+                        let nibble = offsets[request.lane] >> (4 * axis) & 15;
+                        request.coordinates[axis] =
+                            request.coordinates[axis].wrapping_add(nibble ^ 8).wrapping_sub(8);
+                    }
                     wanted(dsts, |channel| this.fetch(request, channel, levels[request.lane]))
                 })
             }
@@ -266,7 +271,8 @@ impl Executor<'_, '_> {
         }
         let level = image.level(0);
         let column = x as i32 / size.bytes() as i32;
-        let limits = [level.pitch / size.bytes(), level.size[1], level.size[2], image.get(image::LAYERS)];
+        let columns = level.size[0] * image.texel_bytes() / size.bytes();
+        let limits = [columns, level.size[1], level.size[2], image.get(image::LAYERS)];
         let mut at = [column as u32, y, z, layer & 0xffff];
         if boundary == Boundary::Clamp {
             at = [0, 1, 2, 3].map(|axis| (at[axis] as i32).min(limits[axis] as i32 - 1).max(0) as u32);
