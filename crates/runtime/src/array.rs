@@ -1,9 +1,9 @@
-//! CUDA arrays. Their layout is ours to choose, so they are plain rows and slices with no gaps.
+//! CUDA arrays. Their layout is ours to choose, so they are plain rows and slices.
 
 use std::sync::Arc;
 
 use redden_device::Placement;
-use redden_device::services::{Channel, Format, Layout, Shape};
+use redden_device::services::{Channel, Format, Layout, ROW_ALIGNMENT, Shape};
 
 use crate::allocation::{Allocation, Origin};
 use crate::context::Context;
@@ -11,7 +11,7 @@ use crate::entry::unsupported;
 use crate::ffi::{Extent, PitchedPointer, Position};
 use crate::handles::{Handle, Handles};
 use crate::status::{Result, Status};
-use crate::transfer::Volume;
+use crate::transfer::{Direction, Transfer, Volume};
 
 pub static ARRAYS: Handles<Array> = Handles::new(Status::INVALID_HANDLE);
 /// The handles of each mipmapped array's levels.
@@ -139,7 +139,7 @@ fn allocate(format: Format, extent: Extent, flags: u32, wanted: u32, is_level: b
     for level in 0..count {
         let mut size = size;
         size[..shrinking].iter_mut().for_each(|side| *side = (*side >> level).max(1).min(*side));
-        let pitch = size[0] * format.texel_bytes() as u32;
+        let pitch = (size[0] * format.texel_bytes() as u32).next_multiple_of(ROW_ALIGNMENT);
         layouts.push(Layout { address: bytes, format, shape, size, pitch, levels: 1 });
         bytes += u64::from(pitch) * u64::from(size[1].max(1)) * u64::from(size[2].max(1));
     }
@@ -201,7 +201,7 @@ impl Array {
         let (own, pitch) = (self.extent(), self.layout.pitch as usize);
         let height = own.height.max(1);
         let sides = [
-            (at.x, extent.width, pitch),
+            (at.x, extent.width, self.row_bytes()),
             (at.y, extent.height, height),
             (at.z, extent.depth, own.depth.max(1)),
         ];
@@ -214,10 +214,51 @@ impl Array {
         )
     }
 
-    /// The address of `length` bytes that run on from row to row.
-    pub fn run_at(&self, x: usize, y: usize, length: usize) -> Result<u64> {
-        let start = self.within(Position { x, y, z: 0 }, Extent::line(0))?.address;
-        let end = self.layout.address + u64::from(self.layout.pitch) * u64::from(self.layout.size[1].max(1));
-        Status::INVALID_VALUE.unless(length as u64 <= end - start).map(|()| start)
+    /// `length` bytes that run on from row to row.
+    pub fn run_at(&self, x: usize, y: usize, length: usize) -> Result<Run> {
+        let start = self.within(Position { x, y, z: 0 }, Extent::line(0))?;
+        let (row_bytes, rows) = (self.row_bytes(), self.extent().height.max(1) - y);
+        Status::INVALID_VALUE.unless(x.saturating_add(length) <= rows * row_bytes)?;
+        Ok(Run { address: start.address - x as u64, pitch: start.pitch, row_bytes, skipped: x })
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.extent().width * self.layout.format.texel_bytes()
+    }
+}
+
+/// One side of a copy that takes no notice of where rows end.
+#[derive(Clone, Copy)]
+pub struct Run {
+    address: u64,
+    pitch: usize,
+    row_bytes: usize,
+    skipped: usize,
+}
+
+impl Run {
+    pub fn linear(address: u64) -> Self {
+        Self { address, pitch: usize::MAX, row_bytes: usize::MAX, skipped: 0 }
+    }
+
+    /// The address of a byte, and how many from there on lie end to end.
+    fn piece_at(self, offset: usize) -> (u64, usize) {
+        let offset = self.skipped + offset;
+        if self.pitch == self.row_bytes {
+            return (self.address.wrapping_add(offset as u64), usize::MAX);
+        }
+        let (row, x) = (offset / self.row_bytes, offset % self.row_bytes);
+        (self.address + (row * self.pitch + x) as u64, self.row_bytes - x)
+    }
+
+    pub fn copy_from(self, from: Self, size: usize, direction: Direction) -> Result<Vec<Transfer>> {
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        while done < size {
+            let ((to, room), (from, ready)) = (self.piece_at(done), from.piece_at(done));
+            let length = room.min(ready).min(size - done);
+            pieces.push(Transfer::line(to, from, length, direction)?);
+            done += length;
+        }
+        Ok(pieces)
     }
 }

@@ -11,7 +11,7 @@ pub const HEIGHT: u64 = 12;
 pub const DEPTH: u64 = 16;
 /// A cubemap has six for each cube.
 pub const LAYERS: u64 = 20;
-/// Bytes from one row of the first level to the next. Other levels have no gaps between rows.
+/// Bytes from one row of the first level to the next. In the others, rows are padded to [`ROW_ALIGNMENT`].
 pub const PITCH: u64 = 24;
 /// The [`shape`] of instruction that reaches the image. Any other reads zero, as on NVIDIA's hardware.
 pub const SHAPE: u64 = 28;
@@ -35,6 +35,9 @@ pub const LEVEL_MAX: u64 = 88;
 /// Three sizes as `TXQ` reports them.
 pub const REPORTED_SIZE: u64 = 92;
 pub const BYTES: u64 = 128;
+
+/// The rows of an array start on multiples of this, so that a surface access of any size is aligned.
+pub const ROW_ALIGNMENT: u32 = 16;
 
 pub mod shape {
     pub const LINE: u32 = 1;

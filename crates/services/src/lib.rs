@@ -74,16 +74,18 @@ pub enum Fault {
     SurfaceRange = 4,
     SurfaceAlignment = 5,
     Gradient = 6,
+    StackOverflow = 7,
 }
 
 impl Fault {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Assertion,
         Self::BadFree,
         Self::BadHandle,
         Self::SurfaceRange,
         Self::SurfaceAlignment,
         Self::Gradient,
+        Self::StackOverflow,
     ];
 
     pub fn from_word(word: u64) -> Option<Self> {
@@ -101,6 +103,7 @@ impl std::fmt::Display for Fault {
             Self::SurfaceAlignment => {
                 "a surface was accessed at a byte offset that is not a multiple of the size"
             }
+            Self::StackOverflow => "the stack overflowed; recurse less deeply, or raise cudaLimitStackSize",
             Self::Gradient => "redden does not support choosing a mipmap level or anisotropy from gradients",
         })
     }

@@ -58,7 +58,18 @@ INLINE u32 amount(Record* record, u64* format, u64* arguments, u32* count) {
   return value;
 }
 
-INLINE u32 put_arguments(Record* record, u64 format, u64 arguments) {
+// In SASS, an address with this high word lies in shared or in local memory. `flat` is where the target has its start.
+typedef struct {
+  u32 high;
+  u64 flat;
+} Window;
+
+// The offset may wrap around within the target's own window.
+INLINE u64 flatten(u64 address, Window window) {
+  return address >> 32 == window.high ? (window.flat >> 32 << 32) | (u32)(window.flat + address) : address;
+}
+
+INLINE u32 put_arguments(Record* record, u64 format, u64 arguments, Window shared, Window local) {
   const u64 null_text = 0x296c6c756e28;  // "(null)"
   u32 count = 0;
   for (u8 c; (c = GENERIC(u8, format++));) {
@@ -74,7 +85,7 @@ INLINE u32 put_arguments(Record* record, u64 format, u64 arguments) {
     if (!is_integer(c) && !is_float(c) && c != 'c' && c != 'p' && c != 's') continue;
     u64 value = take(&arguments, is_integer(c) ? wide : c != 'c');
     if (c != 's') put_number(record, value);
-    else if (value) put_text(record, value, precision);
+    else if (value) put_text(record, flatten(value, value >> 32 == shared.high ? shared : local), precision);
     else put_number(record, precision < 6 ? 0 : null_text);
     count++;
   }
@@ -82,14 +93,16 @@ INLINE u32 put_arguments(Record* record, u64 format, u64 arguments) {
 }
 
 // Gives the number of arguments, as CUDA's printf does.
-OUTLINED u32 redden_printf(u64 services, u64 format, u64 arguments) {
+OUTLINED u32 redden_printf(u64 services, u64 format, u64 arguments, u32 shared_high, u64 shared_flat,
+                           u32 local_high, u64 local_flat) {
   if (!format) return -1;
   Record record = {0, LOG_HEADER_BYTES};
   u32 count;
 #pragma nounroll
   do {
     put_text(&record, format, ~0u);
-    count = put_arguments(&record, format, arguments);
+    count = put_arguments(&record, format, arguments, (Window){shared_high, shared_flat},
+                          (Window){local_high, local_flat});
     if (record.address) return publish(&record, LOG_PRINTF), count;
   } while (reserve(services, &record));
   return count;
@@ -111,3 +124,6 @@ OUTLINED void redden_assert(u64 services, u64 condition, u64 file, u32 line, u64
     if (record.address) return publish(&record, LOG_ASSERT);
   } while (reserve(services, &record));
 }
+
+// For a fault that the kernel's own code detects.
+void redden_raise(u64 services, u64 fault) { raise(services, fault); }

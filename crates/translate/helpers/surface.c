@@ -8,7 +8,8 @@ u64 redden_surface_address(u64 services, u32 handle, u32 shape, u32 boundary, u3
   if (!image) return 0;
   if (x & (bytes - 1)) return raise(services, FAULT_SURFACE_ALIGNMENT), 0;
   u32 pitch = FIELD(image, PITCH), height = FIELD(image, HEIGHT), depth = FIELD(image, DEPTH);
-  u32 layers = FIELD(image, LAYERS), row = pitch & -bytes, own_shape = FIELD(image, SHAPE);
+  u32 layers = FIELD(image, LAYERS), own_shape = FIELD(image, SHAPE);
+  u32 row = (FIELD(image, WIDTH) * FIELD(image, CHANNELS) * FIELD(image, CHANNEL_BYTES)) & -bytes;
   layer &= 0xffff;
   if (boundary == BOUNDARY_CLAMP) {
     x = CLAMP(x, 0, (i32)(row - bytes));

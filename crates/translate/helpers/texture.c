@@ -21,7 +21,7 @@ INLINE Level open_level(u64 image, u32 channel, u32 index) {
     level.width = MAX(level.width / 2, 1u);
     level.height = MAX(level.height / 2, 1u);
     level.depth = MAX(level.depth / 2, 1u);
-    level.pitch = level.width * level.texel_bytes;
+    level.pitch = (level.width * level.texel_bytes + IMAGE_ROW_ALIGNMENT - 1) & -IMAGE_ROW_ALIGNMENT;
   }
   return level;
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub use descriptor::{Channel, Format, Layout, Sampler, Shape};
 pub use records::Printed;
 use redden_sass::External;
+pub use redden_services::image::ROW_ALIGNMENT;
 use redden_services::{Fault, block, heap, image};
 
 use crate::{
@@ -264,7 +265,7 @@ impl From<Fault> for Error {
             Fault::Gradient => return Self::Refused(fault.to_string()),
             Fault::Assertion => FaultKind::Assertion,
             Fault::BadFree => FaultKind::Other,
-            Fault::BadHandle | Fault::SurfaceRange => FaultKind::IllegalAddress,
+            Fault::BadHandle | Fault::SurfaceRange | Fault::StackOverflow => FaultKind::IllegalAddress,
             Fault::SurfaceAlignment => FaultKind::MisalignedAddress,
         };
         Self::Fault { kind, message: fault.to_string() }

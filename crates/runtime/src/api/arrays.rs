@@ -1,4 +1,4 @@
-use crate::array::{self, ARRAYS, ChannelFormat, DriverFormat, PYRAMIDS};
+use crate::array::{self, ARRAYS, ChannelFormat, DriverFormat, PYRAMIDS, Run};
 use crate::ffi::{Extent, In, Out, Position};
 use crate::handles::Handle;
 use crate::status::{Result, Status};
@@ -29,7 +29,7 @@ fn rectangle((array, x, y): Corner, extent: Extent) -> Result<Volume> {
     ARRAYS.get(array)?.within(Position { x, y, z: 0 }, extent)
 }
 
-fn run((array, x, y): Corner, length: usize) -> Result<u64> {
+fn run((array, x, y): Corner, length: usize) -> Result<Run> {
     ARRAYS.get(array)?.run_at(x, y, length)
 }
 
@@ -43,12 +43,20 @@ fn plane_out(to: u64, pitch: usize, from: Corner, extent: Extent, direction: Dir
     Transfer::new(to, rectangle(from, extent)?, extent, direction.out_of_device()?)
 }
 
-fn run_in(to: Corner, from: u64, size: usize, direction: Direction) -> Result<Transfer> {
-    Transfer::line(run(to, size)?, from, size, direction.to_device()?)
+fn run_in(to: Corner, from: Run, size: usize, direction: Direction) -> Result<Vec<Transfer>> {
+    run(to, size)?.copy_from(from, size, direction.to_device()?)
 }
 
-fn run_out(to: u64, from: Corner, size: usize, direction: Direction) -> Result<Transfer> {
-    Transfer::line(to, run(from, size)?, size, direction.out_of_device()?)
+fn run_out(to: u64, from: Corner, size: usize, direction: Direction) -> Result<Vec<Transfer>> {
+    Run::linear(to).copy_from(run(from, size)?, size, direction.out_of_device()?)
+}
+
+fn now(pieces: Vec<Transfer>) -> Result<()> {
+    pieces.into_iter().try_for_each(Transfer::now)
+}
+
+fn queue(pieces: Vec<Transfer>, stream: Handle) -> Result<()> {
+    pieces.into_iter().try_for_each(|piece| piece.queue(stream))
 }
 
 entry_points! { "Arrays":
@@ -138,36 +146,36 @@ entry_points! { "Arrays":
     cudaMemcpyToArray | cudaMemcpyToArray_ptds(
         to: Handle, x: usize, y: usize, from: u64, size: usize, direction: Direction,
     ) {
-        run_in((to, x, y), from, size, direction)?.now()
+        now(run_in((to, x, y), Run::linear(from), size, direction)?)
     }
     cudaMemcpyToArrayAsync | cudaMemcpyToArrayAsync_ptsz(
         to: Handle, x: usize, y: usize, from: u64, size: usize, direction: Direction, stream: Handle,
     ) {
-        run_in((to, x, y), from, size, direction)?.queue(stream)
+        queue(run_in((to, x, y), Run::linear(from), size, direction)?, stream)
     }
     cudaMemcpyFromArray | cudaMemcpyFromArray_ptds(
         to: u64, from: Handle, x: usize, y: usize, size: usize, direction: Direction,
     ) {
-        run_out(to, (from, x, y), size, direction)?.now()
+        now(run_out(to, (from, x, y), size, direction)?)
     }
     cudaMemcpyFromArrayAsync | cudaMemcpyFromArrayAsync_ptsz(
         to: u64, from: Handle, x: usize, y: usize, size: usize, direction: Direction, stream: Handle,
     ) {
-        run_out(to, (from, x, y), size, direction)?.queue(stream)
+        queue(run_out(to, (from, x, y), size, direction)?, stream)
     }
     cudaMemcpyArrayToArray | cudaMemcpyArrayToArray_ptds(
         to: Handle, to_x: usize, to_y: usize, from: Handle, x: usize, y: usize, size: usize, direction: Direction,
     ) {
-        run_in((to, to_x, to_y), run((from, x, y), size)?, size, direction.out_of_device()?)?.now()
+        now(run_in((to, to_x, to_y), run((from, x, y), size)?, size, direction.out_of_device()?)?)
     }
     cuMemcpyHtoA_v2 | cuMemcpyHtoA_v2_ptds | cuMemcpyDtoA_v2 | cuMemcpyDtoA_v2_ptds(
         to: Handle, x: usize, from: u64, size: usize,
     ) {
-        run_in((to, x, 0), from, size, Direction::INFERRED)?.now()
+        now(run_in((to, x, 0), Run::linear(from), size, Direction::INFERRED)?)
     }
     cuMemcpyAtoH_v2 | cuMemcpyAtoH_v2_ptds | cuMemcpyAtoD_v2 | cuMemcpyAtoD_v2_ptds(
         to: u64, from: Handle, x: usize, size: usize,
     ) {
-        run_out(to, (from, x, 0), size, Direction::INFERRED)?.now()
+        now(run_out(to, (from, x, 0), size, Direction::INFERRED)?)
     }
 }

@@ -28,14 +28,6 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
     })))
 }
 
-fn coordinate_count(dimension: Dimension) -> u8 {
-    match dimension {
-        D1 => 1,
-        D2 => 2,
-        D3 | Cube => 3,
-    }
-}
-
 /// The registers that receive channels, in order. The pair written second comes first.
 fn results(r: &mut Reader) -> Bound<[Reg; 4]> {
     let (second, first) = (r.reg()?, r.reg()?);
@@ -80,7 +72,7 @@ fn sample(r: &mut Reader, mnemonic: &str) -> Bound<T> {
         ("ARRAY_2D", (D2, true)),
         ("ARRAY_CUBE", (Cube, true)),
     ])?;
-    let (dsts, count) = (channels(r, results)?, coordinate_count(dimension));
+    let (dsts, count) = (channels(r, results)?, dimension.coordinates());
     let spread =
         |at: &dyn Fn(u8) -> Reg| [0, 1, 2].map(|axis| if axis < count { at(axis) } else { Reg::Zero });
     let in_registers = u8::from(written_handle.is_none());
@@ -93,12 +85,13 @@ fn sample(r: &mut Reader, mnemonic: &str) -> Bound<T> {
         return Ok(T::Sample { dsts, at, level: Level::Gradient { dx, dy } });
     }
 
-    // The inputs are the layer and coordinates, then the handle and level. Each group has its own run of
+    // The inputs are the layer and coordinates, then the handle, level and offsets. Each group has its own run of
     // registers, except that `.SCR` splits them all evenly.
     let explicit = r.choice(&[("LL", true), ("LZ", false)]).unwrap_or(false);
     let place = u8::from(layered) + count;
-    let in_first =
-        if r.flag("SCR") { (place + in_registers + u8::from(explicit)).div_ceil(2) } else { place };
+    let (offset, before_offsets) =
+        (mnemonic == "TLD" && r.flag("AOFFI"), place + in_registers + u8::from(explicit));
+    let in_first = if r.flag("SCR") { (before_offsets + u8::from(offset)).div_ceil(2) } else { place };
     let input = |index: u8| if index < in_first { first.plus(index) } else { second.plus(index - in_first) };
     let at = Texel {
         handle: written_handle.unwrap_or(input(place).into()),
@@ -109,7 +102,9 @@ fn sample(r: &mut Reader, mnemonic: &str) -> Bound<T> {
     let level = if explicit { Level::Explicit(input(place + in_registers)) } else { Level::Zero };
     Ok(match mnemonic {
         "TEX" => T::Sample { dsts, at, level },
-        "TLD" => T::Fetch { dsts, at, level },
+        "TLD" => {
+            T::Fetch { dsts, at, level, offsets: if offset { input(before_offsets) } else { Reg::Zero } }
+        }
         _ if explicit => return r.unsupported(),
         _ => {
             T::Gather { dsts, at, channel: r.choice(&[("R", 0), ("G", 1), ("B", 2), ("A", 3)]).unwrap_or(0) }
@@ -131,7 +126,7 @@ fn surface(r: &mut Reader, address: Address) -> Bound<(Texel, Size, Boundary)> {
     let Address { base, scale: 1, uniform: Reg::Zero, offset: 0, .. } = address else {
         return r.unsupported();
     };
-    let count = coordinate_count(dimension);
+    let count = dimension.coordinates();
     let coordinates = [0, 1, 2].map(|axis| if axis < count { base.plus(axis) } else { Reg::Zero });
     let at = Texel { handle: handle(r)?, dimension, coordinates, layer: layered.then(|| base.plus(count)) };
     let boundary = r.choice(&[("IGN", Boundary::Zero), ("TRAP", Boundary::Trap)]).unwrap_or(Boundary::Clamp);

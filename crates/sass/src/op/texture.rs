@@ -12,6 +12,16 @@ pub enum Dimension {
     Cube,
 }
 
+impl Dimension {
+    pub fn coordinates(self) -> u8 {
+        match self {
+            Self::D1 => 1,
+            Self::D2 => 2,
+            Self::D3 | Self::Cube => 3,
+        }
+    }
+}
+
 /// A place in a texture or surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texel {
@@ -51,7 +61,9 @@ pub enum TextureOp {
     /// `TEX.LL R10, R8, R6, R8, UR4, 0x0, 2D`, `TXD`: float coordinates.
     Sample { dsts: [Reg; 4], at: Texel, level: Level },
     /// `TLD.LZ RZ, R7, R2, UR4, 0x0, 1D, 0x1`: integer coordinates, no filtering.
-    Fetch { dsts: [Reg; 4], at: Texel, level: Level },
+    ///
+    /// `offsets` (`.AOFFI`) holds a signed nibble to add to each coordinate, x's lowest.
+    Fetch { dsts: [Reg; 4], at: Texel, level: Level, offsets: Reg },
     /// `TLD4.G R10, R8, R6, UR4, 0x0, 2D`: one channel of the four texels that filtering would blend.
     Gather { dsts: [Reg; 4], at: Texel, channel: u8 },
     /// `TXQ RZ, R5, R5, TEX_HEADER_DIMENSION, UR4, 0x0, 0x1`: width, height, depth and levels.
