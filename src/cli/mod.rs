@@ -1,5 +1,7 @@
 //! The command line. Each command is one file with an `Args` and a `run`.
 
+mod cache;
+mod doctor;
 mod inspect;
 mod output;
 mod run;
@@ -32,6 +34,10 @@ enum Command {
     Run(run::Args),
     /// Check a translation against the original, with no GPU
     Verify(verify::Args),
+    /// Check what redden needs, and with --self-test that a device computes rightly
+    Doctor(doctor::Args),
+    /// Fill, show or clear the cache of translated kernels
+    Cache(cache::Args),
 }
 
 impl Command {
@@ -41,6 +47,8 @@ impl Command {
             Self::Translate(args) => translate::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Run(args) => run::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Cache(args) => cache::run(args),
             Self::Verify(args) => verify::run(args),
         }
     }

@@ -1,6 +1,7 @@
 //! Starting a program with redden's runtime in place of NVIDIA's.
 
 mod libraries;
+pub mod self_test;
 pub mod stats;
 
 use std::ffi::{OsStr, OsString};

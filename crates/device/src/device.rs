@@ -186,6 +186,8 @@ pub struct Launch {
 pub struct Properties {
     pub name: String,
     pub is_hardware: bool,
+    /// What kernels are translated for, if they are.
+    pub target: Option<String>,
     pub total_memory: u64,
     pub multiprocessors: u32,
     pub clock_khz: u32,

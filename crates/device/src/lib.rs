@@ -26,6 +26,7 @@ pub use error::{Error, FaultKind, Result};
 pub use host_object::{HostObject, Linkage, StaticFunction};
 pub use image::{Image, KernelInfo};
 pub use module::{LoadedModule, Variable};
+pub use progress::while_doing;
 pub use ptx::find_ptxas;
 pub use settings::{DeviceKind, Settings};
 pub use tally::{Counts, LaunchRecord};

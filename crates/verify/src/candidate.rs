@@ -12,7 +12,7 @@ use crate::Error;
 
 const MOST_FILE_BYTES: u64 = 64 << 20;
 const MOST_IMAGE_BYTES: u64 = 256 << 20;
-const TOOL_SECONDS: u64 = 20;
+const TOOL_SECONDS: u64 = 10;
 const TOOL_MEMORY: u64 = 4 << 30;
 
 /// Directives that read files, and those that could spell one of them out of pieces.

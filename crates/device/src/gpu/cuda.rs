@@ -108,6 +108,7 @@ pub fn open(settings: &Settings) -> Result<Arc<dyn Device>> {
         let properties = Properties {
             name,
             is_hardware: true,
+            target: Some(TARGET.into()),
             total_memory,
             multiprocessors: read(attribute::MULTIPROCESSORS)?,
             clock_khz: read(attribute::CLOCK)?,

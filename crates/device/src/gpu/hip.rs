@@ -44,10 +44,16 @@ impl RawProperties {
         CStr::from_bytes_until_nul(&self.0[at..]).unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    fn chip(&self) -> String {
+        // Features may follow the name, as in `gfx90a:xnack-`.
+        self.text(field::ARCHITECTURE).split(':').next().unwrap_or_default().into()
+    }
+
     fn properties(&self) -> Properties {
         Properties {
             name: self.text(field::NAME),
             is_hardware: true,
+            target: Some(self.chip()),
             total_memory: u64::from(self.word(field::TOTAL_MEMORY))
                 | u64::from(self.word(field::TOTAL_MEMORY + 4)) << 32,
             multiprocessors: self.word(field::MULTIPROCESSORS),
@@ -61,14 +67,12 @@ impl RawProperties {
     }
 
     fn translator(&self, settings: &Settings) -> Result<Translator> {
-        // Features may follow the chip's name, as in `gfx90a:xnack-`.
-        let (name, architecture) = (self.text(field::NAME), self.text(field::ARCHITECTURE));
-        let chip = architecture.split(':').next().unwrap_or_default();
+        let (name, chip) = (self.text(field::NAME), self.chip());
         if self.word(field::WAVE_SIZE) != 32 {
             let reason = "runs only waves of 64 threads, and redden needs the waves of 32 that RDNA has";
             return Err(Error::Unavailable(format!("{name} ({chip}) {reason}")));
         }
-        Translator::new(chip, settings).map_err(|error| Error::Unavailable(format!("{name}: {error}")))
+        Translator::new(&chip, settings).map_err(|error| Error::Unavailable(format!("{name}: {error}")))
     }
 }
 

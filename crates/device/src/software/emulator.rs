@@ -57,7 +57,11 @@ impl Emulator {
 
 impl Engine for Emulator {
     fn name(&self) -> String {
-        format!("redden emulator ({})", self.translator.target())
+        "redden RDNA3 emulator".into()
+    }
+
+    fn target(&self) -> Option<String> {
+        Some(self.translator.target().to_string())
     }
 
     fn prepare(

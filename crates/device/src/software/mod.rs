@@ -26,6 +26,10 @@ pub const MULTIPROCESSORS: u32 = 32;
 pub trait Engine: Send + Sync {
     /// The device's name, as programs print it.
     fn name(&self) -> String;
+    /// What it translates kernels for, if it does.
+    fn target(&self) -> Option<String> {
+        None
+    }
     fn prepare(
         &self,
         memory: &Arc<Memory>,
@@ -57,6 +61,7 @@ impl SoftwareDevice {
         let properties = Properties {
             name: engine.name(),
             is_hardware: false,
+            target: engine.target(),
             total_memory: host_memory.max(0) as u64,
             multiprocessors: MULTIPROCESSORS,
             // Nominal, and not zero, because programs divide by them.

@@ -38,8 +38,7 @@ impl Clang {
     }
 
     pub(super) fn identity(&self) -> String {
-        let file = fs::metadata(&self.path).ok().map(|file| (file.len(), file.modified().ok()));
-        format!("{} {file:?}", self.path.display())
+        super::file_identity(&self.path)
     }
 
     pub(super) fn version(&self) -> Result<String, ToolchainError> {

@@ -1,9 +1,12 @@
 //! LLVM IR to code objects, through the LLVM that is installed.
 
 mod clang;
+mod comgr;
 
 use crate::Target;
 use clang::Clang;
+use comgr::Comgr;
+use std::path::Path;
 
 /// What [`Toolchain::compile`] makes. For [`Target::Sm90`] both are PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,10 +28,11 @@ pub enum ToolchainError {
     Failed { tool: String, said: String },
 }
 
-/// An LLVM with the AMDGPU back end.
+/// An LLVM with the AMDGPU back end: ROCm's library, a clang, or both.
 #[derive(Clone, Debug)]
 pub struct Toolchain {
-    clang: Clang,
+    comgr: Option<Comgr>,
+    clang: Option<Clang>,
 }
 
 /// Options for LLVM itself, whichever program carries it.
@@ -39,25 +43,42 @@ const LLVM_OPTIONS: &[&str] = &[
     "-disable-lsr",
 ];
 
+/// Changes whenever the file does.
+fn file_identity(path: &Path) -> String {
+    let file = std::fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
+    format!("{} {file:?}", path.display())
+}
+
 impl Toolchain {
-    /// The clang that `REDDEN_CLANG` names, or else the newest one installed. It runs nothing, unless the only
-    /// clang has no version in its name.
+    /// The clang that `REDDEN_CLANG` names; or else ROCm's library, and the newest clang for what that cannot do.
+    /// It runs nothing, unless the only clang has no version in its name.
     pub fn find() -> Result<Self, ToolchainError> {
-        Clang::find().map(|clang| Self { clang })
+        let comgr = Comgr::find().filter(|_| std::env::var_os("REDDEN_CLANG").is_none());
+        let clang = if comgr.is_some() { Clang::find().ok() } else { Some(Clang::find()?) };
+        Ok(Self { comgr, clang })
     }
 
     /// Text that changes whenever the compiler does: a key for caches.
     pub fn identity(&self) -> String {
-        self.clang.identity()
+        self.comgr.iter().map(Comgr::identity).chain(self.clang.iter().map(Clang::identity)).collect()
     }
 
     /// The compiler's own name and version.
     pub fn version(&self) -> Result<String, ToolchainError> {
-        self.clang.version()
+        self.comgr.as_ref().map_or_else(|| self.need_clang()?.version(), Comgr::version)
+    }
+
+    fn need_clang(&self) -> Result<&Clang, ToolchainError> {
+        self.clang.as_ref().ok_or(ToolchainError::NotFound)
     }
 
     pub fn compile(&self, llvm: &str, target: Target, emit: Emit) -> Result<Vec<u8>, ToolchainError> {
-        let mut output = self.clang.compile(llvm, target, emit)?;
+        let comgr = self.comgr.as_ref().filter(|_| target.is_amd());
+        let mut output = match comgr.map(|comgr| comgr.compile(llvm, target, emit)) {
+            // The LLVM in ROCm 6.2 and earlier is too old for some of the IR.
+            Some(outcome) if outcome.is_ok() || self.clang.is_none() => outcome?,
+            Some(_) | None => self.need_clang()?.compile(llvm, target, emit)?,
+        };
         if emit == Emit::Assembly && target.is_amd() {
             // The comments that head the IR, such as warnings, are also comments in assembly.
             let head: usize =
@@ -68,7 +89,7 @@ impl Toolchain {
     }
 
     /// The clang itself, for callers that assemble or link in their own way.
-    pub fn clang(&self) -> &std::path::Path {
-        &self.clang.path
+    pub fn clang(&self) -> Result<&Path, ToolchainError> {
+        Ok(&self.need_clang()?.path)
     }
 }

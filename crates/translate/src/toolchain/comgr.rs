@@ -1,0 +1,190 @@
+//! ROCm's own compiler library, `libamd_comgr`, so that a machine with ROCm needs no other LLVM.
+
+use super::{Emit, LLVM_OPTIONS, ToolchainError};
+use crate::Target;
+use libloading::Library;
+use std::{
+    env,
+    ffi::{CStr, CString, c_char},
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+/// Data, a set of data, or the settings of an action.
+type Handle = u64;
+type Status = u32;
+
+const LOG: u32 = 5;
+
+/// One step of a compilation: the library's numbers for the action and for the kind of data that it yields.
+#[derive(Clone, Copy)]
+struct Step {
+    action: u32,
+    yields: u32,
+}
+
+/// The library takes IR as text under the kind that it has for bitcode.
+const BITCODE: u32 = 6;
+const TO_RELOCATABLE: Step = Step { action: 6, yields: 7 };
+const TO_ASSEMBLY: Step = Step { action: 7, yields: 1 };
+const LINK: Step = Step { action: 9, yields: 8 };
+
+#[derive(Clone, Debug)]
+pub(super) struct Comgr {
+    path: PathBuf,
+    /// Loaded on first use, which a warm cache spares.
+    library: Arc<OnceLock<Result<&'static Library, String>>>,
+}
+
+/// Calls a function of the library with arguments of the given types.
+macro_rules! call {
+    ($library:expr, $name:ident($($argument:expr => $type:ty),*)) => {{
+        let name = concat!("amd_comgr_", stringify!($name));
+        let function = $library.get::<unsafe extern "C" fn($($type),*) -> Status>(name.as_bytes());
+        match function.map_err(|error| error.to_string())?($($argument),*) {
+            0 => Ok(()),
+            status => Err(format!("{name} ended with status {status}")),
+        }
+    }};
+}
+
+impl Comgr {
+    /// The library that `REDDEN_COMGR` names, or else that of the installed ROCm.
+    pub(super) fn find() -> Option<Self> {
+        let rocm = PathBuf::from(env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into()));
+        let folders = [&rocm.join("lib"), Path::new("/usr/lib/x86_64-linux-gnu"), Path::new("/usr/lib64")];
+        let mut installed =
+            folders.iter().flat_map(|folder| [3, 2].map(|v| folder.join(format!("libamd_comgr.so.{v}"))));
+        let path = env::var_os("REDDEN_COMGR")
+            .map(PathBuf::from)
+            .or_else(|| installed.find(|path| path.exists()))?;
+        Some(Self { path: fs::canonicalize(&path).unwrap_or(path), library: Arc::default() })
+    }
+
+    pub(super) fn identity(&self) -> String {
+        super::file_identity(&self.path)
+    }
+
+    fn failure(&self, said: String) -> ToolchainError {
+        ToolchainError::Failed { tool: self.path.display().to_string(), said }
+    }
+
+    fn library(&self) -> Result<&'static Library, ToolchainError> {
+        let loaded = self.library.get_or_init(|| {
+            // SAFETY: the library is made to be loaded at run time. LLVM cannot be unloaded, so it is leaked.
+            let library = unsafe { Library::new(&self.path) };
+            library.map(|library| &*Box::leak(Box::new(library))).map_err(|error| error.to_string())
+        });
+        loaded.clone().map_err(|said| self.failure(said))
+    }
+
+    pub(super) fn version(&self) -> Result<String, ToolchainError> {
+        let (mut major, mut minor) = (0, 0);
+        // SAFETY: the type is that of the library's header.
+        unsafe {
+            let function =
+                self.library()?.get::<unsafe extern "C" fn(*mut usize, *mut usize)>(b"amd_comgr_get_version");
+            function.map_err(|error| self.failure(error.to_string()))?(&mut major, &mut minor);
+        }
+        Ok(format!("libamd_comgr {major}.{minor} ({})", self.path.display()))
+    }
+
+    pub(super) fn compile(&self, llvm: &str, target: Target, emit: Emit) -> Result<Vec<u8>, ToolchainError> {
+        let session = Session { library: self.library()?, target };
+        let fixed = [
+            "-O3",
+            "-w",
+            "-fno-vectorize",
+            "-fno-slp-vectorize",
+            "-fno-unroll-loops",
+            "-mcode-object-version=5",
+        ];
+        let options: Vec<_> =
+            fixed.into_iter().chain(LLVM_OPTIONS.iter().flat_map(|option| ["-mllvm", option])).collect();
+        let source = (BITCODE, c"redden.ll", llvm.as_bytes());
+        match emit {
+            Emit::Assembly => session.run(TO_ASSEMBLY, source, &options),
+            Emit::CodeObject => session.run(TO_RELOCATABLE, source, &options).and_then(|object| {
+                // What a listing lacks stays undefined, for the loader to refuse.
+                session.run(LINK, (TO_RELOCATABLE.yields, c"redden.o", &object), &["-z", "undefs"])
+            }),
+        }
+        .map_err(|said| self.failure(said))
+    }
+}
+
+struct Session {
+    library: &'static Library,
+    target: Target,
+}
+
+/// Something that the library made, and the function that gives it back.
+struct Owned<'a> {
+    library: &'a Library,
+    release: &'static str,
+    handle: Handle,
+}
+
+impl Drop for Owned<'_> {
+    fn drop(&mut self) {
+        // SAFETY: each such function takes one handle, which is this library's or still zero, and checks it.
+        let _ = unsafe {
+            let release = self.library.get::<unsafe extern "C" fn(Handle) -> Status>(self.release.as_bytes());
+            release.map(|release| release(self.handle))
+        };
+    }
+}
+
+impl Session {
+    fn slot(&self, release: &'static str) -> Owned<'_> {
+        Owned { library: self.library, release, handle: 0 }
+    }
+
+    /// `input` is its kind, its name and its bytes.
+    fn run(&self, step: Step, input: (u32, &CStr, &[u8]), options: &[&str]) -> Result<Vec<u8>, String> {
+        let c_string = |text: &str| CString::new(text).map_err(|error| error.to_string());
+        let isa = c_string(&format!("{}--{}", self.target.triple(), self.target))?;
+        let options = options.iter().map(|option| c_string(option)).collect::<Result<Vec<_>, _>>()?;
+        let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+        let (library, (kind, name, bytes)) = (self.library, input);
+        let [mut inputs, mut outputs] = ["amd_comgr_destroy_data_set"; 2].map(|release| self.slot(release));
+        let (mut data, mut info) =
+            (self.slot("amd_comgr_release_data"), self.slot("amd_comgr_destroy_action_info"));
+        // SAFETY: the types are those of the library's header, and it copies what the pointers point at.
+        let outcome = unsafe {
+            call!(library, create_data(kind => u32, &mut data.handle => *mut Handle))?;
+            call!(library, set_data(data.handle => Handle, bytes.len() => usize, bytes.as_ptr() => *const u8))?;
+            call!(library, set_data_name(data.handle => Handle, name.as_ptr() => *const c_char))?;
+            call!(library, create_data_set(&mut inputs.handle => *mut Handle))?;
+            call!(library, create_data_set(&mut outputs.handle => *mut Handle))?;
+            call!(library, data_set_add(inputs.handle => Handle, data.handle => Handle))?;
+            call!(library, create_action_info(&mut info.handle => *mut Handle))?;
+            let info = info.handle;
+            call!(library, action_info_set_isa_name(info => Handle, isa.as_ptr() => *const c_char))?;
+            call!(library, action_info_set_logging(info => Handle, true => bool))?;
+            call!(library, action_info_set_option_list(info => Handle, options.as_ptr() => *const *const c_char, options.len() => usize))?;
+            call!(library, do_action(step.action => u32, info => Handle, inputs.handle => Handle, outputs.handle => Handle))
+        };
+        outcome.map_err(|failure| {
+            let log = self.first(&outputs, LOG).unwrap_or_default();
+            String::from_utf8_lossy(&log)
+                .lines()
+                .find(|line| line.contains("error"))
+                .map_or(failure, String::from)
+        })?;
+        self.first(&outputs, step.yields)
+    }
+
+    fn first(&self, set: &Owned, kind: u32) -> Result<Vec<u8>, String> {
+        let (library, mut data, mut size) = (self.library, self.slot("amd_comgr_release_data"), 0);
+        // SAFETY: the types are those of the library's header, and the buffer has the size that it asked for.
+        unsafe {
+            call!(library, action_data_get_data(set.handle => Handle, kind => u32, 0 => usize, &mut data.handle => *mut Handle))?;
+            call!(library, get_data(data.handle => Handle, &mut size => *mut usize, std::ptr::null_mut() => *mut u8))?;
+            let mut bytes = vec![0; size];
+            call!(library, get_data(data.handle => Handle, &mut size => *mut usize, bytes.as_mut_ptr() => *mut u8))?;
+            Ok(bytes)
+        }
+    }
+}
