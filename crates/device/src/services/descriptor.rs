@@ -95,18 +95,15 @@ pub fn encode(layout: &Layout, sampler: Option<&Sampler>) -> Descriptor {
     };
     let last_level = 256 * (levels as i32 - 1);
     let [least, most] = sampler.level_range.map(|level| ((level * 256.0) as i32).clamp(0, last_level) as u32);
+    let may_repeat = sampler.normalised_coordinates || layout.shape == Shape::Cube;
     let flags = [
-        (
-            flag::NORMALISED,
-            sampler.normalised_coordinates || sampler.mipmapped || layout.shape == Shape::Cube,
-        ),
+        (flag::NORMALISED, may_repeat || sampler.mipmapped),
         (flag::LINEAR, sampler.linear),
         (flag::LINEAR_LEVELS, sampler.linear_levels && sampler.mipmapped),
         (flag::FETCH_ONLY, layout.shape == Shape::Buffer),
         (flag::HEEDS_GRADIENTS, sampler.anisotropic || most > least),
     ];
-    let allowed =
-        |mode| if sampler.normalised_coordinates || mode == mode::BORDER { mode } else { mode::CLAMP };
+    let allowed = |mode| if may_repeat || mode == mode::BORDER { mode } else { mode::CLAMP };
     let reported = match layout.shape {
         Shape::Line => [width, 1, 0],
         Shape::LayeredLine => [width, depth, 0],
