@@ -1,6 +1,6 @@
 //! The choices that a seed makes: see [`Options::seed`](crate::Options::seed).
 
-use crate::lanes::{Row, WARP_SIZE, row};
+use crate::lanes::{Row, WARP_SIZE, has, lanes, mask_where, row};
 
 /// SplitMix64's output function.
 pub fn scramble(value: u64) -> u64 {
@@ -24,7 +24,7 @@ impl Garbage {
     }
 
     pub fn row(self, index: usize) -> Row {
-        row(|lane| self.word(index * WARP_SIZE + lane))
+        if self.0 == 0 { [0; WARP_SIZE] } else { row(|lane| self.word(index * WARP_SIZE + lane)) }
     }
 }
 
@@ -64,13 +64,15 @@ impl Order {
     }
 
     /// The set bits of a mask.
+    #[inline]
     pub fn bits(&mut self, mask: u32) -> impl Iterator<Item = usize> + use<> {
-        let (mut bits, mut count) = ([0u8; WARP_SIZE], 0);
-        for bit in crate::lanes::lanes(mask) {
-            bits[count] = bit as u8;
-            count += 1;
-        }
-        self.arrange(&mut bits[..count]);
-        bits.into_iter().take(count).map(usize::from)
+        let mut order: Row<u8> = row(|bit| bit as u8);
+        self.arrange(&mut order);
+        let turns = if matches!(self, Self::Ascending) {
+            mask
+        } else {
+            mask_where(|turn| has(mask, order[turn].into()))
+        };
+        lanes(turns).map(move |turn| order[turn].into())
     }
 }

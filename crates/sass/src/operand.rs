@@ -17,6 +17,7 @@ pub enum Reg {
 impl Reg {
     /// The register `words` further on.
     #[must_use]
+    #[inline]
     pub fn plus(self, words: u8) -> Self {
         let further = |index: u8| index.checked_add(words).filter(|&index| index < u8::MAX);
         match self {
@@ -124,6 +125,7 @@ pub const INSTRUCTION_BYTES: u32 = 16;
 
 impl Label {
     /// Its position in [`crate::Code::instructions`].
+    #[inline]
     pub fn index(self) -> usize {
         (self.0 / INSTRUCTION_BYTES) as usize
     }

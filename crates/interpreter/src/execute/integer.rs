@@ -150,6 +150,13 @@ impl Executor<'_, '_> {
                 self.add_two(dst, carry_out, [(shifted, a), (addend, b)], carry_in);
             }
             IntegerOp::Abs { dst, ref src } => self.words(dst, [src], |[x]| (x as i32).unsigned_abs())?,
+            IntegerOp::MinMax { dst, ref a, ref b, c: None, min, lanes: ty, relu: false }
+                if ty.bits() == 32 =>
+            {
+                let (less, _) = self.order(a, b, ty)?;
+                let value = select(less ^ !self.test(min), &self.word(a)?, &self.word(b)?);
+                self.write(dst, value);
+            }
             IntegerOp::MinMax { dst, ref a, ref b, ref c, min, lanes: ty, relu } => {
                 let (least, c) = (self.test(min), c.as_ref().unwrap_or(b));
                 self.packed(dst, [a, b, c], ty, |lane, values| extreme(values, has(least, lane), relu))?;

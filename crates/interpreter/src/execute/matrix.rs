@@ -192,6 +192,10 @@ impl Executor<'_, '_> {
                     }
                 }
             }
+            MatrixOp::WidenNibbles { dst, src } => {
+                let elements = self.gather(src, Fragment::factor(8, 32, 4));
+                self.scatter(dst, Fragment::factor(8, 32, 8), &elements);
+            }
             MatrixOp::Transpose { dst, src } => self.write(dst, transposed(self.register(src))),
         }
         Ok(())

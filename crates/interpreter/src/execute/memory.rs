@@ -95,25 +95,16 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// The commonest cases are spelt out, so that each is compiled with its space and size known.
     fn load_lanes(&mut self, dst: Reg, addresses: &Row<u64>, space: Space, size: Size) -> Outcome {
-        match (space, size) {
-            (Space::Global, Size::B32) => self.load_each(dst, addresses, Space::Global, Size::B32),
-            (Space::Shared, Size::B32) => self.load_each(dst, addresses, Space::Shared, Size::B32),
-            (Space::Local, Size::B32) => self.load_each(dst, addresses, Space::Local, Size::B32),
-            _ => self.load_each(dst, addresses, space, size),
-        }
-    }
-
-    #[inline(always)]
-    fn load_each(&mut self, dst: Reg, addresses: &Row<u64>, space: Space, size: Size) -> Outcome {
-        let mut words = [[0; WARP_SIZE]; 4];
-        let words = &mut words[..size.bytes().div_ceil(4) as usize];
-        for lane in lanes(self.lanes) {
-            let mut value = self.load(lane, space, addresses[lane], size.bytes())?;
-            for row in words.iter_mut() {
-                row[lane] = value as u32;
-                value >>= 32;
+        let (mut words, bytes) = ([[0; WARP_SIZE]; 4], size.bytes());
+        let words = &mut words[..bytes.div_ceil(4) as usize];
+        if bytes < 4 || !self.load_together(space, addresses, words) {
+            for lane in lanes(self.lanes) {
+                let mut value = self.load(lane, space, addresses[lane], bytes)?;
+                for row in words.iter_mut() {
+                    row[lane] = value as u32;
+                    value >>= 32;
+                }
             }
         }
         for (index, &row) in words.iter().enumerate() {

@@ -110,15 +110,20 @@ impl Executor<'_, '_> {
 
     fn module_constant(&mut self, bank: u8, offset: u32) -> Outcome<u32> {
         let launch = &self.kernel.launch;
-        let function = launch.module.function(self.site.function);
-        if function.gaps.contains(&Gap::ConstantBank(bank)) {
+        if launch.module.function(self.site.function).gaps.contains(&Gap::ConstantBank(bank)) {
             return Err(self.unsupported(format!("constant bank {bank}, whose contents the listing omits")));
         }
         let mut bytes = [0; 4];
         let found = match (bank, launch.module.constant_bank(bank)) {
             (0, _) => 0,
+            // The linker puts the literals of every function that a kernel calls in the kernel's bank.
             (2, _) => {
-                let rest = function.constants.get(offset as usize..).unwrap_or_default();
+                let rest = launch
+                    .module
+                    .function(launch.kernel)
+                    .constants
+                    .get(offset as usize..)
+                    .unwrap_or_default();
                 bytes.iter_mut().zip(rest).map(|(to, &from)| *to = from).count()
             }
             (_, Some(segment)) => {

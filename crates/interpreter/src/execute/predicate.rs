@@ -59,7 +59,7 @@ impl Executor<'_, '_> {
 
     /// The masks of the lanes where `a < b`, and where `a == b`.
     #[inline(always)]
-    fn order(&mut self, a: &Src, b: &Src, ty: IntType) -> Outcome<(u32, u32)> {
+    pub(super) fn order(&mut self, a: &Src, b: &Src, ty: IntType) -> Outcome<(u32, u32)> {
         // Flipping the top bits makes the signed order the unsigned one.
         let flip = u64::from(ty.signed()) << (ty.bits() - 1);
         if ty.bits() == 64 {

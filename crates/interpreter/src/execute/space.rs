@@ -1,9 +1,10 @@
 //! One lane's access to the global, shared or local space. Every access of a kernel comes through here.
 
 use super::Executor;
+use super::operand::select;
 use crate::error::{LaneFault, Outcome};
 use crate::kernel::{BANK0_WINDOW, LOCAL_WINDOW, SHARED_WINDOW, STACK_TOP};
-use crate::lanes::{Row, row};
+use crate::lanes::{Row, WARP_SIZE, first_lane, row};
 use crate::{Access, AccessKind, FaultKind};
 use redden_sass::op::Space;
 use redden_sass::{Address, Reg};
@@ -68,6 +69,39 @@ impl Executor<'_, '_> {
             self.admit(lane, space, address, size, AccessKind::Store(&bytes[..size as usize]))?;
         self.changed_memory = true;
         self.put(lane, space, address, size, value)
+    }
+
+    /// A quicker [`Self::load`] of whole words for all the lanes. It declines (false) when it is watched, or
+    /// when any lane needs more care than an aligned read of shared memory or of one global allocation.
+    pub(super) fn load_together(&mut self, space: Space, addresses: &Row<u64>, words: &mut [Row]) -> bool {
+        let size = 4 * words.len() as u64;
+        let first = addresses[first_lane(self.lanes)];
+        let addresses = select(self.lanes, addresses, &[first; WARP_SIZE]);
+        let (low, high, bits) = addresses.iter().fold((first, first, 0), |(low, high, bits), &address| {
+            (low.min(address), high.max(address), bits | address)
+        });
+        if self.host.observer.is_some() || bits & (size - 1) != 0 {
+            return false;
+        }
+        let end = high.saturating_add(size);
+        match space {
+            Space::Shared if end <= self.kernel.shared_bytes.into() => {
+                for (index, word) in words.iter_mut().enumerate() {
+                    *word = row(|lane| self.shared[addresses[lane] as usize / 4 + index]);
+                }
+                true
+            }
+            Space::Global if size <= 8 => {
+                let region = self.host.accessor.region(low, end - low, redden_memory::Access::Read);
+                let Some(region) = region else { return false };
+                let values = row(|lane| region.load(addresses[lane], size));
+                for (index, word) in words.iter_mut().enumerate() {
+                    *word = row(|lane| (values[lane] >> (32 * index)) as u32);
+                }
+                true
+            }
+            _ => false,
+        }
     }
 
     /// Replaces a value indivisibly, and returns the old one. `change` may be called more than once.
@@ -151,10 +185,12 @@ impl Executor<'_, '_> {
     fn get(&mut self, lane: usize, space: Space, address: u64, size: u32) -> Outcome<u128> {
         let mut value = 0;
         if space == Space::Global {
-            for at in (0..u64::from(size)).step_by(8) {
-                let part = self.host.accessor.load(address + at, size.min(8).into());
-                value |= u128::from(part.map_err(|error| LaneFault::new(lane, error))?) << (8 * at);
-            }
+            let (accessor, mut bytes) = (&mut self.host.accessor, [0; 16]);
+            let loaded = match size {
+                16 => accessor.read(address, &mut bytes).map(|()| u128::from_le_bytes(bytes)),
+                _ => accessor.load(address, size.into()).map(u128::from),
+            };
+            value = loaded.map_err(|error| LaneFault::new(lane, error))?;
         } else if size <= 4 {
             value = (*self.private_word(lane, space, address) >> (8 * (address % 4)) & ones(size)).into();
         } else {
@@ -168,11 +204,11 @@ impl Executor<'_, '_> {
     #[inline(always)]
     fn put(&mut self, lane: usize, space: Space, address: u64, size: u32, value: u128) -> Outcome {
         if space == Space::Global {
-            for at in (0..u64::from(size)).step_by(8) {
-                let stored =
-                    self.host.accessor.store(address + at, size.min(8).into(), (value >> (8 * at)) as u64);
-                stored.map_err(|error| LaneFault::new(lane, error))?;
-            }
+            let stored = match size {
+                16 => self.host.accessor.write(address, &value.to_le_bytes()),
+                _ => self.host.accessor.store(address, size.into(), value as u64),
+            };
+            stored.map_err(|error| LaneFault::new(lane, error))?;
         } else if size <= 4 {
             let (word, shift) = (self.private_word(lane, space, address), 8 * (address % 4));
             *word = (*word & !(ones(size) << shift)) | (value as u32 & ones(size)) << shift;

@@ -35,11 +35,13 @@ pub enum Class {
 }
 
 impl Finite {
+    #[inline]
     pub fn from_integer(value: i128) -> Self {
         Self { negative: value < 0, significand: value.unsigned_abs(), exponent: 0 }
     }
 
     /// The exponent of the leading one.
+    #[inline]
     pub fn magnitude(self) -> i32 {
         self.exponent + 127 - self.significand.leading_zeros() as i32
     }
@@ -65,18 +67,22 @@ impl Finite {
 }
 
 impl Format {
+    #[inline]
     pub fn bits(self) -> u32 {
         1 + self.exponent_bits + self.fraction_bits
     }
 
+    #[inline]
     pub fn sign(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
+    #[inline]
     pub fn signed(self, negative: bool, size: u64) -> u64 {
         if negative { size | self.sign() } else { size }
     }
 
+    #[inline]
     fn bias(self) -> i32 {
         (1 << (self.exponent_bits - 1)) - 1
     }
@@ -85,15 +91,18 @@ impl Format {
         (self.bias() as u64) << self.fraction_bits
     }
 
+    #[inline]
     pub fn largest(self) -> u64 {
         if self == E4M3 { self.sign() - 2 } else { self.sign() - (1 << self.fraction_bits) - 1 }
     }
 
+    #[inline]
     pub fn infinity(self) -> u64 {
         self.largest() + 1
     }
 
     /// The NaN that NVIDIA's arithmetic makes.
+    #[inline]
     pub fn nan(self) -> u64 {
         if self == F64 { 0xfff8 << 48 } else { self.sign() - 1 }
     }
@@ -172,6 +181,7 @@ impl Format {
     }
 
     /// The exponent of the least denormal.
+    #[inline]
     fn least_unit(self) -> i32 {
         1 - self.bias() - self.fraction_bits as i32
     }
@@ -219,6 +229,7 @@ impl Format {
     }
 
     /// A NaN keeps its sign and payload only on its way to or from a double.
+    #[inline]
     pub fn convert(self, bits: u64, to: Self, rounding: Rounding) -> u64 {
         if self.is_nan(bits) && (self == F64 || to == F64) {
             let payload = bits << (64 - self.fraction_bits) >> (64 - to.fraction_bits);
@@ -237,6 +248,7 @@ impl Format {
     }
 
     /// To an integer, exact as far as 2^64 and beyond it otherwise. `None` for NaN.
+    #[inline]
     pub fn to_integer(self, bits: u64, rounding: Rounding) -> Option<i128> {
         let (negative, size) = match self.decode(bits) {
             Class::Finite(value) if value.exponent < 64 => {

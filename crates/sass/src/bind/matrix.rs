@@ -56,6 +56,10 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             let ((count, transpose), address) = (layout(r)?, r.address(false)?);
             M::Store { src: r.reg()?, address, count, transpose }
         }
+        "MOVM" if r.flag("U4TO8") => {
+            r.require("M832")?;
+            M::WidenNibbles { dst: r.reg()?, src: r.reg()? }
+        }
         "MOVM" => {
             r.require("16")?;
             r.require("MT88")?;

@@ -22,6 +22,7 @@ pub enum IntType {
 }
 
 impl IntType {
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Self::U8 | Self::S8 => 8,
@@ -31,6 +32,7 @@ impl IntType {
         }
     }
 
+    #[inline]
     pub fn signed(self) -> bool {
         matches!(self, Self::S8 | Self::S16 | Self::S32 | Self::S64)
     }

@@ -51,4 +51,7 @@ pub enum MatrixOp {
     Store { src: Reg, address: Address, count: u8, transpose: bool },
     /// `MOVM.16.MT88 R0, R1`: PTX's `movmatrix`.
     Transpose { dst: Reg, src: Reg },
+    /// `MOVM.U4TO8.M832 R0, R2`, from sm_100: an 8 by 32 fragment of unsigned 4-bit values, as one of bytes in a
+    /// pair. Code widens both factors of a product so, and any order within a row then gives the same result.
+    WidenNibbles { dst: Reg, src: Reg },
 }

@@ -24,6 +24,7 @@ pub enum Size {
 }
 
 impl Size {
+    #[inline]
     pub fn bytes(self) -> u32 {
         match self {
             Self::U8 | Self::S8 => 1,

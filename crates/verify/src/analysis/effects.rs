@@ -509,6 +509,7 @@ impl Effects {
             MatrixOp::Store { src, address, count, .. } => {
                 self.store(run(src, count).map(Place::Register), address, Space::Shared);
             }
+            MatrixOp::WidenNibbles { dst, src } => self.wide(dst, &[src.into()], 2, Link::Copy),
             MatrixOp::Transpose { dst, src } => self.wide(dst, &[src.into()], 1, Link::Copy),
         }
     }
