@@ -30,6 +30,8 @@ pub struct Options {
     pub threads: usize,
     /// Scratch bytes for each thread, beyond its fixed frame, in a kernel with a dynamic stack.
     pub dynamic_stack: u32,
+    /// A vector load just outside an allocation gives zeros and [`Stats::stray_read`], rather than a fault.
+    pub tolerate_stray_reads: bool,
     /// Collects [`Stats::executed`].
     pub coverage: bool,
     /// The widest host instructions to use, if the host has them.
@@ -46,6 +48,7 @@ impl Default for Options {
             memory_limit: 4 << 30,
             threads: 0,
             dynamic_stack: 16 << 10,
+            tolerate_stray_reads: false,
             coverage: false,
             simd: crate::Simd::Avx512,
         }
@@ -60,4 +63,6 @@ pub struct Stats {
     pub memory_instructions: u64,
     /// The code object's addresses of the instructions that ran, in order, if asked for.
     pub executed: Vec<u64>,
+    /// One of the reads that were tolerated.
+    pub stray_read: Option<Box<crate::Fault>>,
 }

@@ -19,6 +19,10 @@ impl<'m> Accessor<'m> {
         Self { memory, known: Vec::new(), latest: 0 }
     }
 
+    pub fn memory(&self) -> &'m Memory {
+        self.memory
+    }
+
     /// The one region that holds the whole range and allows the access, if there is one. This is the fast
     /// path for many nearby accesses; the other methods explain a `None`, or cross into adjacent regions.
     #[inline]

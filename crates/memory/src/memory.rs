@@ -141,6 +141,15 @@ impl Memory {
         self.map().find(address).map(|region| region.range())
     }
 
+    /// Whether an address lies so near a region that a GPU, which maps memory in large pages, would
+    /// probably let it be read. Some programs fetch a row beyond an array and then ignore it.
+    pub fn is_near_allocation(&self, address: u64) -> bool {
+        const MARGIN: u64 = 64 << 10;
+        let map = self.map();
+        let last = map.regions.range(..address.saturating_add(MARGIN)).next_back();
+        last.is_some_and(|(_, region)| address < region.range().end.saturating_add(MARGIN))
+    }
+
     /// Every region in order of address, on-demand pages included.
     pub fn allocations(&self) -> Vec<Range<u64>> {
         self.map().regions.values().map(|region| region.range()).collect()

@@ -102,7 +102,7 @@ impl Region {
         self.read_only.store(read_only, Relaxed);
     }
 
-    /// The atomic cell at `address`. `T` is always one of the standard atomic integers.
+    /// The atomic cell at `address`. `T` is always made of the standard atomic integers.
     #[inline]
     fn cell<T>(&self, address: u64) -> &T {
         let size = size_of::<T>() as u64;
@@ -170,17 +170,52 @@ impl Region {
         }
     }
 
+    /// Reads 16 aligned bytes. Programs publish a flag and a value in one such access, so it is indivisible
+    /// where the host has the means: on x86-64 with AVX.
+    #[inline]
+    fn load_wide(&self, address: u64) -> [u8; 16] {
+        #[cfg(target_arch = "x86_64")]
+        {
+            let (place, value): (_, std::arch::x86_64::__m128i);
+            place = self.cell::<[AtomicU64; 2]>(address);
+            // SAFETY: `cell` checked bounds and alignment; the instruction acts as a pair of atomic loads.
+            unsafe {
+                std::arch::asm!("movdqa {}, [{}]", out(xmm_reg) value, in(reg) place, options(nostack, preserves_flags));
+                std::mem::transmute::<std::arch::x86_64::__m128i, [u8; 16]>(value)
+            }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        (u128::from(self.load(address, 8)) | u128::from(self.load(address + 8, 8)) << 64).to_le_bytes()
+    }
+
+    #[inline]
+    fn store_wide(&self, address: u64, bytes: [u8; 16]) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: as in `load_wide`.
+        unsafe {
+            let place = self.cell::<[AtomicU64; 2]>(address);
+            let value = std::mem::transmute::<[u8; 16], std::arch::x86_64::__m128i>(bytes);
+            std::arch::asm!("movdqa [{}], {}", in(reg) place, in(xmm_reg) value, options(nostack, preserves_flags));
+        }
+        // Flags come first in memory, so they are written last and read first.
+        #[cfg(not(target_arch = "x86_64"))]
+        for half in [1, 0] {
+            self.store_unrecorded(address + 8 * half, 8, (u128::from_le_bytes(bytes) >> (64 * half)) as u64);
+        }
+    }
+
     /// The widest indivisible access at `address` that fits in `left` bytes.
+    #[inline]
     fn step(address: u64, left: usize) -> usize {
-        1 << address.trailing_zeros().min(left.ilog2()).min(3)
+        1 << address.trailing_zeros().min(left.ilog2()).min(4)
     }
 
     pub(crate) fn read(&self, mut address: u64, mut bytes: &mut [u8]) {
         while !bytes.is_empty() {
             let step = Self::step(address, bytes.len());
             let (head, rest) = bytes.split_at_mut(step);
-            match <&mut [u8; 8]>::try_from(&mut *head) {
-                Ok(whole) => *whole = self.load(address, 8).to_le_bytes(),
+            match <&mut [u8; 16]>::try_from(&mut *head) {
+                Ok(whole) => *whole = self.load_wide(address),
                 Err(_) => head.copy_from_slice(&self.load(address, step as u64).to_le_bytes()[..step]),
             }
             (address, bytes) = (address + step as u64, rest);
@@ -192,11 +227,13 @@ impl Region {
         while !bytes.is_empty() {
             let step = Self::step(address, bytes.len());
             let (head, rest) = bytes.split_at(step);
-            let value = match head.try_into() {
-                Ok(whole) => u64::from_le_bytes(whole),
-                Err(_) => head.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
-            };
-            self.store_unrecorded(address, step as u64, value);
+            match head.try_into() {
+                Ok(whole) => self.store_wide(address, whole),
+                Err(_) => {
+                    let value = head.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+                    self.store_unrecorded(address, step as u64, value);
+                }
+            }
             (address, bytes) = (address + step as u64, rest);
         }
     }

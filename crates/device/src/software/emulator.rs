@@ -1,6 +1,6 @@
 //! Translated kernels on the RDNA3 emulator.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use redden_emulator::{CodeObject, Fault, FaultKind as Kind, Module, Options, Stats};
 use redden_memory::Memory;
@@ -18,8 +18,14 @@ impl Emulator {
     pub fn new(settings: &Settings) -> Result<Self> {
         let Settings { strict, seed, .. } = *settings;
         // A seed is there to be repeated, which takes a single thread.
-        let options =
-            Options { strict, seed, wobble: seed, threads: seed.is_some().into(), ..Options::default() };
+        let options = Options {
+            strict,
+            seed,
+            wobble: seed,
+            threads: seed.is_some().into(),
+            tolerate_stray_reads: !strict,
+            ..Options::default()
+        };
         let translator =
             Translator::new(settings.target.as_deref().unwrap_or(Target::default().name()), settings)?;
         if !translator.target().is_emulated() {
@@ -51,7 +57,7 @@ impl Emulator {
             }
         }
         let (kernel, memory, options) = (kernel.to_owned(), Arc::clone(memory), self.options.clone());
-        Ok(Translation { code, kernel, options, memory, _data: Arc::clone(module) })
+        Ok(Translation { code, kernel, options, memory, warned: Once::new(), _data: Arc::clone(module) })
     }
 }
 
@@ -80,6 +86,7 @@ pub struct Translation {
     kernel: String,
     options: Options,
     memory: Arc<Memory>,
+    warned: Once,
     _data: Arc<LoadedModule>,
 }
 
@@ -105,6 +112,10 @@ impl Translation {
 impl Runnable for Translation {
     fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
         let stats = self.launch(memory, launch, &self.options)?;
+        if let Some(read) = &stats.stray_read {
+            self.warned
+                .call_once(|| eprintln!("redden: warning: {read}; it read zeros (--strict stops here)"));
+        }
         Ok(Counts {
             wave_instructions: Some(stats.wave_instructions),
             memory_instructions: Some(stats.memory_instructions),

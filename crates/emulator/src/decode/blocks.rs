@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use super::decode;
 use crate::isa::usage::Usage;
-use crate::isa::{CrossLane, Instruction, Op};
+use crate::isa::{CrossLane, Instruction, Op, Wait};
 
-/// Bounds the work that jumps into the middle of a run can cause.
+/// Bounds the work that jumps into the middle of a run can cause, and lets a position fit a byte.
 const MAX_BLOCK_LENGTH: usize = 256;
 
 /// A code object's executable segment.
@@ -22,6 +22,8 @@ pub struct Code {
 /// Instructions of which only the last can change the flow of control.
 pub struct Block {
     pub instructions: Vec<Instruction>,
+    /// The positions of the instructions that matter outside strict checking.
+    pub effective: Vec<u8>,
     /// The address after the last.
     pub end: u64,
     pub vgprs_needed: u32,
@@ -57,6 +59,7 @@ impl Code {
     fn decode_block(&self, address: u64) -> Block {
         let mut block = Block {
             instructions: Vec::new(),
+            effective: Vec::new(),
             end: address,
             vgprs_needed: 0,
             memory_instructions: 0,
@@ -76,6 +79,9 @@ impl Code {
             ));
             block.polls |=
                 matches!(op, Op::Transfer(transfer) if transfer.coherent && transfer.returns_data());
+            if !matches!(op, Op::Nop | Op::Wait(Wait { stores: None, .. })) {
+                block.effective.push(block.instructions.len() as u8);
+            }
             let last = matches!(op, Op::Control(_) | Op::Invalid(_));
             block.instructions.push(instruction);
             if last || block.instructions.len() == MAX_BLOCK_LENGTH {

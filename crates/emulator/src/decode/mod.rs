@@ -46,7 +46,13 @@ pub fn decode(words: &[u32], address: u64, scalar_float: bool) -> Instruction {
     let decoded = decoder.instruction();
     let length = decoder.length + usize::from(decoder.has_literal);
     let decoded = if length > words.len() { illegal("execution leaves the code") } else { decoded };
-    let op = decoded.unwrap_or_else(|fault| Op::Invalid(Box::new(fault)));
+    let mut op = decoded.unwrap_or_else(|fault| Op::Invalid(Box::new(fault)));
+    let vectors = match &mut op {
+        Op::Vector(vector) => std::slice::from_mut(vector),
+        Op::Pair(pair) => &mut **pair,
+        _ => &mut [],
+    };
+    vectors.iter_mut().for_each(|vector| vector.unmodified = !vector.is_modified());
     Instruction { op, address, size: 4 * length as u8, mnemonic: decoder.mnemonic }
 }
 

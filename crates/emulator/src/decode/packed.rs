@@ -172,7 +172,9 @@ impl Decoder<'_> {
         let target = self.bits(63, 56);
         let y = self.dual(self.bits(21, 17), 32, self.bits(55, 49) << 1 | !target & 1)?;
         let x = self.dual(self.bits(25, 22), 0, target)?;
-        for (index, banks) in [4, 4, 2].into_iter().enumerate() {
+        for (index, banks) in
+            [4, 4, 2].into_iter().enumerate().take(x.source_count.min(y.source_count).into())
+        {
             if let (Origin::Vgpr(a), Origin::Vgpr(b)) = (x.sources[index].origin, y.sources[index].origin)
                 && a % banks == b % banks
             {

@@ -2,7 +2,7 @@
 
 use super::{DOUBLE_WORD, Decoded, Decoder, LITERAL, WORD, illegal, unsupported};
 use crate::isa::compare::comparison;
-use crate::isa::operation::{Kind, Operation, Width, find};
+use crate::isa::operation::{Operation, Width, find};
 use crate::isa::scalar::{SOP1, SOP1_EXEC, SOP2, SOPC, SOPK};
 use crate::isa::{Control, HardwareRegister, Op, Origin, Scalar, ScalarWrite, System, Wait, sgpr};
 
@@ -23,7 +23,7 @@ impl Decoder<'_> {
         for (index, ty) in operation.sources().enumerate() {
             sources[index] = self.origin(codes[index], ty)?;
         }
-        let float = operation.sources().chain(operation.result).any(|ty| ty.kind == Kind::Float);
+        let float = operation.is_float();
         if float && !self.scalar_float {
             return illegal("this processor has no scalar floating-point unit");
         }

@@ -118,7 +118,7 @@ impl Decoder<'_> {
             let flag_target = if writes_exec { sgpr::EXEC.into() } else { fields.target };
             // On a comparison, `clamp` only asks for exceptions.
             let vector = self.bind(comparison.operation, Fields { flag_target, clamp: false, ..fields })?;
-            Vector { variant: comparison.variant, takes_env: false, ..vector }
+            Vector { variant: comparison.variant, ..vector }
         } else if let Some(operation) = operation(opcode) {
             self.mnemonic = operation.mnemonic;
             self.bind(operation, fields)?
@@ -138,7 +138,8 @@ impl Decoder<'_> {
 
     /// Resolves the fields against the operation's types.
     pub(super) fn bind(&mut self, operation: &'static Operation, fields: Fields) -> Decoded<Vector> {
-        let unused = Source { origin: Origin::Constant(0), ty: WORD, view: View::Plain, clear: 0, flip: 0 };
+        // A source that the operation lacks is v0, which costs nothing to fetch.
+        let unused = Source { origin: Origin::Vgpr(0), ty: WORD, view: View::Plain, clear: 0, flip: 0 };
         let (mut sources, mut source_count) = ([unused; 3], 0);
         for (index, ty) in operation.sources().enumerate() {
             let (mut code, mut high) = (fields.sources[index], fields.high >> index & 1 != 0);
@@ -182,7 +183,8 @@ impl Decoder<'_> {
             clamp: fields.clamp,
             output_scale: fields.output_scale as u8,
             variant: 0,
-            takes_env: operation.takes_env(),
+            float: operation.is_float(),
+            unmodified: false,
             dpp: None,
         })
     }

@@ -59,7 +59,7 @@ pub fn exchange(cross: &CrossLane, state: &mut State, around: &mut Surroundings)
                     );
                 }
             };
-            compute(&[vector], state, around.workspace, &around.setting);
+            compute(&vector, state, around.workspace, &around.setting);
             return Ok(());
         }
         CrossLane::Swizzle { target, source, ref from } => {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, fence};
 
 use redden_memory::{Access, Accessor, MemoryError, Region};
 
-use super::{Outcome, stop};
+use super::{Outcome, Stop, stop};
 use crate::isa::atomic::{Atomic, Flush};
 use crate::isa::{Cache, LANES, Row, each_lane};
 
@@ -17,6 +17,8 @@ pub struct Request {
     pub bytes: u32,
     /// It bypasses the caches.
     pub coherent: bool,
+    /// The instruction's position in its block.
+    pub index: u8,
 }
 
 #[derive(Clone)]
@@ -43,6 +45,9 @@ pub struct Direct<'m> {
     pub accessor: Accessor<'m>,
     /// Something happened that could end another wave's wait.
     pub changed: bool,
+    pub tolerates_stray_reads: bool,
+    /// The first tolerated read since this was last taken.
+    pub stray_read: Option<Stop>,
 }
 
 pub fn at_lane<T>(result: Result<T, MemoryError>, lane: usize) -> Outcome<T> {
@@ -113,6 +118,22 @@ impl Direct<'_> {
         Ok(())
     }
 
+    /// A load has failed: reads zeros instead, if that is allowed.
+    #[cold]
+    fn stray(&mut self, error: MemoryError, request: &Request, lane: usize, rows: &mut [Row]) -> Outcome {
+        if !(self.tolerates_stray_reads && self.accessor.memory().is_near_allocation(request.addresses[lane]))
+        {
+            return stop(error, Some(lane));
+        }
+        rows.iter_mut().for_each(|row| row.0[lane] = 0);
+        self.stray_read.get_or_insert(Stop {
+            kind: error.into(),
+            lane: Some(lane),
+            index: request.index.into(),
+        });
+        Ok(())
+    }
+
     fn store_lane(&mut self, address: u64, bytes: u32, lane: usize, rows: &[Row]) -> Result<(), MemoryError> {
         let value = rows.iter().rev().fold(0, |value, row| value << 32 | u128::from(row.0[lane]));
         if bytes <= 8 {
@@ -124,7 +145,7 @@ impl Direct<'_> {
 }
 
 // Programs publish a flag and a value in one 8-byte or 16-byte access, and count on its being indivisible.
-// Such accesses are coherent loads and wide stores, so those take the path that moves 8 bytes at once.
+// So coherent loads and all stores of those sizes take the path that does not split them into words.
 impl Port for Direct<'_> {
     fn load(&mut self, request: &Request, rows: &mut [Row]) -> Outcome {
         let mut lanes = request.lanes;
@@ -136,7 +157,9 @@ impl Port for Direct<'_> {
                 _ => lanes,
             };
             if let Some(lane) = each_lane(lanes).next() {
-                at_lane(self.load_lane(request.addresses[lane], request.bytes, lane, rows), lane)?;
+                if let Err(error) = self.load_lane(request.addresses[lane], request.bytes, lane, rows) {
+                    self.stray(error, request, lane, rows)?;
+                }
                 lanes &= lanes - 1;
             }
         }

@@ -86,32 +86,31 @@ pub fn run(block: &Block, state: &mut State, around: &mut Surroundings) -> Outco
 #[inline(always)]
 fn run_instructions(block: &Block, state: &mut State, around: &mut Surroundings) -> Outcome<Flow> {
     let mut flow = Flow::Continue(block.end);
-    for (index, instruction) in block.instructions.iter().enumerate() {
-        let vectors: &[_] = match &instruction.op {
-            Op::Vector(vector) => std::slice::from_ref(vector),
-            Op::Pair(pair) => &**pair,
-            Op::Nop => continue,
+    for &index in &block.effective {
+        let instruction = &block.instructions[usize::from(index)];
+        let outcome = match &instruction.op {
+            Op::Vector(vector) => {
+                vector::compute(vector, state, around.workspace, &around.setting);
+                continue;
+            }
+            Op::Pair(pair) => {
+                vector::compute_pair(pair, state, around.workspace, &around.setting);
+                continue;
+            }
             Op::Scalar(scalar) => {
                 scalar::compute(scalar, state);
                 continue;
             }
-            Op::Wait(wait) if wait.stores.is_none() => continue,
-            other => {
-                let outcome = match other {
-                    Op::Transfer(transfer) => transfer::transfer(transfer, state, around),
-                    Op::Control(control) => {
-                        steer(*control, block.end, state, around.setting.base).map(|to| flow = to)
-                    }
-                    _ => infrequent(other, instruction.address, index, state, around),
-                };
-                if let Err(mut stop) = outcome {
-                    stop.index = index;
-                    return Err(stop);
-                }
-                continue;
+            Op::Transfer(transfer) => transfer::transfer(transfer, index, state, around),
+            Op::Control(control) => {
+                steer(*control, block.end, state, around.setting.base).map(|to| flow = to)
             }
+            other => infrequent(other, instruction.address, index.into(), state, around),
         };
-        vector::compute(vectors, state, around.workspace, &around.setting);
+        if let Err(mut stop) = outcome {
+            stop.index = index.into();
+            return Err(stop);
+        }
     }
     Ok(flow)
 }

@@ -78,9 +78,10 @@ impl Mode {
         self.0 & 0xf == 0
     }
 
+    /// Round to nearest, keep denormals, DX10_CLAMP and IEEE.
     #[inline(always)]
-    pub fn keeps_all_denormals(self) -> bool {
-        self.0 & 0xf0 == 0xf0
+    pub fn is_default(self) -> bool {
+        self.0 == 0x3f0
     }
 
     #[inline(always)]

@@ -21,7 +21,7 @@ struct Route {
 }
 
 #[inline(always)]
-pub fn transfer(transfer: &Transfer, state: &mut State, around: &mut Surroundings) -> Outcome {
+pub fn transfer(transfer: &Transfer, index: u8, state: &mut State, around: &mut Surroundings) -> Outcome {
     let (exec, scalar) = (state.exec(), state.uniform(transfer.scalar_address));
     let zero = Row::default();
     let (low, high) = match transfer.vector_address {
@@ -43,7 +43,7 @@ pub fn transfer(transfer: &Transfer, state: &mut State, around: &mut Surrounding
     if matches!(transfer.space, Space::Global | Space::Flat) {
         let base = scalar.wrapping_add_signed(transfer.first.offset.into());
         let (lanes, bytes, coherent) = (exec & !(lds | scratch), transfer.bytes, transfer.coherent);
-        let request = route.global.insert(Request { addresses: [0; LANES], lanes, bytes, coherent });
+        let request = route.global.insert(Request { addresses: [0; LANES], lanes, bytes, coherent, index });
         for lane in 0..LANES {
             request.addresses[lane] =
                 (u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32).wrapping_add(base);

@@ -2,7 +2,7 @@
 
 use super::{Mode, Setting, State};
 use crate::isa::float::{F16, Float};
-use crate::isa::operation::{Env, Kind, Type, Width};
+use crate::isa::operation::{Env, Kind, Type, Width, for_each_simd_level};
 use crate::isa::{Dpp, LANES, Origin, Part, Row, Source, Vector, View, each_lane};
 
 /// Rows to work in, kept between instructions to save clearing them.
@@ -12,28 +12,44 @@ pub struct Workspace {
     results: [[Row; 2]; 2],
 }
 
-/// Runs one operation, or two that read their operands before either writes.
+/// The lanes that an operation writes, and their flags.
+type Masks = (u32, u32);
+
 #[inline(always)]
-pub fn compute(vectors: &[Vector], state: &mut State, workspace: &mut Workspace, setting: &Setting) {
-    let mut masks = [(0, 0); 2];
-    for ((vector, result), masks) in vectors.iter().zip(&mut workspace.results).zip(&mut masks) {
-        *masks = evaluate(vector, state, &mut workspace.operands, result, setting);
+pub fn compute(vector: &Vector, state: &mut State, workspace: &mut Workspace, setting: &Setting) {
+    let result = &mut workspace.results[0];
+    let masks = evaluate(vector, state, &mut workspace.operands, result, setting);
+    commit(vector, state, result, masks);
+}
+
+/// Both operations read their operands before either writes.
+#[inline(always)]
+pub fn compute_pair([x, y]: &[Vector; 2], state: &mut State, workspace: &mut Workspace, setting: &Setting) {
+    let [first, second] = &mut workspace.results;
+    let first_masks = evaluate(x, state, &mut workspace.operands, first, setting);
+    let second_masks = evaluate(y, state, &mut workspace.operands, second, setting);
+    commit(x, state, first, first_masks);
+    commit(y, state, second, second_masks);
+}
+
+#[inline(always)]
+fn commit(vector: &Vector, state: &mut State, result: &mut [Row; 2], (lanes, flags): Masks) {
+    state.set_sgpr(vector.flag_target, flags & lanes);
+    let Some(ty) = vector.operation.result else { return };
+    let target = usize::from(vector.target);
+    if ty.width == Width::Word {
+        return state.vgprs[target].merge(&result[0], lanes, u32::MAX);
     }
-    for ((vector, result), (lanes, flags)) in vectors.iter().zip(&mut workspace.results).zip(masks) {
-        state.set_sgpr(vector.flag_target, flags & lanes);
-        let Some(ty) = vector.operation.result else { continue };
-        let target = usize::from(vector.target);
-        if vector.part == Part::High {
-            result[0].apply(|value| value << 16);
-        }
-        state.vgprs[target].merge(&result[0], lanes, vector.part.mask());
-        if ty.width == Width::Double {
-            state.vgprs[target + 1].merge(&result[1], lanes, u32::MAX);
-        }
+    if vector.part == Part::High {
+        result[0].apply(|value| value << 16);
+    }
+    state.vgprs[target].merge(&result[0], lanes, vector.part.mask());
+    if ty.width == Width::Double {
+        state.vgprs[target + 1].merge(&result[1], lanes, u32::MAX);
     }
 }
 
-/// Returns the lanes to write, and their flags.
+/// Most instructions have no modifier and run in the default mode, and go straight to their kernel.
 #[inline(always)]
 fn evaluate(
     vector: &Vector,
@@ -41,18 +57,50 @@ fn evaluate(
     spare: &mut [[Row; 2]; 3],
     result: &mut [Row; 2],
     setting: &Setting,
-) -> (u32, u32) {
+) -> Masks {
+    type General = unsafe fn(&Vector, &State, &mut [[Row; 2]; 3], &mut [Row; 2], &Setting) -> Masks;
+    static GENERAL: [General; 3] = for_each_simd_level!(
+        <> (vector: &Vector, state: &State, spare: &mut [[Row; 2]; 3], result: &mut [Row; 2], setting: &Setting) -> Masks {
+            evaluate_generally(vector, state, spare, result, setting)
+        }
+    );
+    let direct = vector.unmodified && (!vector.float || state.mode.is_default() && setting.wobble == 0);
+    let Some(kernels) = vector.operation.kernels.as_ref().filter(|_| direct) else {
+        // SAFETY: `Setting::new` checked that the host has this level.
+        return unsafe { GENERAL[setting.simd as usize](vector, state, spare, result, setting) };
+    };
+    let [a, b, c] = spare;
+    let a = fetch_unaltered(vector.sources[0].origin, state, a);
+    let b = fetch_unaltered(vector.sources[1].origin, state, b);
+    let c = fetch_unaltered(vector.sources[2].origin, state, c);
+    let flags = vector.flag_source.map_or(0, |source| state.uniform(source) as u32);
+    let env = Env { ieee: true, variant: vector.variant, ..Env::default() };
+    // SAFETY: as above.
+    (state.exec(), unsafe { kernels[setting.simd as usize](a, b, c, flags, env, result) })
+}
+
+#[inline(always)]
+fn evaluate_generally(
+    vector: &Vector,
+    state: &State,
+    spare: &mut [[Row; 2]; 3],
+    result: &mut [Row; 2],
+    setting: &Setting,
+) -> Masks {
     let (mode, mut lanes) = (state.mode, state.exec());
     let [a, b, c] = spare;
     let a = match &vector.dpp {
         None => fetch(&vector.sources[0], state, a),
         Some(dpp) => fetch_shuffled(&vector.sources[0], dpp, state, a, &mut lanes),
     };
-    let b = if vector.source_count > 1 { fetch(&vector.sources[1], state, b) } else { b };
-    let c = if vector.source_count > 2 { fetch(&vector.sources[2], state, c) } else { c };
+    let (b, c) = (fetch(&vector.sources[1], state, b), fetch(&vector.sources[2], state, c));
 
     let flags = vector.flag_source.map_or(0, |source| state.uniform(source) as u32);
-    let ordinary = !vector.takes_env || (mode.rounds_to_nearest() && setting.wobble == 0 && !vector.clamp);
+    let float = vector.operation.result.filter(|ty| ty.kind == Kind::Float);
+    let ordinary = match float {
+        Some(_) => mode.rounds_to_nearest() && (setting.wobble == 0 || !vector.operation.is_transcendental()),
+        None => !vector.clamp,
+    };
     let flags = match &vector.operation.kernels {
         Some(kernels) if ordinary => {
             let env = Env { ieee: mode.ieee(), variant: vector.variant, ..Env::default() };
@@ -68,9 +116,7 @@ fn evaluate(
             result,
         ),
     };
-    if (!mode.keeps_all_denormals() || vector.clamp)
-        && let Some(Type { width, kind: Kind::Float }) = vector.operation.result
-    {
+    if let Some(Type { width, .. }) = float {
         if vector.clamp || vector.output_scale != 0 {
             modify_output(vector, width, mode, result);
         }
@@ -102,31 +148,28 @@ fn lane_by_lane(
     set
 }
 
-/// Borrows a register if it can be used as it is, and otherwise builds the operand in `spare`.
+/// Borrows a vector register, or spreads a scalar over `spare`.
+#[inline(always)]
+fn fetch_unaltered<'a>(origin: Origin, state: &'a State, spare: &'a mut [Row; 2]) -> &'a [Row; 2] {
+    if let Origin::Vgpr(number) = origin {
+        return state.vgpr_pair(number);
+    }
+    let value = state.uniform(origin);
+    *spare = [Row([value as u32; LANES]), Row([(value >> 32) as u32; LANES])];
+    spare
+}
+
 #[inline(always)]
 fn fetch<'a>(source: &Source, state: &'a State, spare: &'a mut [Row; 2]) -> &'a [Row; 2] {
     let flushed = source.ty.kind == Kind::Float && state.mode.flushes_input(source.ty.width);
-    let altered = source.view != View::Plain || source.clear | source.flip != 0 || flushed;
-    let wide = source.ty.width == Width::Double;
-    if let Origin::Vgpr(number) = source.origin {
-        let rows = state.vgpr_pair(number);
-        if !altered {
-            return rows;
-        }
-        spare[0] = rows[0];
-        if wide {
-            spare[1] = rows[1];
-        }
-    } else {
-        let value = state.uniform(source.origin);
-        spare[0] = Row([value as u32; LANES]);
-        if wide {
-            spare[1] = Row([(value >> 32) as u32; LANES]);
-        }
+    if !(source.is_modified() || flushed) {
+        return fetch_unaltered(source.origin, state, spare);
     }
-    if altered {
-        alter(source, flushed, spare);
+    match source.origin {
+        Origin::Vgpr(number) => *spare = *state.vgpr_pair(number),
+        scalar => _ = fetch_unaltered(scalar, state, spare),
     }
+    alter(source, flushed, spare);
     spare
 }
 

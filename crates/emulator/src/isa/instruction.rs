@@ -91,9 +91,20 @@ pub struct Vector {
     /// The `omod` field.
     pub output_scale: u8,
     pub variant: u8,
-    /// Rounding modes, saturation and wobble can change the result.
-    pub takes_env: bool,
     pub dpp: Option<Box<Dpp>>,
+    /// The MODE register matters.
+    pub float: bool,
+    /// It has no modifier and no DPP.
+    pub unmodified: bool,
+}
+
+impl Vector {
+    pub fn is_modified(&self) -> bool {
+        self.sources.iter().any(Source::is_modified)
+            || self.clamp
+            || self.output_scale != 0
+            || self.dpp.is_some()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +115,13 @@ pub struct Source {
     /// Sign bits that `abs` clears, and that `neg` then flips. They are in the high word of a double.
     pub clear: u32,
     pub flip: u32,
+}
+
+impl Source {
+    #[inline(always)]
+    pub fn is_modified(&self) -> bool {
+        self.view != View::Plain || self.clear | self.flip != 0
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

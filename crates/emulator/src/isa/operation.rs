@@ -207,9 +207,15 @@ impl Operation {
         self.arguments.iter().any(|role| matches!(role, Role::Flag))
     }
 
-    /// Whether rounding modes and saturation can change its result.
-    pub fn takes_env(&self) -> bool {
-        self.arguments.iter().any(|role| matches!(role, Role::Env))
+    /// Whether the MODE register applies to it.
+    pub fn is_float(&self) -> bool {
+        self.sources().chain(self.result).any(|ty| ty.kind == Kind::Float)
+    }
+
+    /// Whether it is one of the vector ALU's exp, log, rcp, rsq, sqrt, sin and cos.
+    #[inline(always)]
+    pub fn is_transcendental(&self) -> bool {
+        matches!(self.opcode, 0x1a5..=0x1b6 | 0x1d4..=0x1d8 | 0x1e0 | 0x1e1)
     }
 }
 

@@ -43,6 +43,21 @@ fn dot2_brain(a: BrainPair, b: BrainPair, c: u16) -> u16 {
     if sum & 0x7f80 == 0 { sum & 0x8000 } else { sum }
 }
 
+/// The whole part of a magnitude, saturated, and zero for a NaN. Unlike a cast, this vectorises.
+#[inline(always)]
+fn whole_part(value: f32) -> u32 {
+    let shift = 158 - value.exponent();
+    let whole = (value.to_bits() << 8 | 1 << 31).wrapping_shr(shift as u32);
+    let saturated = if shift < 0 { u32::MAX } else { whole };
+    if (shift > 31) | value.is_nan() { 0 } else { saturated }
+}
+
+#[inline(always)]
+fn to_signed(value: f32) -> u32 {
+    let whole = whole_part(value);
+    if value < 0.0 { whole.min(1 << 31).wrapping_neg() } else { whole.min(i32::MAX as u32) }
+}
+
 fn signed_normal(value: f64) -> i16 {
     (value.clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16
 }
@@ -104,8 +119,8 @@ pub static OPERATIONS: &[Operation] = operations! {
     0x184 v_cvt_f64_i32 simd (a: i32) -> f64 = a.into();
     0x185 v_cvt_f32_i32 simd (a: i32, env: Env) -> f32 = f32::convert(a.into(), env);
     0x186 v_cvt_f32_u32 simd (a: u32, env: Env) -> f32 = f32::convert(a.into(), env);
-    0x187 v_cvt_u32_f32 simd (a: f32) -> u32 = a as u32;
-    0x188 v_cvt_i32_f32 simd (a: f32) -> i32 = a as i32;
+    0x187 v_cvt_u32_f32 simd (a: f32) -> u32 = if a < 0.0 { 0 } else { whole_part(a) };
+    0x188 v_cvt_i32_f32 simd (a: f32) -> u32 = to_signed(a);
     0x18a v_cvt_f16_f32 simd (a: f32, env: Env) -> F16 = F16::convert(a.into(), env);
     0x18b v_cvt_f32_f16 simd (a: F16) -> f32 = f32::exactly(a.widen());
     0x18c v_cvt_nearest_i32_f32 (a: f32) -> i32 = (a.widen() + 0.5).floor() as i32;

@@ -66,12 +66,11 @@ impl Module {
         launch: &Launch,
         options: &Options,
     ) -> Result<Stats, Fault> {
-        let fault = |(kind, site)| Fault { kernel: kernel.into(), site, kind };
-        let unknown = || fault((FaultKind::Launch("the code object has no such kernel".into()), None));
-        let kernel = self.code_object.kernel(kernel).ok_or_else(unknown)?;
-        let dispatch = Dispatch::new(&self.code_object.0.code, self.base, memory, kernel, launch, options)
-            .map_err(|kind| fault((kind, None)))?;
-        let (stats, time) = schedule::run(&dispatch, self.clock.load(Relaxed)).map_err(fault)?;
+        let refused = |kind| Fault { kernel: kernel.into(), site: None, kind };
+        let unknown = || refused(FaultKind::Launch("the code object has no such kernel".into()));
+        let (code, kernel) = (&self.code_object.0.code, self.code_object.kernel(kernel).ok_or_else(unknown)?);
+        let dispatch = Dispatch::new(code, self.base, memory, kernel, launch, options).map_err(refused)?;
+        let (stats, time) = schedule::run(&dispatch, self.clock.load(Relaxed))?;
         self.clock.fetch_max(time, Relaxed);
         Ok(stats)
     }

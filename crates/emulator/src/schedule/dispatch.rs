@@ -8,7 +8,7 @@ use crate::execute::{Mode, Setting, State};
 use crate::isa::{LANES, Row, sgpr};
 use crate::loader::Descriptor;
 use crate::random::mix;
-use crate::{ArgumentKind, FaultKind, Kernel, Launch, Options};
+use crate::{ArgumentKind, Fault, FaultKind, Kernel, Launch, Options};
 
 const MAX_LDS: u64 = 64 << 10;
 const MAX_BLOCK: u64 = 1024;
@@ -20,6 +20,7 @@ const QUEUE_SIZE: usize = 256;
 
 /// A launch that has been checked, with its arguments in device memory.
 pub struct Dispatch<'a> {
+    kernel: &'a str,
     pub code: &'a Code,
     pub memory: &'a Memory,
     pub options: &'a Options,
@@ -53,7 +54,7 @@ impl<'a> Dispatch<'a> {
         code: &'a Code,
         base: u64,
         memory: &'a Memory,
-        kernel: &Kernel,
+        kernel: &'a Kernel,
         launch: &Launch,
         options: &'a Options,
     ) -> Result<Self, FaultKind> {
@@ -108,6 +109,7 @@ impl<'a> Dispatch<'a> {
         let wobble = options.wobble.map_or(0, |seed| mix(seed.wrapping_add(1)) as u16 | 1);
         let (setting, cooperative) = (Setting::new(options.simd, wobble, base), launch.cooperative);
         Ok(Self {
+            kernel: &kernel.name,
             code,
             memory,
             options,
@@ -120,6 +122,10 @@ impl<'a> Dispatch<'a> {
             fresh,
             group_bytes,
         })
+    }
+
+    pub fn fault(&self, kind: FaultKind) -> Fault {
+        Fault { kernel: self.kernel.into(), site: None, kind }
     }
 
     pub fn group_count(&self) -> u64 {

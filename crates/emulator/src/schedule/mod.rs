@@ -16,12 +16,10 @@ pub use dispatch::Dispatch;
 
 use self::watchdog::Progress;
 use self::worker::Worker;
-use crate::{FaultKind, Site, Stats};
+use crate::{Fault, FaultKind, Stats};
 
 /// A launch runs on the calling thread alone until it has proved longer than starting a thread.
 const INSTRUCTIONS_BEFORE_THREADS: u64 = 20_000;
-
-pub type Failure = (FaultKind, Option<Site>);
 
 /// What the workers of a launch have in common.
 struct Shared {
@@ -29,18 +27,18 @@ struct Shared {
     next_group: AtomicU64,
     steps: AtomicU64,
     progress: Progress,
-    failure: OnceLock<Failure>,
+    failure: OnceLock<Fault>,
     failed: AtomicBool,
 }
 
 /// Runs a launch whose clocks start at `time`.
-pub fn run(dispatch: &Dispatch, time: u64) -> Result<(Stats, u64), Failure> {
+pub fn run(dispatch: &Dispatch, time: u64) -> Result<(Stats, u64), Fault> {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     let (options, groups) = (dispatch.options, dispatch.group_count());
     let needed = dispatch.group_bytes.saturating_mul(if dispatch.cooperative { groups } else { 1 });
     if needed > options.memory_limit {
-        return Err((FaultKind::MemoryLimit(options.memory_limit), None));
+        return Err(dispatch.fault(FaultKind::MemoryLimit(options.memory_limit)));
     }
     let threads = if options.threads == 0 { *CORES } else { options.threads };
     let workers = (threads as u64).min(groups).min(options.memory_limit / dispatch.group_bytes) as usize;
@@ -90,6 +88,7 @@ pub fn run(dispatch: &Dispatch, time: u64) -> Result<(Stats, u64), Failure> {
         total.wave_instructions += stats.wave_instructions;
         total.memory_instructions += stats.memory_instructions;
         total.executed.extend(stats.executed);
+        total.stray_read = stats.stray_read.or(total.stray_read);
         end = end.max(time);
     }
     total.executed.sort_unstable();

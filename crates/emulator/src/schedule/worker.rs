@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::group::{Group, Status};
+use super::group::{Group, Status, Wave};
 use super::watchdog::Watchdog;
-use super::{Dispatch, Failure, Shared};
+use super::{Dispatch, Shared};
 use crate::decode::Block;
 use crate::execute::global::Direct;
 use crate::execute::{self, Flow, Outcome, Setting, Stop, Surroundings, Workspace, stop};
 use crate::isa::each_lane;
 use crate::random::{Random, mix};
 use crate::strict::Checker;
-use crate::{FaultKind, Site, Stats, Violation};
+use crate::{Fault, FaultKind, Site, Stats, Violation};
 
 /// The length of a turn, in instructions.
 const TURN: usize = 4096;
@@ -65,7 +65,12 @@ impl<'a> Worker<'a> {
         setting.time = time;
         let core = Core {
             dispatch,
-            memory: Direct { accessor: dispatch.memory.accessor(), changed: false },
+            memory: Direct {
+                accessor: dispatch.memory.accessor(),
+                changed: false,
+                tolerates_stray_reads: options.tolerate_stray_reads,
+                stray_read: None,
+            },
             workspace: Box::default(),
             setting,
             checker: Checker::new(dispatch.code.has_transcendental_hazard()),
@@ -143,7 +148,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Gives every wave a turn.
-    fn pass(&mut self) -> Result<(), Failure> {
+    fn pass(&mut self) -> Result<(), Fault> {
         let waves = self.dispatch.waves_per_group();
         self.order.clear();
         self.order
@@ -176,7 +181,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Retires finished work-groups, and deals with waves that wait.
-    fn review(&mut self) -> Result<(), Failure> {
+    fn review(&mut self) -> Result<(), Fault> {
         let progress = &self.shared.progress;
         if std::mem::take(&mut self.core.memory.changed) {
             progress.advance();
@@ -212,7 +217,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Blames a wave that spins on a stale cache line if there is one, and otherwise the first that spins.
-    fn deadlock(&self) -> Failure {
+    fn deadlock(&self) -> Fault {
         let waves = self
             .groups
             .iter()
@@ -221,7 +226,7 @@ impl<'a> Worker<'a> {
         let suspects = spinning
             .map(|(group, i, wave)| (group, i, wave.checks.as_ref().and_then(|checks| checks.stale_read)));
         let Some((group, wave, stale)) = suspects.min_by_key(|(.., stale)| stale.is_none()) else {
-            return (FaultKind::Deadlock, None);
+            return self.dispatch.fault(FaultKind::Deadlock);
         };
         let kind = stale.map_or(FaultKind::Deadlock, |address| Violation::StaleRead { address }.into());
         self.core.failure(group, wave, Stop { kind, lane: None, index: 0 })
@@ -231,7 +236,7 @@ impl<'a> Worker<'a> {
 impl Core<'_> {
     /// Runs a wave for about `length` instructions, or until it must wait. On a fault, its `pc` is the block's.
     fn turn(&mut self, group: &mut Group, index: usize, length: usize) -> Outcome {
-        let Group { waves, lds, checks: group_checks, .. } = group;
+        let Group { id, waves, lds, checks: group_checks } = group;
         let wave = &mut waves[index];
         self.setting.wave_index = index as u32;
         let (mut spent, mut polled) = (0, wave.status != Status::Running);
@@ -255,6 +260,9 @@ impl Core<'_> {
                     self.checker.run(block, &mut wave.state, around, checks.0, checks.1)?
                 }
             };
+            if self.memory.stray_read.is_some() {
+                self.note_stray_read(*id, wave, index);
+            }
             if let Some(covered) = &mut self.covered {
                 covered.insert(wave.pc);
             }
@@ -287,16 +295,24 @@ impl Core<'_> {
         Ok(())
     }
 
-    fn failure(&self, group: &Group, index: usize, stop: Stop) -> Failure {
-        let wave = &group.waves[index];
+    #[cold]
+    fn note_stray_read(&mut self, group: [u32; 3], wave: &Wave, index: usize) {
+        if let Some(stop) = self.memory.stray_read.take().filter(|_| self.stats.stray_read.is_none()) {
+            self.stats.stray_read = Some(Box::new(self.locate(group, wave, index, stop)));
+        }
+    }
+
+    fn failure(&self, group: &Group, index: usize, stop: Stop) -> Fault {
+        self.locate(group.id, &group.waves[index], index, stop)
+    }
+
+    fn locate(&self, block: [u32; 3], wave: &Wave, index: usize, stop: Stop) -> Fault {
         let instruction =
             self.dispatch.code.block(wave.pc).and_then(|block| block.instructions.get(stop.index));
         let (pc, mnemonic) = instruction.map_or((wave.pc, "instruction"), |i| (i.address, i.mnemonic));
         let lane = stop.lane.or(each_lane(wave.state.exec()).next()).unwrap_or(0);
-        (
-            stop.kind,
-            Some(Site { block: group.id, thread: self.dispatch.thread_id(index, lane), pc, mnemonic }),
-        )
+        let site = Site { block, thread: self.dispatch.thread_id(index, lane), pc, mnemonic };
+        Fault { site: Some(site), ..self.dispatch.fault(stop.kind) }
     }
 }
 

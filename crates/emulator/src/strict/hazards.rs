@@ -21,16 +21,12 @@ enum Previous {
 #[derive(Default)]
 pub struct Hazards {
     vector_instructions: u64,
-    /// For the latest transcendental instructions: the register written, and the last count that is too early.
-    in_flight: [(u32, u64); TRANSCENDENTALS_IN_FLIGHT],
+    /// For the latest transcendental instructions: the first and last slot written, and the last count that
+    /// is too early to read them.
+    in_flight: [(usize, usize, u64); TRANSCENDENTALS_IN_FLIGHT],
     /// The latest vector ALU instruction.
     previous: Previous,
     released: bool,
-}
-
-/// The VOP3 opcodes of exp, log, rcp, rsq, sqrt, sin and cos.
-fn is_transcendental(opcode: u16) -> bool {
-    matches!(opcode, 0x1a5..=0x1b6 | 0x1d4..=0x1d8 | 0x1e0 | 0x1e1)
 }
 
 impl Hazards {
@@ -63,9 +59,9 @@ impl Hazards {
     #[inline]
     fn issue_vector(&mut self, op: &Op, usage: &Usage, transcendental_hazard: bool) -> Result<(), Violation> {
         self.vector_instructions += 1;
-        for (register, last_early) in self.in_flight {
+        for (first, last, last_early) in self.in_flight {
             if self.vector_instructions <= last_early
-                && usage.reads.0.iter().any(|slot| slot.vgpr() == Some(register))
+                && usage.reads.0.iter().any(|slot| (first..=last).contains(&slot.index()))
             {
                 return Err(Violation::Hazard(
                     "a transcendental result is read too soon, without s_waitcnt_depctr",
@@ -92,9 +88,11 @@ impl Hazards {
             Op::Vector(vector) if vector.operation.result.is_none() && vector.flag_target == sgpr::EXEC => {
                 self.previous = Previous::CompareToExec;
             }
-            Op::Vector(vector) if transcendental_hazard && is_transcendental(vector.operation.opcode) => {
+            Op::Vector(vector) if transcendental_hazard && vector.operation.is_transcendental() => {
                 let last_early = self.vector_instructions + TRANSCENDENTAL_SHADOW;
-                self.in_flight = [(vector.target.into(), last_early), self.in_flight[0]];
+                let [first, last] = [usage.writes.0.first(), usage.writes.0.last()]
+                    .map(|slot| slot.map_or(0, |slot| slot.index()));
+                self.in_flight = [(first, last, last_early), self.in_flight[0]];
             }
             _ => {}
         }

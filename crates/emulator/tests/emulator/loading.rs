@@ -1,0 +1,75 @@
+//! Code objects as files: metadata, relocations, and damage.
+
+use redden_emulator::{ArgumentKind, CodeObject, Launch, LoadError, Module, Options};
+use redden_memory::Memory;
+
+use crate::support::{Device, Random, compile, strict};
+
+const GLOBALS: &str = "
+    #define EXPORT __attribute__((visibility(\"default\")))
+    EXPORT u32 counter, table[3] = {5, 6, 7}, *chosen = table + 2;
+    KERNEL test(GLOBAL u32 *out) { *out = *chosen + counter++ + THREADS; }";
+
+#[test]
+fn globals_are_initialised_relocated_and_kept() {
+    let device = Device::new(&compile(GLOBALS, &[]));
+    assert_eq!(device.run("test", [1, 1], &[0], &strict()), Ok(vec![8]));
+    let table = device.module.global("table").unwrap();
+    assert_eq!(table.end - table.start, 12);
+    device.memory.write(table.start + 8, &[70]).unwrap();
+    assert_eq!(device.run("test", [1, 1], &[0], &strict()), Ok(vec![72]));
+
+    let kernel = device.module.code_object().kernel("test").unwrap();
+    assert_eq!((kernel.arguments[0].size, kernel.arguments[0].kind), (8, ArgumentKind::GlobalBuffer));
+    assert!(kernel.arguments[1..].iter().all(|argument| argument.kind.is_hidden()));
+}
+
+#[test]
+fn an_undefined_symbol_is_named() {
+    let source = "extern __attribute__((visibility(\"default\"))) u32 absent; KERNEL test(GLOBAL u32 *out) { *out = absent; }";
+    let (code, memory) = (CodeObject::parse(&compile(source, &["-fPIC"])).unwrap(), Memory::new());
+    assert_eq!(Module::load(&code, &memory).err(), Some(LoadError::UndefinedSymbol("absent".into())));
+    assert_eq!(memory.allocations(), []);
+}
+
+#[test]
+fn other_processors_are_refused() {
+    assert!(matches!(
+        CodeObject::parse(&compile(GLOBALS, &["-mcpu=gfx1200"])),
+        Err(LoadError::Unsupported(_))
+    ));
+    for processor in ["gfx1101", "gfx1102", "gfx1103", "gfx1150"] {
+        assert_eq!(
+            CodeObject::parse(&compile(GLOBALS, &[&format!("-mcpu={processor}")])).unwrap().target(),
+            processor
+        );
+    }
+}
+
+#[test]
+fn damaged_files_fail_cleanly() {
+    let file = compile(include_str!("kernels/cooperation.c"), &[]);
+    let filled: Vec<_> =
+        (0..file.len()).filter(|&i| file[i & !3..].iter().take(4).any(|&byte| byte != 0)).collect();
+    let (mut random, mut outcomes) = (Random(5), [0; 3]);
+    for round in 0..3000 {
+        let mut damaged = file.clone();
+        for _ in 0..1 + round % 20 {
+            damaged[filled[random.bits() as usize % filled.len()]] ^= 1 << (random.bits() % 8);
+        }
+        let memory = Memory::new();
+        let Ok(module) = CodeObject::parse(&damaged).and_then(|code| Module::load(&code, &memory)) else {
+            outcomes[0] += 1;
+            continue;
+        };
+        let arguments = memory.allocate(4096).unwrap().to_le_bytes();
+        let launch =
+            Launch { grid: [2, 1, 1], block: [40, 1, 1], arguments: &arguments, ..Launch::default() };
+        let options =
+            Options { step_limit: Some(2000), memory_limit: 1 << 24, strict: round % 2 == 0, ..strict() };
+        for kernel in module.code_object().kernels() {
+            outcomes[1 + usize::from(module.launch(&memory, &kernel.name, &launch, &options).is_ok())] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "refused, faulted, ran: {outcomes:?}");
+}

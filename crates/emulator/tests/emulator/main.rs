@@ -1,0 +1,11 @@
+//! The emulator on code that LLVM compiles or assembles natively, with no translator involved.
+
+mod encodings;
+mod expressions;
+mod faults;
+mod lanes;
+mod loading;
+mod rounding;
+mod scheduling;
+mod strict;
+mod support;
