@@ -61,10 +61,20 @@ impl Image {
     /// `source` names the bytes in messages.
     pub fn choose(bytes: &[u8], source: &str) -> Result<Self> {
         let assembled = crate::ptx::assemble_if_needed(bytes, source)?;
-        let input = redden_sass::read(source, assembled.as_deref().unwrap_or(bytes), &ReadOptions::default());
+        let bytes = assembled.as_deref().unwrap_or(bytes);
+        if !Self::is_binary(|index| bytes.get(index).copied()) {
+            return Err(Error::BadImage(format!("{source} is not a fatbin, a cubin or PTX")));
+        }
+        let input = redden_sass::read(source, bytes, &ReadOptions::default());
         let unusable = if redden_sass::best_arch(bytes).is_some() { Error::BadImage } else { Error::NoImage };
         let module = input.map_err(|error| unusable(error.to_string()))?.modules.into_iter().next();
         module.map(Self::from).ok_or_else(|| Error::NoImage(format!("{source} holds no machine code")))
+    }
+
+    /// Whether it starts as a fatbin or cubin does. No byte is asked for after the first that rules both out.
+    pub fn is_binary(byte_at: impl Fn(usize) -> Option<u8>) -> bool {
+        let starts_with = |magic: &[u8; 4]| (0..4).all(|index| byte_at(index) == Some(magic[index]));
+        starts_with(b"\x7fELF") || starts_with(&0xBA55_ED50_u32.to_le_bytes())
     }
 
     /// The architecture that [`Image::choose`] would take, found cheaply.

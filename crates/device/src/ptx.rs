@@ -37,6 +37,9 @@ pub fn architecture_for(bytes: &[u8]) -> Option<u32> {
 }
 
 pub fn find_ptxas() -> Option<PathBuf> {
+    if let Some(named) = crate::settings::path_variable("REDDEN_PTXAS") {
+        return which::which(named).ok();
+    }
     let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(crate::settings::path_variable);
     let mut installed = toolkits.chain(["/usr/local/cuda".into()]).map(|toolkit| toolkit.join("bin/ptxas"));
     which::which("ptxas").ok().or_else(|| installed.find(|path| path.is_file()))
@@ -50,8 +53,8 @@ pub fn assemble_if_needed(bytes: &[u8], source: &str) -> Result<Option<Vec<u8>>>
     let assemble = || {
         let ptxas = ptxas.ok_or_else(|| {
             Error::NoImage(format!(
-                "{source} holds only PTX, and ptxas is not on PATH to turn it into machine code; \
-                 install the CUDA compiler, or rebuild the program with -arch=sm_{target}"
+                "{source} holds only PTX, and there is no ptxas to turn it into machine code; \
+                 put ptxas on PATH or in REDDEN_PTXAS, or rebuild the program with -arch=sm_{target}"
             ))
         })?;
         run(&ptxas, &text, target)

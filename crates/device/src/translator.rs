@@ -54,7 +54,9 @@ impl Translator {
     fn key(&self, image: &Image, kernel: &str) -> Key {
         let translator = concat!(env!("CARGO_PKG_VERSION"), " ", env!("TRANSLATOR_FINGERPRINT"));
         let options = format!("{:?}", self.options);
-        let compiler = self.toolchain.as_ref().ok().map(Toolchain::identity);
+        let compiler =
+            self.toolchain.as_ref().ok().filter(|tools| self.target().is_amd() || tools.clang().is_ok());
+        let compiler = compiler.map(Toolchain::identity);
         Key::new(&[translator.as_bytes(), options.as_bytes(), image.digest(), kernel.as_bytes()], compiler)
     }
 

@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::context::Context;
 use crate::graph::Graph;
 use crate::handles::{Handle, lock};
 use crate::status::{Result, Status};
@@ -31,6 +30,10 @@ pub struct Membership {
 impl Membership {
     pub fn is_valid(&self) -> bool {
         !self.capture.is_invalid.load(Ordering::Relaxed)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        lock(&self.capture.streams).is_empty()
     }
 
     pub fn invalidate(&self, cause: Status) -> Status {
@@ -98,14 +101,10 @@ pub fn end(stream: &Stream) -> Result<Handle> {
     Status::CAPTURE_UNJOINED.unless(all_joined).map(|()| capture.graph.handle)
 }
 
-/// Work on the legacy stream would have to wait for every blocking stream, and one under capture never runs.
-pub fn forbid_legacy_work(context: &Context) -> Result<()> {
-    let open = lock(&OPEN).clone();
-    for capture in open {
-        if lock(&capture.streams).iter().any(|stream| stream.context.is(context) && stream.is_blocking()) {
-            capture.is_invalid.store(true, Ordering::Relaxed);
-            return Err(Status::CAPTURE_IMPLICIT);
-        }
-    }
-    Ok(())
+/// Spoils every capture that holds such a stream, and tells whether there was one.
+pub fn invalidate_where(is_affected: impl Fn(&Stream) -> bool) -> bool {
+    let mut affected = lock(&OPEN).clone();
+    affected.retain(|capture| lock(&capture.streams).iter().any(|stream| is_affected(stream)));
+    affected.iter().for_each(|capture| capture.is_invalid.store(true, Ordering::Relaxed));
+    !affected.is_empty()
 }

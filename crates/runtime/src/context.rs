@@ -125,7 +125,7 @@ impl Context {
 
     /// The value of a `cudaLimit`.
     pub fn limit(&self, limit: u32) -> Result<usize> {
-        let default = crate::limits::ADJUSTABLE.get(limit as usize).ok_or(Status::UNSUPPORTED_LIMIT)?;
+        let default = crate::limits::ADJUSTABLE.get(limit as usize).ok_or(Status::INVALID_VALUE)?;
         Ok(*lock(&self.preferences).limits.get(&limit).unwrap_or(default))
     }
 
@@ -173,6 +173,13 @@ impl Context {
         self.after_wait(self.device.wait_for_all())?;
         self.pools.trim();
         Ok(())
+    }
+
+    /// A program that asks to wait for everything also asks to wait for streams under capture, which never run.
+    pub fn synchronize_on_request(&self) -> Result<()> {
+        Status::CAPTURE_UNSUPPORTED
+            .unless(!crate::capture::invalidate_where(|stream| stream.context.is(self)))?;
+        self.synchronize()
     }
 
     /// Gives back everything, and forgets a fault.

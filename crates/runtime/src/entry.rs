@@ -79,13 +79,12 @@ pub fn wants_thread_stream() -> bool {
 /// Surrounds a call that answers with a status.
 pub fn answer(name: &'static str, body: &dyn Fn() -> Result<()>) -> i32 {
     let outer = CALL.replace(name);
-    let mut status = match catch_unwind(AssertUnwindSafe(body)) {
+    let status = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(result) => result.err().unwrap_or(Status::SUCCESS),
         Err(_) => fail(Status::UNKNOWN, "internal error; please report it"),
     };
-    if is_driver_call() {
-        status = status.for_driver();
-    } else if status != Status::SUCCESS && status != Status::NOT_READY {
+    let status = status.as_told_by(is_driver_call(), crate::process::Release::likeliest());
+    if !is_driver_call() && status != Status::SUCCESS && status != Status::NOT_READY {
         LAST_ERROR.set(status);
     }
     CALL.set(outer);

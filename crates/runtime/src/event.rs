@@ -61,13 +61,15 @@ impl Event {
         match &*lock(&self.point) {
             Point::Unrecorded => Ok(None),
             Point::Queued(marker) => Ok(Some(Arc::clone(marker))),
-            Point::Captured(_) => Err(Status::CAPTURED_EVENT),
+            Point::Captured(place) if place.has_ended() => Err(Status::INVALID_VALUE),
+            Point::Captured(place) => Err(place.invalidate(Status::CAPTURED_EVENT)),
         }
     }
 
     /// Makes a stream that is not capturing wait for the event.
     pub fn hold(&self, stream: &Stream) -> Result<()> {
-        self.marker()?.map_or(Ok(()), |marker| stream.context.check(marker.hold(&*stream.context.device, stream.queue)))
+        self.marker()?
+            .map_or(Ok(()), |marker| stream.context.check(marker.hold(&*stream.context.device, stream.queue)))
     }
 
     /// Makes any stream wait for the event. A captured event draws the stream into its capture.

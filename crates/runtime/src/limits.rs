@@ -5,7 +5,6 @@ use redden_device::{KernelInfo, Launch};
 use crate::context::Context;
 use crate::handles::lock;
 use crate::library::Function;
-use crate::process::Release;
 use crate::status::{Result, Status};
 
 pub const WARP: u32 = 32;
@@ -64,14 +63,10 @@ pub fn resident_blocks(
 
 pub fn check_launch(context: &'static Context, function: &Function, launch: &Launch) -> Result<()> {
     let info = function.info(context)?;
-    let bad_shape = match Release::likeliest() {
-        Release::Cuda12 => Status::INVALID_CONFIGURATION,
-        Release::Cuda13 => Status::INVALID_VALUE,
-    };
     let fits = |shape: [u32; 3], most: [u32; 3]| (0..3).all(|axis| (1..=most[axis]).contains(&shape[axis]));
-    bad_shape.unless(fits(launch.grid, GRID) && fits(launch.block, BLOCK))?;
+    Status::INVALID_CONFIGURATION.unless(fits(launch.grid, GRID) && fits(launch.block, BLOCK))?;
     let threads: u32 = launch.block.iter().product();
-    bad_shape.unless(threads <= BLOCK_THREADS)?;
+    Status::INVALID_CONFIGURATION.unless(threads <= BLOCK_THREADS)?;
     Status::INVALID_VALUE.unless(info.most_threads.is_none_or(|most| threads <= most))?;
     Status::INVALID_VALUE.unless(info.required_block.is_none_or(|required| required == launch.block))?;
     Status::OUT_OF_RESOURCES.unless(threads <= most_threads(&info))?;

@@ -4,6 +4,8 @@ use std::ffi::CStr;
 
 use redden_device::{Error, FaultKind};
 
+use crate::process::Release;
+
 pub type Result<T> = std::result::Result<T, Status>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ statuses! {
     201 INVALID_CONTEXT: c"cudaErrorDeviceUninitialized" c"CUDA_ERROR_INVALID_CONTEXT" c"invalid device context";
     209 NO_IMAGE: c"cudaErrorNoKernelImageForDevice" c"CUDA_ERROR_NO_BINARY_FOR_GPU"
         c"no kernel image is available for execution on the device";
-    215 UNSUPPORTED_LIMIT: c"cudaErrorUnsupportedLimit" c"CUDA_ERROR_UNSUPPORTED_LIMIT"
+    215: c"cudaErrorUnsupportedLimit" c"CUDA_ERROR_UNSUPPORTED_LIMIT"
         c"limit is not supported on this architecture";
     217 NO_PEER_ACCESS: c"cudaErrorPeerAccessUnsupported" c"CUDA_ERROR_PEER_ACCESS_UNSUPPORTED"
         c"peer access is not supported between these two devices";
@@ -122,11 +124,19 @@ impl Status {
         DESCRIPTIONS.iter().find(|description| description.status == self)
     }
 
-    /// The driver lacks the runtime's finer codes.
-    pub fn for_driver(self) -> Self {
-        match self.description() {
-            _ if self == Self::INVALID_FUNCTION => Self::INVALID_HANDLE,
-            Some(description) if description.driver_name.is_empty() => Self::INVALID_VALUE,
+    /// The driver lacks the runtime's finer codes, and CUDA 13's runtime has dropped two of them.
+    pub fn as_told_by(self, is_driver: bool, release: Release) -> Self {
+        match self {
+            Self::INVALID_FUNCTION | Self::INVALID_CONFIGURATION
+                if !is_driver && release == Release::Cuda12 =>
+            {
+                self
+            }
+            Self::INVALID_FUNCTION => Self::INVALID_HANDLE,
+            Self::INVALID_CONFIGURATION => Self::INVALID_VALUE,
+            _ if is_driver && self.description().is_some_and(|it| it.driver_name.is_empty()) => {
+                Self::INVALID_VALUE
+            }
             _ => self,
         }
     }

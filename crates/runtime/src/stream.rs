@@ -78,8 +78,11 @@ impl Stream {
         if let Some(membership) = &mut *lock(&self.capture) {
             return membership.append(work);
         }
-        if self.is_legacy() {
-            capture::forbid_legacy_work(self.context)?;
+        // Work on the legacy stream waits for every blocking stream, and one under capture never runs.
+        if self.is_legacy()
+            && capture::invalidate_where(|other| other.context.is(self.context) && other.is_blocking())
+        {
+            return Err(Status::CAPTURE_IMPLICIT);
         }
         work.run(self)
     }

@@ -76,7 +76,7 @@ entry_points! { "Contexts and their settings":
         Ok(())
     }
     cuCtxGetDevice_v2(ordinal: Out<i32>, handle: Handle) { ordinal.set(named_or_current(handle)?.ordinal) }
-    cuCtxSynchronize_v2(handle: Handle) { named_or_current(handle)?.usable()?.synchronize() }
+    cuCtxSynchronize_v2(handle: Handle) { named_or_current(handle)?.usable()?.synchronize_on_request() }
     cuCtxGetFlags(flags: Out<u32>) { flags.set(Context::selected()?.flags.load(Relaxed)) }
     cuCtxGetId(handle: Handle, id: Out<Handle>) { id.set(named_or_current(handle)?.handle) }
     cuCtxGetApiVersion(handle: Handle, version: Out<u32>) {

@@ -113,7 +113,7 @@ entry_points! { "Devices and versions":
         const MAP_HOST: u32 = 8;
         flags.set(Context::selected()?.flags.load(Relaxed) | MAP_HOST)
     }
-    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize() { Context::current()?.synchronize() }
+    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize() { Context::current()?.synchronize_on_request() }
     cudaDeviceReset | cudaThreadExit() { primary_context(Context::selected()?.ordinal).map(Context::reset) }
 
     cudaGetDeviceProperties(properties: Out<u8>, ordinal: i32) {

@@ -1,20 +1,10 @@
 use std::ffi::{CStr, c_char};
 
-use crate::context::Context;
 use crate::entry::LAST_ERROR;
 use crate::ffi::Out;
 use crate::status::{Description, Result, Status};
 
 const UNRECOGNIZED: &CStr = c"unrecognized error code";
-
-/// A fault outlasts every attempt to clear it.
-fn or_sticky(last: Status) -> i32 {
-    Context::top()
-        .and_then(|context| context.health().err())
-        .filter(|_| last == Status::SUCCESS)
-        .unwrap_or(last)
-        .0
-}
 
 fn describe_for_driver(
     status: Status,
@@ -27,8 +17,8 @@ fn describe_for_driver(
 }
 
 entry_points! { "Errors":
-    cudaGetLastError() -> i32 { or_sticky(LAST_ERROR.replace(Status::SUCCESS)) }
-    cudaPeekAtLastError() -> i32 { or_sticky(LAST_ERROR.get()) }
+    cudaGetLastError() -> i32 { LAST_ERROR.replace(Status::SUCCESS).0 }
+    cudaPeekAtLastError() -> i32 { LAST_ERROR.get().0 }
     cudaGetErrorName(status: Status) -> *const c_char {
         status.description().map_or(UNRECOGNIZED, |description| description.runtime_name).as_ptr()
     }

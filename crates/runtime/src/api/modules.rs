@@ -14,10 +14,7 @@ use crate::status::{Result, Status};
 
 /// The bytes of a fatbin, cubin or PTX text that is known only by its address.
 pub fn image_at(start: &In<u8>) -> Result<&[u8]> {
-    // Only a byte at a time is sure to be there, until it is known what this is.
-    let starts_with =
-        |magic: &[u8]| magic.iter().enumerate().all(|(index, byte)| start.at(index) == Ok(*byte));
-    if !starts_with(b"\x7fELF") && !starts_with(&0xBA55_ED50_u32.to_le_bytes()) {
+    if !Image::is_binary(|index| start.at(index).ok()) {
         return Ok(start.c_string()?.to_bytes());
     }
     let length = redden_sass::image_size(|length| start.bytes(length).unwrap_or_default());

@@ -49,6 +49,15 @@ macro_rules! call {
     }};
 }
 
+/// Before 2.8, the LLVM inside is too old for redden's IR. The version shows in the file's real name.
+fn is_recent(path: &Path) -> bool {
+    let Ok(real) = fs::canonicalize(path) else { return false };
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    let minor =
+        name.strip_prefix("libamd_comgr.so.2.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    minor.is_none_or(|minor| minor >= 8)
+}
+
 impl Comgr {
     /// The library that `REDDEN_COMGR` names, or else that of the installed ROCm.
     pub(super) fn find() -> Option<Self> {
@@ -58,7 +67,7 @@ impl Comgr {
             folders.iter().flat_map(|folder| [3, 2].map(|v| folder.join(format!("libamd_comgr.so.{v}"))));
         let path = env::var_os("REDDEN_COMGR")
             .map(PathBuf::from)
-            .or_else(|| installed.find(|path| path.exists()))?;
+            .or_else(|| installed.find(|path| is_recent(path)))?;
         Some(Self { path: fs::canonicalize(&path).unwrap_or(path), library: Arc::default() })
     }
 

@@ -75,7 +75,7 @@ impl Toolchain {
     pub fn compile(&self, llvm: &str, target: Target, emit: Emit) -> Result<Vec<u8>, ToolchainError> {
         let comgr = self.comgr.as_ref().filter(|_| target.is_amd());
         let mut output = match comgr.map(|comgr| comgr.compile(llvm, target, emit)) {
-            // The LLVM in ROCm 6.2 and earlier is too old for some of the IR.
+            // ROCm 6.2 has the same library version as 6.3, but an LLVM too old for some of the IR.
             Some(outcome) if outcome.is_ok() || self.clang.is_none() => outcome?,
             Some(_) | None => self.need_clang()?.compile(llvm, target, emit)?,
         };
