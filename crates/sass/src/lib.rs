@@ -5,11 +5,14 @@
 //!                        listing ─┴► `object` ─┴► text ─► `syntax` ─► `bind` ─► instructions, on first use
 //! ```
 //!
+//! A cubin's text comes from `decode`, or failing that from `nvdisasm`.
+//!
 //! Start at [`read`]. What an instruction means is written on its type in [`op`].
 
 mod arch;
 mod bind;
 mod container;
+mod decode;
 mod error;
 mod input;
 mod listing;
@@ -29,3 +32,4 @@ pub use module::*;
 pub use nvdisasm::find_nvdisasm;
 pub use op::{Instruction, Op};
 pub use operand::*;
+pub use source::Disassembler;

@@ -1,6 +1,6 @@
 //! One unit of device code: its functions, its data, and what a listing left out.
 
-use crate::{Arch, Error, Instruction, Label, Place};
+use crate::{Arch, Disassembler, Error, Instruction, Label, Place};
 use crate::{bind, object::Named, source::Source};
 use std::{collections::HashMap, fmt, sync::OnceLock};
 
@@ -54,7 +54,8 @@ pub struct Function {
     pub required_block: Option<[u32; 3]>,
     /// How many of the block's 16 barriers it uses.
     pub barriers: u32,
-    /// Its own constant bank 2 (literals, jump tables), with code addresses filled in.
+    /// Constant bank 2 (literals, jump tables), with code addresses filled in. Once code is linked, device
+    /// functions have none, and read that of the kernel that was launched.
     pub constants: Vec<u8>,
     pub gaps: Vec<Gap>,
 }
@@ -269,6 +270,11 @@ impl Module {
     /// A function's labels and instructions in nvdisasm's syntax, whether or not redden knows their meaning.
     pub fn listing(&self, id: FunctionId) -> Result<String, Error> {
         Ok(self.source.text(self, id)?.to_string())
+    }
+
+    /// As [`Self::listing`], from one disassembler alone, so that the two can be compared.
+    pub fn listing_by(&self, disassembler: Disassembler, id: FunctionId) -> Result<String, Error> {
+        Ok(self.source.text_by(disassembler, self, id)?.to_string())
     }
 
     /// An error that points at an instruction, for an engine that cannot carry it out.

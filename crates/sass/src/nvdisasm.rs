@@ -48,7 +48,7 @@ pub fn disassemble(module: &Module, code: &[MachineCode]) -> Result<Vec<Text>, E
 
 fn run(cubin: &[u8]) -> Result<String, String> {
     let program = find_nvdisasm().ok_or(
-        "reading this code needs nvdisasm; install it with tools/setup or `pip install nvidia-cuda-nvdisasm`, \
+        "nvdisasm, which may know more, was not found; install it with tools/setup or `pip install nvidia-cuda-nvdisasm`, \
          and put it on the PATH or name it in REDDEN_NVDISASM",
     )?;
     let write = || {
@@ -61,7 +61,7 @@ fn run(cubin: &[u8]) -> Result<String, String> {
     let output = output.map_err(|error| format!("cannot run {}: {error}", program.display()))?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
-        return Err(format!("is corrupt, or too new for {}, which says: {}", program.display(), said.trim()));
+        return Err(format!("{} finds the cubin corrupt or too new: {}", program.display(), said.trim()));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

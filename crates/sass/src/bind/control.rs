@@ -176,7 +176,7 @@ fn call(r: &mut Reader) -> Bound<C> {
             ));
         }
         (Some(Named::External(external)), 0) => Callee::External(external),
-        (Some(Named::Code { function, offset: 0 }), 0) if !relative || function != r.scope.id => {
+        (Some(Named::Code { function, offset: 0 }), 0) if !r.scope.module.function(function).is_kernel => {
             Callee::Function(function)
         }
         (None, _) if !relative => {

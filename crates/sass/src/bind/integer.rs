@@ -30,7 +30,8 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         "IADD3" => add(r, true)?,
         "IADD" => add(r, false)?,
         "VIADD" => {
-            let (lanes, saturate) = (lanes(r), r.flag("ISAT"));
+            let lanes = if r.flag("32") { IntType::U32 } else { lanes(r) };
+            let saturate = r.flag("ISAT");
             let (dst, a, b) = (r.reg()?, negatable(r)?, negatable(r)?);
             if lanes.bits() == 32 && !saturate {
                 let (carry_out, carry_in) = ([Pred::True; 2], [PredSrc::FALSE; 2]);
@@ -220,8 +221,11 @@ fn min_max(r: &mut Reader, three: bool) -> Bound<I> {
     // Blackwell prints two more predicate results and one more input, for comparisons wider than a pair.
     let results = [r.optional_pred()?, r.optional_pred()?];
     let dst = r.reg()?;
-    if r.at_pred() && lanes.bits() == 16 && !three && results == [Pred::True; 2] {
-        let picks_a = [r.pred()?, r.optional_pred()?];
+    let picks_a = [r.optional_pred()?, r.optional_pred()?];
+    if picks_a != [Pred::True; 2] {
+        if lanes.bits() != 16 || three || results != [Pred::True; 2] {
+            return r.unsupported();
+        }
         return Ok(I::MinMaxPicks { dst, picks_a, a: r.bits()?, b: r.bits()?, min: r.pred_src()?, lanes });
     }
     let (a, b) = (r.bits_of(width)?, r.bits_of(width)?);
@@ -269,7 +273,7 @@ fn predicate(r: &mut Reader, mnemonic: &str) -> Bound<Option<PredicateOp>> {
                 compare: r.required(&compares)?,
                 ty,
                 combine: r.combine()?,
-                lower: if r.flag("EX") { Some(r.pred_src()?) } else { None },
+                lower: if r.flag("EX") { Some(r.pred_src_or(PredSrc::TRUE)?) } else { None },
             }
         }
         "PLOP3" => {

@@ -13,7 +13,7 @@ mod scope;
 mod texture;
 mod warp;
 
-use crate::op::{Callee, ControlOp};
+use crate::op::{Callee, ControlOp, MemoryOp};
 use crate::{
     Code, Error, FunctionId, INSTRUCTION_BYTES, Instruction, Label, Module, Op, Place, PredSrc, Subroutine,
     object::Text, syntax::Syntax,
@@ -38,11 +38,15 @@ pub fn function(module: &Module, id: FunctionId, text: &Text) -> Result<Code, Er
         Error { place: Box::new(place), message }
     };
     let mut instructions = Vec::with_capacity(text.statements.len());
+    let prologue = barrier_reset_length(text);
     for (index, statement) in text.statements.iter().enumerate() {
         let offset = index as u32 * INSTRUCTION_BYTES;
-        let (guard, op) = Syntax::parse(&statement.text)
-            .and_then(|syntax| instruction(Reader::new(syntax, &scope, offset, statement.immediate)))
-            .map_err(|message| locate(index, message))?;
+        let (guard, op) = match index < prologue {
+            true => (PredSrc::TRUE, Op::Memory(MemoryOp::Hint)),
+            false => Syntax::parse(&statement.text)
+                .and_then(|syntax| instruction(Reader::new(syntax, &scope, offset, statement.immediate)))
+                .map_err(|message| locate(index, message))?,
+        };
         instructions.push(Instruction {
             guard,
             op,
@@ -53,6 +57,22 @@ pub fn function(module: &Module, id: FunctionId, text: &Text) -> Result<Code, Er
     }
     let subroutines = subroutines(text, &instructions);
     Ok(Code { instructions, subroutines })
+}
+
+/// sm_87 kernels open by emptying all convergence barriers, which in an engine start out empty.
+fn barrier_reset_length(text: &Text) -> usize {
+    let chain = (1..16).map(|barrier| format!("BMOV.32.CLEAR B{barrier}, B{}", barrier - 1));
+    let head =
+        ["ISETP.NE.U32.AND P0, PT, RZ, UR2, PT", "@P0 BRA ", "BMOV.32 B0, 0xffffffff"].map(String::from);
+    let tail = ["BMOV.32 B15, 0x0", "UMOV UR2, 0x1"].map(String::from);
+    let (mut written, mut length) = (text.statements.iter(), 0);
+    for expected in head.into_iter().chain(chain).chain(tail) {
+        if !written.next().is_some_and(|statement| statement.text.starts_with(&expected)) {
+            return 0;
+        }
+        length += 1;
+    }
+    length
 }
 
 fn instruction(mut reader: Reader) -> Bound<(PredSrc, Op)> {

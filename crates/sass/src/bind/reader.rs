@@ -268,7 +268,9 @@ impl<'a> Reader<'a> {
 
     fn literal(&self, text: &str, literal: Literal) -> Option<u64> {
         let float = || if text.ends_with("NAN") { Some(f64::NAN) } else { text.parse::<f64>().ok() };
-        let nan = text.ends_with("NAN").then(|| self.immediate.unwrap_or_else(|| usual_nan(text)));
+        // Of the operations on singles, only FSEL passes a NaN's bits on.
+        let exact = self.immediate.filter(|_| literal == Literal::F64 || self.mnemonic().ends_with("FSEL"));
+        let nan = text.ends_with("NAN").then(|| exact.unwrap_or_else(|| usual_nan(text)));
         Some(match (literal, nan) {
             (Literal::Int(Width::W64), _) => parse_integer(text)? as u64,
             (Literal::Int(Width::W32), _) => {

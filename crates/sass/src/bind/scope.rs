@@ -27,6 +27,9 @@ impl<'a> Scope<'a> {
 
     /// What an expression in the instruction at `here` names, and the number added to it.
     pub fn resolve(&self, expression: &Expression, here: u32) -> Bound<(Option<Named>, i64)> {
+        if expression.terms.iter().any(|term| term.name == "fun@fdesc") {
+            return Err("launching a kernel from a kernel (dynamic parallelism) is not supported".into());
+        }
         let (symbol, addend) = expression.symbol_and_addend(|name| match (name, self.lookup(name)) {
             (".", _) => Some(here.into()),
             (_, Ok(Named::Code { offset, .. })) => Some(offset.into()),

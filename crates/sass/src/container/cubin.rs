@@ -13,6 +13,8 @@ const UNINITIALISED: [u32; 4] = [0x7000_0007, 0x7000_0009, 0x7000_000a, 0x7000_0
 const CUDA_13_ABI: u8 = 8;
 const STO_MANAGED: u8 = 0x04;
 const STO_ENTRY: u8 = 0x10;
+const STO_SPACE: u8 = 0xe0;
+const STO_SHARED: u8 = 0x40;
 const STT_CUDA_OBJECT: u8 = 13;
 
 pub fn occupies_file(section_type: u32) -> bool {
@@ -126,6 +128,7 @@ fn read_symbols(
             },
             is_entry: symbol.st_other() & STO_ENTRY != 0,
             is_managed: symbol.st_other() & STO_MANAGED != 0,
+            is_shared: symbol.st_other() & STO_SPACE == STO_SHARED,
         });
     }
     Ok(())

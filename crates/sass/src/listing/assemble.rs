@@ -23,6 +23,7 @@ pub struct Assembler<'a> {
     symbols: HashMap<&'a str, usize>,
     deferred: Vec<(Deferred<'a>, u32)>,
     data_bytes: u64,
+    has_code: bool,
     line: u32,
     /// The address comment before the next instruction.
     address: Option<u64>,
@@ -42,6 +43,7 @@ impl<'a> Assembler<'a> {
             symbols,
             deferred,
             data_bytes: 0,
+            has_code: false,
             line: 1,
             address: None,
             prose: None,
@@ -50,7 +52,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn has_code(&self) -> bool {
-        self.object.sections.iter().any(|section| !section.text.statements.is_empty())
+        self.has_code
     }
 
     pub fn is_in_unused_section(&self) -> bool {
@@ -86,6 +88,7 @@ impl<'a> Assembler<'a> {
             Item::Instruction(None) => return Err(self.error("the listing is cut: this line is unfinished")),
             Item::Instruction(Some(text)) => {
                 self.object.architecture = self.object.architecture.or(architecture);
+                self.has_code = true;
                 self.instruction(text)?;
             }
             Item::Prose(word) => {
@@ -221,8 +224,8 @@ impl<'a> Assembler<'a> {
                     ".type" => symbol.kind = SymbolKind::Variable,
                     ".size" => self.deferred.push((Deferred::Size { symbol: index, text: rest }, self.line)),
                     _ => {
-                        (symbol.is_entry, symbol.is_managed) =
-                            (rest.contains("_ENTRY"), rest.contains("_MANAGED"))
+                        [symbol.is_entry, symbol.is_managed, symbol.is_shared] =
+                            ["CUDA_ENTRY", "CUDA_MANAGED", "CUDA_SHARED"].map(|mark| rest.contains(mark))
                     }
                 }
             }

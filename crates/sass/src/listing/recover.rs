@@ -45,12 +45,13 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
             function.is_kernel |= !marks_kernels && !evidence.returns_to_caller;
             evidence.describe(function, module.arch.parameter_base());
         }
-        let size_is_stated =
-            shared_sections.contains(function.name.as_str()) || !is_code_only && !function.is_kernel;
+        let size_is_stated = function.shared_bytes > 0
+            || shared_sections.contains(function.name.as_str())
+            || !is_code_only && !function.is_kernel;
         if evidence.uses_shared && !size_is_stated {
             function.gaps.push(Gap::SharedSize);
         }
-        let missing = [(2, function.constants.is_empty()), (3, !present[0]), (4, !present[1])];
+        let missing = [(2, is_code_only), (3, !present[0]), (4, !present[1])];
         let missing = missing.into_iter().filter(|(bank, missing)| *missing && evidence.banks.contains(bank));
         function.gaps.extend(missing.map(|(bank, _)| Gap::ConstantBank(bank)));
         if evidence.lacks_nan_bits {

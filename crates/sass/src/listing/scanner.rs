@@ -141,8 +141,11 @@ impl<'a> Scanner<'a> {
         let mut end = text.len();
         for (at, c) in text.char_indices() {
             if c.is_whitespace() {
-                let goes_on = in_gap || text[at..].trim_start().starts_with(',');
-                if c == '\n' && (quoted || depth > 0) || !(quoted || depth > 0 || goes_on) {
+                let ends = match quoted || depth > 0 {
+                    true => c == '\n',
+                    false => !in_gap && !text[at..].trim_start().starts_with(','),
+                };
+                if ends {
                     end = at;
                     break;
                 }

@@ -2,7 +2,7 @@
 
 use super::info::{self, JumpTable};
 use super::{Fixup, FixupKind, Named, Object, Role, Section, SymbolKind};
-use crate::source::{MachineCode, Source};
+use crate::source::{MachineCode, Patch, Source};
 use crate::{
     Arch, External, Function, FunctionId, INSTRUCTION_BYTES, Module, Relocation, RelocationTarget, Segment,
     SegmentId, SegmentKind, Symbol,
@@ -32,6 +32,9 @@ struct Linker<'a> {
 
 impl Object {
     pub fn into_module(mut self, name: &str, arch: Arch, image: Vec<u8>) -> Result<Module, String> {
+        if !self.is_linked {
+            self.lay_out_shared(arch);
+        }
         let module = Module {
             name: name.into(),
             arch,
@@ -54,23 +57,40 @@ impl Object {
             linker.fill(index, section).map_err(|message| format!("in {}: {message}", section.name))?;
         }
         linker.finish_functions();
-        let Linker { mut module, jump_tables, .. } = linker;
+        let Linker { mut module, placed, jump_tables, .. } = linker;
         module.code.resize_with(module.functions.len(), OnceLock::new);
-        module.source = self.take_code(jump_tables);
+        module.source = self.take_code(&placed, jump_tables);
         Ok(module)
     }
 
-    fn take_code(&mut self, jump_tables: Vec<Vec<JumpTable>>) -> Source {
+    fn take_code(&mut self, placed: &[Placed], jump_tables: Vec<Vec<JumpTable>>) -> Source {
         let is_listing = self.sections.iter().any(|section| !section.text.statements.is_empty());
         let sections = self.sections.iter_mut().filter(|section| matches!(section.role(), Role::Text(_)));
         if is_listing {
             return Source::Listing(sections.map(|section| mem::take(&mut section.text)).collect());
         }
-        let code = |(section, _): (&mut Section, _)| MachineCode { bytes: mem::take(&mut section.bytes) };
-        Source::Cubin {
-            functions: sections.zip(jump_tables).map(code).collect(),
-            disassembly: OnceLock::new(),
+        let patch = |fixup: &Fixup| Patch {
+            offset: fixup.offset,
+            // The kinds that data has mean nothing in code, and are refused as the unknown type 0.
+            kind: if let FixupKind::Other(kind) = fixup.kind { kind } else { 0 },
+            symbol: self.symbols[fixup.symbol].name.clone(),
+            addend: fixup.addend,
+        };
+        let code = |(section, jump_tables): (&mut Section, _)| MachineCode {
+            bytes: mem::take(&mut section.bytes),
+            symbols: Vec::new(),
+            patches: section.fixups.iter().map(patch).collect(),
+            jump_tables,
+        };
+        let mut functions: Vec<_> = sections.zip(jump_tables).map(code).collect();
+        for symbol in self.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function) {
+            if let Some(Placed::Function(id)) = symbol.section.map(|section| placed[section])
+                && let Ok(offset) = symbol.value.try_into()
+            {
+                functions[id.0 as usize].symbols.push((symbol.name.clone(), offset));
+            }
         }
+        Source::Cubin { functions, disassembly: OnceLock::new() }
     }
 }
 
@@ -80,7 +100,9 @@ impl<'a> Linker<'a> {
             Role::Text(name) => Placed::Function(self.add_function(name, section)?),
             Role::Bank(bank) => Placed::Segment(self.add_segment(SegmentKind::Constant { bank }, section)?),
             Role::Global => Placed::Segment(self.add_segment(SegmentKind::Global, section)?),
-            Role::Info(_) | Role::Shared(_) | Role::OwnConstants(_) | Role::Unused => Placed::Nothing,
+            Role::Info(_) | Role::Shared(_) | Role::CommonShared | Role::OwnConstants(_) | Role::Unused => {
+                Placed::Nothing
+            }
         };
         self.placed.push(placed);
         Ok(())
@@ -124,8 +146,6 @@ impl<'a> Linker<'a> {
     }
 
     fn meaning(&self, symbol: &super::Symbol) -> Named {
-        const UNLINKED: Named =
-            Named::Unusable("has no address until the code is linked; use the linked program");
         let small = u32::try_from(symbol.value).map_err(|_| Named::Unusable("has a corrupt address"));
         let Some(index) = symbol.section else {
             return match (Named::undefined(&symbol.name), symbol.kind) {
@@ -144,8 +164,8 @@ impl<'a> Linker<'a> {
             (Placed::Segment(segment), _) => Ok(Named::Data { segment, offset: symbol.value }),
             (Placed::Function(function), _) => small.map(|offset| Named::Code { function, offset }),
             (_, Role::OwnConstants(_)) => small.map(|offset| Named::OwnConstant { offset }),
-            (_, Role::Shared(_)) if self.object.is_linked => small.map(Named::Number),
-            _ => Err(UNLINKED),
+            (_, Role::Shared(_) | Role::CommonShared) => small.map(Named::Number),
+            _ => Err(Named::Unusable("is in a section that redden does not load")),
         };
         named.unwrap_or_else(|unusable| unusable)
     }
@@ -194,7 +214,7 @@ impl<'a> Linker<'a> {
             (Role::Info(owner), _) => self.describe(owner, section)?,
             (Role::Shared(name), _) if !name.starts_with("reserved.") => {
                 // The linker counts the system's part in.
-                let base = if self.object.is_linked { self.module.arch.shared_base() } else { 0 };
+                let base = self.module.arch.shared_base();
                 let size = u32::try_from(section.size).map_err(|_| "the size is corrupt")?;
                 let owner = self.owner(name)?;
                 self.module.functions[owner].shared_bytes = size.saturating_sub(base);

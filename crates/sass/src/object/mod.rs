@@ -2,6 +2,7 @@
 
 mod info;
 mod link;
+mod shared;
 
 use crate::{External, FunctionId, INSTRUCTION_BYTES, RelocationTarget, SegmentId};
 use std::fmt;
@@ -39,6 +40,8 @@ pub enum Role<'a> {
     /// Attributes of one function, or of any.
     Info(Option<&'a str>),
     Shared(&'a str),
+    /// Before linking, the shared variables of device functions.
+    CommonShared,
     OwnConstants(&'a str),
     Bank(u8),
     Global,
@@ -55,6 +58,8 @@ pub struct Symbol {
     pub kind: SymbolKind,
     pub is_entry: bool,
     pub is_managed: bool,
+    /// Marked only before linking.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -139,6 +144,7 @@ impl Section {
         let of = |prefix| self.name.strip_prefix(prefix);
         match self.name.as_str() {
             ".nv.info" => Role::Info(None),
+            ".nv_debug.shared" => Role::CommonShared,
             ".nv.constant3" => Role::Bank(3),
             ".nv.constant4" => Role::Bank(4),
             ".nv.global" | ".nv.global.init" => Role::Global,

@@ -13,7 +13,7 @@ pub enum BranchWhen {
     /// `BRA`, `BRA.U UP0`.
     Always,
     /// `BRA.DIV UR4`: if some live lane of the mask is not executing this with the others. Without an operand
-    /// the mask is all ones.
+    /// the mask is all ones. A guard is part of the test: if it fails in any lane, all the lanes branch.
     Diverged(Src),
     /// `BRA.CONV`: the opposite.
     Converged(Src),
