@@ -7,8 +7,7 @@ use crate::lanes::{ALL_LANES, WARP_SIZE, all_or_none, first_lane, has, lanes};
 use crate::paths::{Arrival, Paths};
 use crate::random::Garbage;
 use crate::registers::{Registers, Rows};
-use crate::{Error, FaultKind, Site};
-use redden_sass::Label;
+use crate::{Error, FaultKind};
 use redden_sass::op::BarrierReduction;
 
 pub struct Warp {
@@ -60,12 +59,11 @@ fn low_bits(count: u32) -> u32 {
 impl Block {
     pub fn new(kernel: &Kernel, id: [u32; 3]) -> Self {
         let garbage = Garbage::new(kernel.options.seed);
-        let entry = Site { function: kernel.launch.kernel, label: Label(0) };
         let count = kernel.threads.div_ceil(WARP_SIZE as u32);
         let warp = |index| Warp {
             index,
             registers: Registers::new(garbage),
-            paths: Paths::new(entry, low_bits(kernel.threads - index * WARP_SIZE as u32)),
+            paths: Paths::new(kernel.entry(), low_bits(kernel.threads - index * WARP_SIZE as u32)),
             stack: Rows::new(garbage),
             barrier_result: (0, 0),
         };
@@ -107,7 +105,7 @@ impl Block {
         }
         if self.live != 0 && self.live == self.blocked {
             let warp = &self.warps[first_lane(self.live)];
-            let (site, lane) = warp.paths.waiting_place();
+            let (site, lane) = warp.paths.waiting_place().unwrap_or((kernel.entry(), 0));
             return Err(kernel.fault(
                 FaultKind::Deadlock,
                 self.id,

@@ -2,7 +2,7 @@
 
 use crate::{Error, Fault, FaultKind, Launch, Options, Site};
 use redden_memory::Memory;
-use redden_sass::{Axis, DriverWord, Half};
+use redden_sass::{Axis, DriverWord, Half, Label};
 
 /// The high words of the generic addresses that are not global. No host address has them.
 pub const SHARED_WINDOW: u32 = 0x1_0000;
@@ -98,6 +98,10 @@ impl<'a> Kernel<'a> {
         kernel.shared_bytes += kernel.reserved_shared_bytes();
         kernel.bank0 = kernel.fill_bank0(u64::from_le_bytes(workspace));
         Ok(kernel)
+    }
+
+    pub fn entry(&self) -> Site {
+        Site { function: self.launch.kernel, label: Label(0) }
     }
 
     fn reserved_shared_bytes(&self) -> u32 {

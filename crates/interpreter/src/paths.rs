@@ -137,12 +137,10 @@ impl Paths {
     }
 
     /// Some waiting lane and its instruction, for a message.
-    pub fn waiting_place(&self) -> (Site, u32) {
-        let Path { next, lanes, .. } = self.parked[0];
-        (
-            Site { label: Label(next.label.0.saturating_sub(INSTRUCTION_BYTES)), ..next },
-            first_lane(lanes) as u32,
-        )
+    pub fn waiting_place(&self) -> Option<(Site, u32)> {
+        let &Path { next, lanes, .. } = self.parked.first()?;
+        let label = Label(next.label.0.saturating_sub(INSTRUCTION_BYTES));
+        Some((Site { label, ..next }, first_lane(lanes) as u32))
     }
 
     /// Decides what the warp does next, once every live lane is parked.

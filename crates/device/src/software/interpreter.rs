@@ -15,8 +15,9 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn new(settings: &Settings) -> Self {
-        let (seed, wobble) = (settings.seed.unwrap_or(0), settings.seed);
-        Self { options: Options { seed, wobble, multiprocessors: MULTIPROCESSORS, ..Options::default() } }
+        // No wobble: NVIDIA's exact division counts on the very bits of its own reciprocal.
+        let seed = settings.seed.unwrap_or(0);
+        Self { options: Options { seed, multiprocessors: MULTIPROCESSORS, ..Options::default() } }
     }
 }
 

@@ -71,7 +71,7 @@ impl<'e, 'h> Executor<'e, 'h> {
         shared: &'e mut [u32],
         warp: &'e mut Warp,
     ) -> Result<Pause, Error> {
-        let site = Site { function: kernel.launch.kernel, label: Label(0) };
+        let site = kernel.entry();
         let Some(instruction) = kernel.launch.module.code(site.function)?.instructions.first() else {
             return Err(kernel.fault(FaultKind::BadJump { address: 0 }, block, 0, site));
         };
