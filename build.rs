@@ -29,8 +29,8 @@ fn build_runtime(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     Ok(folder.join(target).join(profile).join(RUNTIME))
 }
 
-/// An empty library with cudart's name and symbol version, which is all that the loader checks before it takes the
-/// functions from the runtime. It depends on the runtime so that `dlsym` finds them through it too.
+/// An empty library with cudart's name and symbol version, which is all that the loader checks before it
+/// takes the functions from the runtime. It depends on the runtime so that `dlsym` finds them through it too.
 fn build_cudart_stand_in(out: &Path, release: u32) -> Result<(), Box<dyn Error>> {
     let name = format!("libcudart.so.{release}");
     fs::write(out.join("versions"), format!("{name} {{ }};"))?;

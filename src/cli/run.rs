@@ -34,7 +34,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct DeviceArgs {
     /// What runs the kernels [default: auto, an AMD GPU or else the emulator] [env: REDDEN_DEVICE]
-    #[arg(long, value_parser = PossibleValuesParser::new(DeviceKind::ALL.map(DeviceKind::name)).try_map(|name| name.parse::<DeviceKind>()))]
+    #[arg(long, value_parser = device_names())]
     device: Option<DeviceKind>,
     /// Have the emulator check waits, hazards, uninitialised values and cache coherence [env: REDDEN_STRICT=1]
     #[arg(long)]
@@ -45,6 +45,11 @@ pub struct DeviceArgs {
     /// The chip that the emulator stands in for [default: gfx1100] [env: REDDEN_TARGET]
     #[arg(long)]
     target: Option<String>,
+}
+
+fn device_names() -> impl TypedValueParser<Value = DeviceKind> {
+    PossibleValuesParser::new(DeviceKind::ALL.map(DeviceKind::name))
+        .try_map(|name| name.parse::<DeviceKind>())
 }
 
 impl DeviceArgs {

@@ -14,7 +14,8 @@ use anyhow::{Context, Result, anyhow, bail};
 pub use libraries::unpack;
 use redden_device::{HostObject, Settings};
 
-/// A command that runs `words` (a program and its arguments) under the runtime. Refuses a program that cannot work.
+/// A command that runs `words` (a program and its arguments) under the runtime. Refuses a program that cannot
+/// work.
 pub fn command(words: &[OsString], settings: &Settings) -> Result<Command> {
     let (program, arguments) = words.split_first().context("no program was given")?;
     check(program).with_context(|| format!("cannot run {}", program.display()))?;
@@ -22,7 +23,8 @@ pub fn command(words: &[OsString], settings: &Settings) -> Result<Command> {
     let mut command = Command::new(program);
     command.args(arguments);
     settings.pass_to(&mut command);
-    // The loader splits LD_PRELOAD at spaces, with no way to escape one; a bare name is looked up in the folder.
+    // The loader splits LD_PRELOAD at spaces, with no way to escape one; a bare name is looked up in the
+    // folder.
     let has_space = folder.as_os_str().as_encoded_bytes().contains(&b' ');
     let runtime = if has_space { libraries::RUNTIME.into() } else { folder.join(libraries::RUNTIME) };
     // Last, because a sanitizer's library must be first.

@@ -6,5 +6,6 @@ mod failures;
 mod inputs;
 mod inspect;
 mod outputs;
+mod run;
 mod support;
 mod verify;

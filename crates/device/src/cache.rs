@@ -1,8 +1,8 @@
 //! Translations kept on disk.
 //!
-//! An entry is a file named for its inputs, holding a checksum and the contents. It appears by a rename, so readers
-//! need no lock, and whatever a kill or a full disk leaves behind is a miss. The cache only ever saves time: no
-//! failure to write it is an error.
+//! An entry is a file named for its inputs, holding a checksum and the contents. It appears by a rename, so
+//! readers need no lock, and whatever a kill or a full disk leaves behind is a miss. The cache only ever
+//! saves time: no failure to write it is an error.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -7,8 +7,8 @@ use crate::{LoadedModule, Result};
 
 /// A GPU, or software that stands in for one.
 ///
-/// Work goes into queues and may finish after the call that asked for it has returned. A fault is reported by the
-/// next call that waits, and by every such call after it until [`Device::recover`].
+/// Work goes into queues and may finish after the call that asked for it has returned. A fault is reported by
+/// the next call that waits, and by every such call after it until [`Device::recover`].
 pub trait Device: Any + Send + Sync {
     fn properties(&self) -> &Properties;
     /// Bytes not yet allocated.

@@ -21,7 +21,8 @@ pub enum Error {
     /// A kernel went wrong while running.
     #[error("{message}")]
     Fault { kind: FaultKind, message: String },
-    /// A call into HIP or NVIDIA's driver failed without harming the device. `code` is CUDA's number for the failure.
+    /// A call into HIP or NVIDIA's driver failed without harming the device. `code` is CUDA's number for the
+    /// failure.
     #[error("{message}")]
     Driver { code: i32, message: String },
 }

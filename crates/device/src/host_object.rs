@@ -1,14 +1,17 @@
 //! How an executable or shared library gets at CUDA.
 
-use std::fs::File;
+use std::io::{Read, Seek};
 
 use object::elf::{DT_NEEDED, FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC, Sym64};
 use object::read::elf::{Dyn, FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, ReadCache, StringTable};
 
 type Header = FileHeader64<LE>;
-type Data<'a> = &'a ReadCache<File>;
+type Data<'a> = &'a ReadCache<Box<dyn Source>>;
 type Sections<'a> = SectionTable<'a, Header, Data<'a>>;
+
+trait Source: Read + Seek {}
+impl<T: Read + Seek> Source for T {}
 
 /// Every cudart defines it, and every object with kernels calls it.
 const REGISTER: &str = "__cudaRegisterFatBinary";
@@ -101,8 +104,8 @@ fn needed_libraries<'a>(sections: &Sections<'a>, data: Data<'a>) -> Option<Vec<S
 
 impl HostObject {
     /// `None` if the file is not 64-bit ELF, as a script is not.
-    pub fn read(file: File) -> Option<Self> {
-        let data = &ReadCache::new(file);
+    pub fn read(file: impl Read + Seek + 'static) -> Option<Self> {
+        let data = &ReadCache::new(Box::new(file) as Box<dyn Source>);
         let sections = Header::parse(data).ok()?.sections(LE, data).ok()?;
         let needed = needed_libraries(&sections, data).unwrap_or_default();
         let dynamic = Symbols::read(&sections, data, SHT_DYNSYM);
@@ -153,12 +156,12 @@ impl HostObject {
         }
         match (&self.linkage, self.cuda_release) {
             (Linkage::Stripped, _) => Some(
-                "its cudart is linked statically and its symbols are stripped, so its CUDA calls cannot be found; \
-                 use the unstripped file, or link with `nvcc -cudart shared`"
+                "its cudart is linked statically and its symbols are stripped, so its CUDA calls cannot \
+                 be found; use the unstripped file, or link with `nvcc -cudart shared`"
                     .into(),
             ),
             (Linkage::Static(_), _) if !self.is_dynamic => {
-                Some("it is linked wholly statically, so no library can be loaded into it; link without -static".into())
+                Some("it is wholly static, so no library can be loaded into it; link without -static".into())
             }
             (_, Some(release)) if !(12..=13).contains(&release) => {
                 Some(format!("it was built with CUDA {release}, and redden serves CUDA 12 and 13"))

@@ -1,7 +1,8 @@
 //! The devices that programs run on, behind one trait.
 //!
-//! Start at [`Device`], and at [`open`], which picks one. A program's GPU code is an [`Image`]; with its data placed
-//! on a device it is a [`LoadedModule`]; each kernel of that is translated on first use, through the [`Cache`].
+//! Start at [`Device`], and at [`open`], which picks one. A program's GPU code is an [`Image`]; with its data
+//! placed on a device it is a [`LoadedModule`]; each kernel of that is translated on first use, through the
+//! [`Cache`].
 
 mod cache;
 mod device;

@@ -91,7 +91,8 @@ impl Settings {
         })
     }
 
-    /// Finds NVIDIA's driver if it is needed. That cannot wait until the program runs, when redden has its name.
+    /// Finds NVIDIA's driver if it is needed. That cannot wait until the program runs, when redden has its
+    /// name.
     pub fn locate_driver(&mut self) -> Result<()> {
         if self.device == DeviceKind::Cuda && self.cuda_driver.is_none() {
             self.cuda_driver = Some(crate::gpu::cuda::find_driver()?);

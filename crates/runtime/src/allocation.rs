@@ -129,8 +129,7 @@ pub fn freeable(address: u64, on_host: bool) -> Result<Arc<Allocation>> {
 }
 
 pub fn free(address: u64, on_host: bool) -> Result<()> {
-    Context::current()?;
-    if address == 0 || process::is_exiting() {
+    if process::is_exiting() || Context::current().map(|_| address == 0)? {
         return Ok(());
     }
     let allocation = freeable(address, on_host)?;

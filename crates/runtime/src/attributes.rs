@@ -1,4 +1,5 @@
-//! What a device says of itself. One list gives both the numbered attributes and the fields of `cudaDeviceProp`.
+//! What a device says of itself. One list gives both the numbered attributes and the fields of
+//! `cudaDeviceProp`.
 
 use crate::context::Context;
 use crate::library;
@@ -21,7 +22,8 @@ enum Field {
 const NONE: u32 = 0;
 pub const NAME_BYTES: usize = 256;
 
-/// Calls `row` with the field kind, the number of the first attribute, and the values, in the structure's order.
+/// Calls `row` with the field kind, the number of the first attribute, and the values, in the structure's
+/// order.
 #[rustfmt::skip]
 fn list(context: &Context, row: &mut dyn FnMut(Field, u32, &[u32])) {
     use Field::*;
@@ -93,7 +95,7 @@ fn list(context: &Context, row: &mut dyn FnMut(Field, u32, &[u32])) {
     row(Int, 95, &[1]);                         // cooperativeLaunch
     row(OldInt, 96, &[0]);                      // cooperativeMultiDeviceLaunch
     row(Size, 97, &[MOST_SHARED]);              // sharedMemPerBlockOptin
-    row(Int, 100, &[0, 0]);                     // pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost
+    row(Int, 100, &[0, 0]);                     // use of host page tables, directManagedMemAccessFromHost
     row(Int, 106, &[RESIDENT_BLOCKS]);          // maxBlocksPerMultiProcessor
     row(Int, 109, &[0]);                        // accessPolicyMaxWindowSize
     row(Size, 111, &[0]);                       // reservedSharedMemPerBlock

@@ -21,7 +21,8 @@ pub static CONTEXTS: Handles<&'static Context> = Handles::new(Status::INVALID_CO
 
 thread_local! {
     /// Never dropped: programs call CUDA from destructors that run after the thread's own.
-    static STACK: RefCell<ManuallyDrop<Vec<&'static Context>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static STACK: RefCell<ManuallyDrop<Vec<&'static Context>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 pub struct Context {
@@ -81,7 +82,8 @@ impl Context {
         Self::selected()?.usable()
     }
 
-    /// The calling thread's context, even if it has faulted. A runtime call selects the first device if need be.
+    /// The calling thread's context, even if it has faulted. A runtime call selects the first device if need
+    /// be.
     pub fn selected() -> Result<&'static Self> {
         let first = process::primary_context(0)?;
         match Self::top() {
@@ -96,6 +98,7 @@ impl Context {
 
     pub fn usable(&'static self) -> Result<&'static Self> {
         Status::NOT_PERMITTED.unless(!work::is_in_host_function())?;
+        Status::UNLOADING.unless(!(process::is_exiting() && self.device.properties().is_hardware))?;
         Status::CONTEXT_DESTROYED.unless(!self.is_destroyed.load(Ordering::Relaxed))?;
         self.is_active.store(true, Ordering::Relaxed);
         self.serves_runtime.fetch_or(!is_driver_call(), Ordering::Relaxed);
@@ -184,6 +187,9 @@ impl Context {
 
     /// Gives back everything, and forgets a fault.
     pub fn reset(&self) {
+        if process::is_exiting() {
+            return;
+        }
         // A fault found now has been told by `synchronize`, and is about to be forgotten.
         let _ = self.synchronize();
         self.device.recover();

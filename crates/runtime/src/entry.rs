@@ -9,11 +9,14 @@ use crate::status::{Result, Status};
 
 /// Defines exported C functions, and `GROUP`, which lists them.
 ///
-/// Names joined by `|` share one body. A name tells how the call behaves: `cuda...` keeps the thread's last error and
-/// creates a context on demand, `cu...` does neither, and `..._ptsz` or `..._ptds` takes the null stream for the
-/// thread's own. A body gives `Result<()>` unless it states a return type. Doc comments go into the manual.
+/// Names joined by `|` share one body. A name tells how the call behaves: `cuda...` keeps the thread's last
+/// error and creates a context on demand, `cu...` does neither, and `..._ptsz` or `..._ptds` takes the null
+/// stream for the thread's own. A body gives `Result<()>` unless it states a return type. Doc comments go
+/// into the manual.
 macro_rules! entry_points {
-    ($title:literal: $($(#[doc = $note:literal])* $($name:ident)|+ ($($parameters:tt)*) $(-> $type:ty)? $body:block)*) => {
+    ($title:literal: $(
+        $(#[doc = $note:literal])* $($name:ident)|+ ($($parameters:tt)*) $(-> $type:ty)? $body:block
+    )*) => {
         pub(crate) static GROUP: $crate::entry::Group = $crate::entry::Group {
             title: $title,
             families: &[$($crate::entry::Family {

@@ -1,7 +1,7 @@
 //! The pointers and plain structures that C callers pass.
 //!
-//! Rust code cannot make the pointer types here. One exists only because a caller passed it under CUDA's contract,
-//! which promises that it is null or valid for the call; that is what makes their methods safe.
+//! Rust code cannot make the pointer types here. One exists only because a caller passed it under CUDA's
+//! contract, which promises that it is null or valid for the call; that is what makes their methods safe.
 
 use std::ffi::{CStr, c_char, c_void};
 

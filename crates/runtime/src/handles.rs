@@ -1,4 +1,5 @@
-//! The opaque values that stand for streams, events and the like. A stale or made-up one is an error, never a crash.
+//! The opaque values that stand for streams, events and the like. A stale or made-up one is an error, never a
+//! crash.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,7 +14,8 @@ pub struct Handle(pub u64);
 impl Handle {
     pub const NULL: Self = Self(0);
 
-    /// Never given out twice, and above every user address, because kernels go by handle or by their stub's address.
+    /// Never given out twice, and above every user address, because kernels go by handle or by their stub's
+    /// address.
     pub fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1 << 60);
         Self(NEXT.fetch_add(16, Ordering::Relaxed))

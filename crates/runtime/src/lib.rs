@@ -1,7 +1,7 @@
 //! CUDA's runtime and driver interfaces, served over a [`redden_device::Device`].
 //!
-//! `redden run` preloads this library. [`api`] holds the C entry points, each a few lines over the objects in the
-//! other modules; [`redirect`] makes a statically linked cudart call them too.
+//! `redden run` preloads this library. [`api`] holds the C entry points, each a few lines over the objects in
+//! the other modules; [`redirect`] makes a statically linked cudart call them too.
 
 #[macro_use]
 mod entry;
@@ -12,6 +12,7 @@ mod array;
 mod attributes;
 mod capture;
 mod context;
+mod early_file;
 mod event;
 mod ffi;
 mod graph;

@@ -1,7 +1,8 @@
 //! GPU code that a program has handed over, and its life in each context.
 //!
-//! A library is read when something in it is first used, and a kernel is translated when it is first launched.
-//! CUDA's modules and libraries are both a [`Library`] here, and its functions and kernels are both a [`Function`].
+//! A library is read when something in it is first used, and a kernel is translated when it is first
+//! launched. CUDA's modules and libraries are both a [`Library`] here, and its functions and kernels are both
+//! a [`Function`].
 
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -57,7 +58,8 @@ impl Library {
             std::mem::forget(library);
             return Ok(());
         }
-        // The bytes may be about to be unmapped, and a graph can keep the library alive: it must never read them.
+        // The bytes may be about to be unmapped, and a graph can keep the library alive: it must never read
+        // them.
         let _ =
             library.image.set(Err(redden_device::Error::NoImage(format!("{} was unloaded", library.source))));
         lock(&library.functions).clear();

@@ -1,4 +1,5 @@
-//! Stream-ordered allocation. A freed block waits for the next request of its size, so neither side has to wait.
+//! Stream-ordered allocation. A freed block waits for the next request of its size, so neither side has to
+//! wait.
 
 use std::sync::{Arc, Mutex, OnceLock};
 

@@ -63,7 +63,8 @@ fn start() -> Result<Process> {
     Ok(Process { id: std::process::id(), primary_contexts })
 }
 
-/// The device's threads do not survive a fork. As under NVIDIA's driver, the child cannot use CUDA until it execs.
+/// The device's threads do not survive a fork. As under NVIDIA's driver, the child cannot use CUDA until it
+/// execs.
 extern "C" fn forked() {
     FORKED.store(true, Ordering::Relaxed);
 }

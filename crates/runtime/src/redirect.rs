@@ -1,18 +1,19 @@
-//! Makes a statically linked cudart call this library instead, by overwriting the start of each of its functions.
+//! Makes a statically linked cudart call this library instead, by overwriting the start of each of its
+//! functions.
 //!
 //! That must happen before an object's constructors register its kernels, also for objects that the loader
-//! initialises before this one and for those opened later with `dlopen`. The C start-up code of every object calls
-//! `__gmon_start__`, if anything defines it, ahead of the constructors; so that is the hook.
+//! initialises before this one and for those opened later with `dlopen`. The C start-up code of every object
+//! calls `__gmon_start__`, if anything defines it, ahead of the constructors; so that is the hook.
 
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, c_int, c_void};
-use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use redden_device::{HostObject, Linkage};
 
+use crate::early_file::{EarlyFile, checked};
 use crate::entry::say;
 use crate::handles::lock;
 use crate::process::Release;
@@ -94,7 +95,9 @@ impl LoadedObject {
     fn examine(&self) -> Result<(), String> {
         lock(&PATCHED).retain(|(bias, _)| *bias != self.bias);
         // What has no file, such as the kernel's own page of code, has no cudart either.
-        let Some(object) = File::open(self.file()).ok().and_then(HostObject::read) else { return Ok(()) };
+        let Some(object) = EarlyFile::open(self.file()).ok().and_then(HostObject::read) else {
+            return Ok(());
+        };
         match object.cuda_release {
             Some(12) => Release::Cuda12.note(),
             Some(13) => Release::Cuda13.note(),
@@ -116,7 +119,8 @@ impl LoadedObject {
                 None => {}
             }
         }
-        // SAFETY: these are functions of a loaded object, with room for a jump, and none of its code has run yet.
+        // SAFETY: these are functions of a loaded object, with room for a jump, and none of its code has run
+        // yet.
         unsafe { write_jumps(&jumps) }
             .map_err(|error| format!("cannot redirect its static cudart: {error}"))?;
         lock(&PATCHED).extend(jumps.first().map(|&(address, _)| (self.bias, address)));
@@ -131,13 +135,10 @@ unsafe fn write_jumps(jumps: &[(u64, u64)]) -> std::io::Result<()> {
     let addresses = || jumps.iter().map(|jump| jump.0);
     let (Some(first), Some(last)) = (addresses().min(), addresses().max()) else { return Ok(()) };
     let start = first / PAGE * PAGE;
-    let protect = |protection| {
-        // SAFETY: the pages are code of one object, and stay readable and executable.
-        let failed =
-            unsafe { libc::mprotect(start as *mut c_void, (last - start) as usize + JUMP_BYTES, protection) }
-                != 0;
-        if failed { Err(std::io::Error::last_os_error()) } else { Ok(()) }
-    };
+    let length = (last - start) as usize + JUMP_BYTES;
+    // SAFETY: the pages are code of one object, and stay readable and executable.
+    let protect =
+        |mode: c_int| checked(unsafe { libc::syscall(libc::SYS_mprotect, start, length, mode) }).map(drop);
     protect(libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC)?;
     for &(address, target) in jumps {
         let code = [&JUMP_START[..], &target.to_le_bytes(), &JUMP_END].concat();

@@ -36,7 +36,7 @@ statuses! {
     1 INVALID_VALUE: c"cudaErrorInvalidValue" c"CUDA_ERROR_INVALID_VALUE" c"invalid argument";
     2 OUT_OF_MEMORY: c"cudaErrorMemoryAllocation" c"CUDA_ERROR_OUT_OF_MEMORY" c"out of memory";
     3 NOT_INITIALIZED: c"cudaErrorInitializationError" c"CUDA_ERROR_NOT_INITIALIZED" c"initialization error";
-    4: c"cudaErrorCudartUnloading" c"CUDA_ERROR_DEINITIALIZED" c"driver shutting down";
+    4 UNLOADING: c"cudaErrorCudartUnloading" c"CUDA_ERROR_DEINITIALIZED" c"driver shutting down";
     9 INVALID_CONFIGURATION: c"cudaErrorInvalidConfiguration" c"" c"invalid configuration argument";
     12 INVALID_PITCH: c"cudaErrorInvalidPitchValue" c"" c"invalid pitch argument";
     13 INVALID_SYMBOL: c"cudaErrorInvalidSymbol" c"" c"invalid device symbol";
@@ -44,16 +44,22 @@ statuses! {
     18: c"cudaErrorInvalidTexture" c"" c"invalid texture reference";
     20 INVALID_CHANNEL_FORMAT: c"cudaErrorInvalidChannelDescriptor" c"" c"invalid channel descriptor";
     21 INVALID_DIRECTION: c"cudaErrorInvalidMemcpyDirection" c"" c"invalid copy direction for memcpy";
-    26 INVALID_FILTER: c"cudaErrorInvalidFilterSetting" c"" c"linear filtering not supported for non-float type";
-    27 INVALID_NORMALISATION: c"cudaErrorInvalidNormSetting" c"" c"read as normalized float not supported for data type";
+    26 INVALID_FILTER: c"cudaErrorInvalidFilterSetting" c""
+        c"linear filtering not supported for non-float type";
+    27 INVALID_NORMALISATION: c"cudaErrorInvalidNormSetting" c""
+        c"read as normalized float not supported for data type";
     35: c"cudaErrorInsufficientDriver" c"" c"CUDA driver version is insufficient for CUDA runtime version";
-    46: c"cudaErrorDevicesUnavailable" c"CUDA_ERROR_DEVICE_UNAVAILABLE" c"CUDA-capable device(s) is/are busy or unavailable";
-    52 MISSING_CONFIGURATION: c"cudaErrorMissingConfiguration" c"" c"__global__ function call is not configured";
+    46: c"cudaErrorDevicesUnavailable" c"CUDA_ERROR_DEVICE_UNAVAILABLE"
+        c"CUDA-capable device(s) is/are busy or unavailable";
+    52 MISSING_CONFIGURATION: c"cudaErrorMissingConfiguration" c""
+        c"__global__ function call is not configured";
     98 INVALID_FUNCTION: c"cudaErrorInvalidDeviceFunction" c"" c"invalid device function";
     100 NO_DEVICE: c"cudaErrorNoDevice" c"CUDA_ERROR_NO_DEVICE" c"no CUDA-capable device is detected";
     101 INVALID_DEVICE: c"cudaErrorInvalidDevice" c"CUDA_ERROR_INVALID_DEVICE" c"invalid device ordinal";
-    200 INVALID_IMAGE: c"cudaErrorInvalidKernelImage" c"CUDA_ERROR_INVALID_IMAGE" c"device kernel image is invalid";
-    201 INVALID_CONTEXT: c"cudaErrorDeviceUninitialized" c"CUDA_ERROR_INVALID_CONTEXT" c"invalid device context";
+    200 INVALID_IMAGE: c"cudaErrorInvalidKernelImage" c"CUDA_ERROR_INVALID_IMAGE"
+        c"device kernel image is invalid";
+    201 INVALID_CONTEXT: c"cudaErrorDeviceUninitialized" c"CUDA_ERROR_INVALID_CONTEXT"
+        c"invalid device context";
     209 NO_IMAGE: c"cudaErrorNoKernelImageForDevice" c"CUDA_ERROR_NO_BINARY_FOR_GPU"
         c"no kernel image is available for execution on the device";
     215: c"cudaErrorUnsupportedLimit" c"CUDA_ERROR_UNSUPPORTED_LIMIT"
@@ -62,7 +68,8 @@ statuses! {
         c"peer access is not supported between these two devices";
     218: c"cudaErrorInvalidPtx" c"CUDA_ERROR_INVALID_PTX" c"a PTX JIT compilation failed";
     301 FILE_NOT_FOUND: c"cudaErrorFileNotFound" c"CUDA_ERROR_FILE_NOT_FOUND" c"file not found";
-    400 INVALID_HANDLE: c"cudaErrorInvalidResourceHandle" c"CUDA_ERROR_INVALID_HANDLE" c"invalid resource handle";
+    400 INVALID_HANDLE: c"cudaErrorInvalidResourceHandle" c"CUDA_ERROR_INVALID_HANDLE"
+        c"invalid resource handle";
     401 ILLEGAL_STATE: c"cudaErrorIllegalState" c"CUDA_ERROR_ILLEGAL_STATE"
         c"the operation cannot be performed in the present state";
     500 NOT_FOUND: c"cudaErrorSymbolNotFound" c"CUDA_ERROR_NOT_FOUND" c"named symbol not found";
@@ -71,20 +78,25 @@ statuses! {
         c"an illegal memory access was encountered";
     701 OUT_OF_RESOURCES: c"cudaErrorLaunchOutOfResources" c"CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES"
         c"too many resources requested for launch";
-    702 TIMEOUT: c"cudaErrorLaunchTimeout" c"CUDA_ERROR_LAUNCH_TIMEOUT" c"the launch timed out and was terminated";
-    704: c"cudaErrorPeerAccessAlreadyEnabled" c"CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED" c"peer access is already enabled";
+    702 TIMEOUT: c"cudaErrorLaunchTimeout" c"CUDA_ERROR_LAUNCH_TIMEOUT"
+        c"the launch timed out and was terminated";
+    704: c"cudaErrorPeerAccessAlreadyEnabled" c"CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED"
+        c"peer access is already enabled";
     705 PEER_NOT_ENABLED: c"cudaErrorPeerAccessNotEnabled" c"CUDA_ERROR_PEER_ACCESS_NOT_ENABLED"
         c"peer access has not been enabled";
-    709 CONTEXT_DESTROYED: c"cudaErrorContextIsDestroyed" c"CUDA_ERROR_CONTEXT_IS_DESTROYED" c"context is destroyed";
+    709 CONTEXT_DESTROYED: c"cudaErrorContextIsDestroyed" c"CUDA_ERROR_CONTEXT_IS_DESTROYED"
+        c"context is destroyed";
     710 ASSERT: c"cudaErrorAssert" c"CUDA_ERROR_ASSERT" c"device-side assert triggered";
     712 ALREADY_REGISTERED: c"cudaErrorHostMemoryAlreadyRegistered" c"CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED"
         c"part or all of the requested memory range is already mapped";
     713 NOT_REGISTERED: c"cudaErrorHostMemoryNotRegistered" c"CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED"
         c"pointer does not correspond to a registered memory region";
-    714 STACK_ERROR: c"cudaErrorHardwareStackError" c"CUDA_ERROR_HARDWARE_STACK_ERROR" c"hardware stack error";
+    714 STACK_ERROR: c"cudaErrorHardwareStackError" c"CUDA_ERROR_HARDWARE_STACK_ERROR"
+        c"hardware stack error";
     715 ILLEGAL_INSTRUCTION: c"cudaErrorIllegalInstruction" c"CUDA_ERROR_ILLEGAL_INSTRUCTION"
         c"an illegal instruction was encountered";
-    716 MISALIGNED_ADDRESS: c"cudaErrorMisalignedAddress" c"CUDA_ERROR_MISALIGNED_ADDRESS" c"misaligned address";
+    716 MISALIGNED_ADDRESS: c"cudaErrorMisalignedAddress" c"CUDA_ERROR_MISALIGNED_ADDRESS"
+        c"misaligned address";
     717: c"cudaErrorInvalidAddressSpace" c"CUDA_ERROR_INVALID_ADDRESS_SPACE"
         c"operation not supported on global/shared address space";
     718: c"cudaErrorInvalidPc" c"CUDA_ERROR_INVALID_PC" c"invalid program counter";
@@ -110,7 +122,8 @@ statuses! {
     907 CAPTURED_EVENT: c"cudaErrorCapturedEvent" c"CUDA_ERROR_CAPTURED_EVENT"
         c"operation not permitted on an event last recorded in a capturing stream";
     910 UPDATE_FAILURE: c"cudaErrorGraphExecUpdateFailure" c"CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE"
-        c"the graph update was not performed because it included changes which violated constraints specific to instantiated graph update";
+        c"the graph update was not performed because it included changes which violated \
+          constraints specific to instantiated graph update";
     999 UNKNOWN: c"cudaErrorUnknown" c"CUDA_ERROR_UNKNOWN" c"unknown error";
 }
 

@@ -108,9 +108,7 @@ impl SelfTest {
         let mut wrong = (0..THREADS).filter(|&index| output[index] != (case.expected)(&input, index));
         if let Some(first) = wrong.next() {
             let (found, expected, count) = (output[first], (case.expected)(&input, first), 1 + wrong.count());
-            bail!(
-                "{count} of {THREADS} words are wrong; word {first} is {found:#010x} and should be {expected:#010x}"
-            );
+            bail!("{count} words are wrong; word {first} is {found:#010x} and should be {expected:#010x}");
         }
         Ok(format!("{THREADS} words are right"))
     }

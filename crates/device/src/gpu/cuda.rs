@@ -59,7 +59,8 @@ fn missing(cause: impl std::fmt::Display) -> Error {
     Error::Unavailable(format!("NVIDIA's driver was not found: {cause}"))
 }
 
-/// Where NVIDIA's library is. It must be asked outside `redden run`, under which its name leads to redden's own.
+/// Where NVIDIA's library is. It must be asked outside `redden run`, under which its name leads to redden's
+/// own.
 pub fn find_driver() -> Result<PathBuf> {
     let library = Loaded::open(Path::new("libcuda.so.1"), 0).map_err(missing)?;
     // SAFETY: the function is not called, and dladdr gives a name that lives as long as the library.

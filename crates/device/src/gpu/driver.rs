@@ -1,4 +1,5 @@
-//! The functions that HIP and NVIDIA's driver have in common. They differ in name, and agree in parameters and codes.
+//! The functions that HIP and NVIDIA's driver have in common. They differ in name, and agree in parameters
+//! and codes.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;

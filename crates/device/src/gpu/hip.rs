@@ -125,7 +125,8 @@ impl Vendor for Hip {
     }
 }
 
-/// Whether to try HIP at all: loading it takes long, and is no use without the kernel's driver (or that of WSL).
+/// Whether to try HIP at all: loading it takes long, and is no use without the kernel's driver (or that of
+/// WSL).
 pub fn may_be_present() -> bool {
     path_variable(LIBRARY_VARIABLE).is_some()
         || ["/dev/kfd", "/dev/dxg"].iter().any(|node| Path::new(node).exists())

@@ -7,7 +7,8 @@ use super::Gpu;
 use super::driver::{NOT_FOUND, Raw, call};
 use crate::{Counts, Device, Error, Kernel, KernelInfo, Launch, LaunchRecord, LoadedModule, Queue, Result};
 
-/// Stack for a kernel that recurses, if the program asks for less: a translation's frames are larger than NVIDIA's.
+/// Stack for a kernel that recurses, if the program asks for less: a translation's frames are larger than
+/// NVIDIA's.
 const RECURSION_STACK: u32 = 16 << 10;
 
 pub struct GpuKernel {
@@ -81,7 +82,8 @@ impl Kernel for GpuKernel {
         let parameters = self.info.parameters.iter().map(|place| launch.arguments[place.clone()].as_ptr());
         let pointers: Vec<_> = parameters.chain([std::ptr::null()]).collect();
         let pointers = pointers.as_ptr();
-        // SAFETY: a translation has one argument for each CUDA parameter, of the same size; the call copies them.
+        // SAFETY: a translation has one argument for each CUDA parameter, of the same size; the call copies
+        // them.
         let outcome = unsafe {
             if launch.cooperative {
                 call!(
@@ -120,7 +122,8 @@ impl Kernel for GpuKernel {
         outcome.map_err(|error| match error {
             Error::Fault { .. } => error,
             _ => Error::Refused(format!(
-                "cannot launch {} on {:?} blocks of {:?} threads with {shared} bytes of dynamic shared memory: {error}",
+                "cannot launch {} on {:?} blocks of {:?} threads with {shared} bytes of dynamic \
+                 shared memory: {error}",
                 self.name, launch.grid, launch.block
             )),
         })?;

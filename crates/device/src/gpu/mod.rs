@@ -1,4 +1,5 @@
-//! Real GPUs: AMD's through HIP, and NVIDIA's through its driver, on which the lifter is tried without the emulator.
+//! Real GPUs: AMD's through HIP, and NVIDIA's through its driver, on which the lifter is tried without the
+//! emulator.
 
 pub mod cuda;
 mod driver;

@@ -20,7 +20,8 @@ use crate::{
     Pattern, Placement, Properties, Queue, Rectangle, Result, Rows, Settings,
 };
 
-/// Enough for the grids that programs fix for cooperative launches; few enough that those which scale stay quick.
+/// Enough for the grids that programs fix for cooperative launches; few enough that those which scale stay
+/// quick.
 pub const MULTIPROCESSORS: u32 = 32;
 
 pub trait Engine: Send + Sync {

@@ -1,7 +1,8 @@
 //! The thread on which a software device does its work.
 //!
-//! All queues feed one line. Work only ever waits for work that was submitted earlier, so the order of submission
-//! satisfies every dependency. The thread is there so that the host runs on meanwhile, as it does beside a GPU.
+//! All queues feed one line. Work only ever waits for work that was submitted earlier, so the order of
+//! submission satisfies every dependency. The thread is there so that the host runs on meanwhile, as it does
+//! beside a GPU.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};

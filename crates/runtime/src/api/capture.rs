@@ -56,17 +56,20 @@ fn set_dependencies(stream: Handle, nodes: In<Handle>, count: usize, flags: u32)
 
 entry_points! { "Stream capture":
     /// Every mode behaves as the relaxed one: calls such as `cudaMalloc` are allowed meanwhile.
-    cudaStreamBeginCapture | cudaStreamBeginCapture_ptsz | cuStreamBeginCapture_v2 | cuStreamBeginCapture_v2_ptsz(
-        stream: Handle, mode: u32
-    ) {
+    cudaStreamBeginCapture | cudaStreamBeginCapture_ptsz | cuStreamBeginCapture_v2
+        | cuStreamBeginCapture_v2_ptsz(stream: Handle, mode: u32) {
         check_mode(mode).and_then(|()| capture::begin(&Stream::get(stream)?, Graph::create, Vec::new()))
     }
     cudaStreamBeginCaptureToGraph | cudaStreamBeginCaptureToGraph_ptsz | cuStreamBeginCaptureToGraph
-        | cuStreamBeginCaptureToGraph_ptsz(stream: Handle, graph: Handle, after: In<Handle>, data: In<EdgeData>, count: usize, mode: u32) {
+        | cuStreamBeginCaptureToGraph_ptsz(
+        stream: Handle, graph: Handle, after: In<Handle>, data: In<EdgeData>, count: usize, mode: u32
+    ) {
         let (graph, after) = (GRAPHS.get(graph)?, after.all(ordinary_edges(data, count)?)?);
         check_mode(mode).and_then(|()| capture::begin(&Stream::get(stream)?, || graph, after))
     }
-    cudaStreamEndCapture | cudaStreamEndCapture_ptsz | cuStreamEndCapture | cuStreamEndCapture_ptsz(stream: Handle, graph: Out<Handle>) {
+    cudaStreamEndCapture | cudaStreamEndCapture_ptsz | cuStreamEndCapture | cuStreamEndCapture_ptsz(
+        stream: Handle, graph: Out<Handle>
+    ) {
         let ended = capture::end(&*Stream::get(stream)?);
         graph.set_if_wanted(ended.unwrap_or_default());
         ended.map(drop)
@@ -75,16 +78,20 @@ entry_points! { "Stream capture":
         check_mode(mode.get()?)?;
         mode.set(MODE.replace(mode.get()?))
     }
-    cudaStreamIsCapturing | cudaStreamIsCapturing_ptsz | cuStreamIsCapturing | cuStreamIsCapturing_ptsz(stream: Handle, status: Out<u32>) {
+    cudaStreamIsCapturing | cudaStreamIsCapturing_ptsz | cuStreamIsCapturing | cuStreamIsCapturing_ptsz(
+        stream: Handle, status: Out<u32>
+    ) {
         describe(stream, status, Out::unwanted(), Out::unwanted(), Out::unwanted(), Out::unwanted())
     }
-    cudaStreamGetCaptureInfo_v2 | cudaStreamGetCaptureInfo_v2_ptsz | cuStreamGetCaptureInfo_v2 | cuStreamGetCaptureInfo_v2_ptsz(
-        stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>, nodes: Out<*const Handle>, count: Out<usize>
+    cudaStreamGetCaptureInfo_v2 | cudaStreamGetCaptureInfo_v2_ptsz | cuStreamGetCaptureInfo_v2
+        | cuStreamGetCaptureInfo_v2_ptsz(
+        stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>, nodes: Out<*const Handle>,
+        count: Out<usize>
     ) {
         describe(stream, status, id, graph, nodes, count)
     }
-    cudaStreamGetCaptureInfo | cudaStreamGetCaptureInfo_ptsz | cudaStreamGetCaptureInfo_v3 | cudaStreamGetCaptureInfo_v3_ptsz
-        | cuStreamGetCaptureInfo_v3 | cuStreamGetCaptureInfo_v3_ptsz(
+    cudaStreamGetCaptureInfo | cudaStreamGetCaptureInfo_ptsz | cudaStreamGetCaptureInfo_v3
+        | cudaStreamGetCaptureInfo_v3_ptsz | cuStreamGetCaptureInfo_v3 | cuStreamGetCaptureInfo_v3_ptsz(
         stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>, nodes: Out<*const Handle>,
         data: Out<*const EdgeData>, count: Out<usize>
     ) {
@@ -99,11 +106,15 @@ entry_points! { "Stream capture":
             Release::Cuda13 => set_dependencies(stream, nodes, ordinary_edges(third, fourth)?, fifth),
         }
     }
-    cuStreamUpdateCaptureDependencies | cuStreamUpdateCaptureDependencies_ptsz(stream: Handle, nodes: In<Handle>, count: usize, flags: u32) {
+    cuStreamUpdateCaptureDependencies | cuStreamUpdateCaptureDependencies_ptsz(
+        stream: Handle, nodes: In<Handle>, count: usize, flags: u32
+    ) {
         set_dependencies(stream, nodes, count, flags)
     }
-    cudaStreamUpdateCaptureDependencies_v2 | cudaStreamUpdateCaptureDependencies_v2_ptsz | cuStreamUpdateCaptureDependencies_v2
-        | cuStreamUpdateCaptureDependencies_v2_ptsz(stream: Handle, nodes: In<Handle>, data: In<EdgeData>, count: usize, flags: u32) {
+    cudaStreamUpdateCaptureDependencies_v2 | cudaStreamUpdateCaptureDependencies_v2_ptsz
+        | cuStreamUpdateCaptureDependencies_v2 | cuStreamUpdateCaptureDependencies_v2_ptsz(
+        stream: Handle, nodes: In<Handle>, data: In<EdgeData>, count: usize, flags: u32
+    ) {
         set_dependencies(stream, nodes, ordinary_edges(data, count)?, flags)
     }
 }

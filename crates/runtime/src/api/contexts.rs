@@ -38,7 +38,9 @@ entry_points! { "Contexts and their settings":
         }
         Ok(())
     }
-    cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2(ordinal: i32) { primary_context(ordinal).map(Context::reset) }
+    cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2(ordinal: i32) {
+        primary_context(ordinal).map(Context::reset)
+    }
     cuDevicePrimaryCtxSetFlags | cuDevicePrimaryCtxSetFlags_v2(ordinal: i32, flags: u32) {
         primary_context(ordinal).map(|context| context.flags.store(flags, Relaxed))
     }
@@ -69,7 +71,9 @@ entry_points! { "Contexts and their settings":
         }
         CONTEXTS.get(handle).map(Context::select)
     }
-    cuCtxGetCurrent(handle: Out<Handle>) { handle.set(Context::top().map_or(Handle::NULL, |context| context.handle)) }
+    cuCtxGetCurrent(handle: Out<Handle>) {
+        handle.set(Context::top().map_or(Handle::NULL, |context| context.handle))
+    }
     cuCtxPushCurrent_v2(handle: Handle) { CONTEXTS.get(handle).map(Context::push) }
     cuCtxPopCurrent_v2(handle: Out<Handle>) {
         handle.set_if_wanted(Context::pop().ok_or(Status::INVALID_CONTEXT)?.handle);

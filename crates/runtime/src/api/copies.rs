@@ -206,21 +206,27 @@ entry_points! { "Copies and symbols":
         Transfer::line(to, from, size, direction)?.now()
     }
     /// Every asynchronous copy waits if one side is pageable memory.
-    cudaMemcpyAsync | cudaMemcpyAsync_ptsz(to: u64, from: u64, size: usize, direction: Direction, stream: Handle) {
+    cudaMemcpyAsync | cudaMemcpyAsync_ptsz(
+        to: u64, from: u64, size: usize, direction: Direction, stream: Handle
+    ) {
         Transfer::line(to, from, size, direction)?.queue(stream)
     }
     cudaMemcpy2D | cudaMemcpy2D_ptds(
-        to: u64, to_pitch: usize, from: u64, from_pitch: usize, width: usize, height: usize, direction: Direction
+        to: u64, to_pitch: usize, from: u64, from_pitch: usize, width: usize, height: usize,
+        direction: Direction
     ) {
         plane((to, to_pitch), (from, from_pitch), width, height, direction)?.now()
     }
     cudaMemcpy2DAsync | cudaMemcpy2DAsync_ptsz(
-        to: u64, to_pitch: usize, from: u64, from_pitch: usize, width: usize, height: usize, direction: Direction, stream: Handle
+        to: u64, to_pitch: usize, from: u64, from_pitch: usize, width: usize, height: usize,
+        direction: Direction, stream: Handle
     ) {
         plane((to, to_pitch), (from, from_pitch), width, height, direction)?.queue(stream)
     }
     cudaMemcpy3D | cudaMemcpy3D_ptds(copy: In<BoxCopy>) { copy.get()?.transfer()?.now() }
-    cudaMemcpy3DAsync | cudaMemcpy3DAsync_ptsz(copy: In<BoxCopy>, stream: Handle) { copy.get()?.transfer()?.queue(stream) }
+    cudaMemcpy3DAsync | cudaMemcpy3DAsync_ptsz(copy: In<BoxCopy>, stream: Handle) {
+        copy.get()?.transfer()?.queue(stream)
+    }
     cudaMemcpyPeer(to: u64, to_ordinal: i32, from: u64, from_ordinal: i32, size: usize) {
         let transfer = peer(to, to_ordinal, from, from_ordinal, size)?;
         primary_context(from_ordinal)?.synchronize()?;
@@ -242,7 +248,9 @@ entry_points! { "Copies and symbols":
 
     cudaGetSymbolAddress(address: Out<u64>, shadow: Handle) { address.set(symbol(shadow)?.0) }
     cudaGetSymbolSize(size: Out<usize>, shadow: Handle) { size.set(symbol(shadow)?.1) }
-    cudaMemcpyToSymbol | cudaMemcpyToSymbol_ptds(shadow: Handle, from: u64, size: usize, offset: usize, direction: Direction) {
+    cudaMemcpyToSymbol | cudaMemcpyToSymbol_ptds(
+        shadow: Handle, from: u64, size: usize, offset: usize, direction: Direction
+    ) {
         to_symbol(shadow, from, size, offset, direction)?.now()
     }
     cudaMemcpyToSymbolAsync | cudaMemcpyToSymbolAsync_ptsz(
@@ -250,7 +258,9 @@ entry_points! { "Copies and symbols":
     ) {
         to_symbol(shadow, from, size, offset, direction)?.queue(stream)
     }
-    cudaMemcpyFromSymbol | cudaMemcpyFromSymbol_ptds(to: u64, shadow: Handle, size: usize, offset: usize, direction: Direction) {
+    cudaMemcpyFromSymbol | cudaMemcpyFromSymbol_ptds(
+        to: u64, shadow: Handle, size: usize, offset: usize, direction: Direction
+    ) {
         from_symbol(to, shadow, size, offset, direction)?.now()
     }
     cudaMemcpyFromSymbolAsync | cudaMemcpyFromSymbolAsync_ptsz(
@@ -259,7 +269,9 @@ entry_points! { "Copies and symbols":
         from_symbol(to, shadow, size, offset, direction)?.queue(stream)
     }
 
-    cuMemcpy | cuMemcpy_ptds(to: u64, from: u64, size: usize) { Transfer::line(to, from, size, Direction::INFERRED)?.now() }
+    cuMemcpy | cuMemcpy_ptds(to: u64, from: u64, size: usize) {
+        Transfer::line(to, from, size, Direction::INFERRED)?.now()
+    }
     cuMemcpyAsync | cuMemcpyAsync_ptsz(to: u64, from: u64, size: usize, stream: Handle) {
         Transfer::line(to, from, size, Direction::INFERRED)?.queue(stream)
     }
@@ -281,7 +293,9 @@ entry_points! { "Copies and symbols":
     cuMemcpyDtoDAsync_v2 | cuMemcpyDtoDAsync_v2_ptsz(to: u64, from: u64, size: usize, stream: Handle) {
         Transfer::line(to, from, size, Direction::ON_DEVICE)?.queue(stream)
     }
-    cuMemcpy2D_v2 | cuMemcpy2D_v2_ptds | cuMemcpy2DUnaligned_v2 | cuMemcpy2DUnaligned_v2_ptds(copy: In<DriverPlaneCopy>) {
+    cuMemcpy2D_v2 | cuMemcpy2D_v2_ptds | cuMemcpy2DUnaligned_v2 | cuMemcpy2DUnaligned_v2_ptds(
+        copy: In<DriverPlaneCopy>
+    ) {
         copy.get()?.transfer()?.now()
     }
     cuMemcpy2DAsync_v2 | cuMemcpy2DAsync_v2_ptsz(copy: In<DriverPlaneCopy>, stream: Handle) {

@@ -87,7 +87,9 @@ entry_points! { "Devices and versions":
     ) {
         find_driver_function(name, address, version, flags, found)
     }
-    cudaGetDriverEntryPoint | cudaGetDriverEntryPoint_ptsz(name: In<u8>, address: Out<*const ()>, flags: u64, found: Out<u32>) {
+    cudaGetDriverEntryPoint | cudaGetDriverEntryPoint_ptsz(
+        name: In<u8>, address: Out<*const ()>, flags: u64, found: Out<u32>
+    ) {
         find_driver_function(name, address, runtime_version(), flags, found)
     }
 
@@ -98,7 +100,9 @@ entry_points! { "Devices and versions":
     cuDeviceGet(device: Out<i32>, ordinal: i32) { device.set(primary_context(ordinal)?.ordinal) }
     cudaGetDevice | cuCtxGetDevice(ordinal: Out<i32>) { ordinal.set(Context::selected()?.ordinal) }
     cudaSetDevice(ordinal: i32) { primary_context(ordinal).map(Context::select) }
-    cudaInitDevice(ordinal: i32, _device_flags: u32, _flags: u32) { primary_context(ordinal)?.usable().map(drop) }
+    cudaInitDevice(ordinal: i32, _device_flags: u32, _flags: u32) {
+        primary_context(ordinal)?.usable().map(drop)
+    }
     /// Chooses the first.
     cudaChooseDevice(ordinal: Out<i32>, wanted: In<u8>) {
         wanted.get()?;
@@ -113,7 +117,9 @@ entry_points! { "Devices and versions":
         const MAP_HOST: u32 = 8;
         flags.set(Context::selected()?.flags.load(Relaxed) | MAP_HOST)
     }
-    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize() { Context::current()?.synchronize_on_request() }
+    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize() {
+        Context::current()?.synchronize_on_request()
+    }
     cudaDeviceReset | cudaThreadExit() { primary_context(Context::selected()?.ordinal).map(Context::reset) }
 
     cudaGetDeviceProperties(properties: Out<u8>, ordinal: i32) {

@@ -15,9 +15,15 @@ entry_points! { "Fills":
     cudaMemset | cudaMemset_ptds | cuMemsetD8_v2 | cuMemsetD8_v2_ptds(to: u64, value: u32, count: usize) {
         Fill::line(to, Byte(value as u8), count)?.now()
     }
-    cuMemsetD16_v2 | cuMemsetD16_v2_ptds(to: u64, value: u16, count: usize) { Fill::line(to, Half(value), count)?.now() }
-    cuMemsetD32_v2 | cuMemsetD32_v2_ptds(to: u64, value: u32, count: usize) { Fill::line(to, Word(value), count)?.now() }
-    cudaMemsetAsync | cudaMemsetAsync_ptsz | cuMemsetD8Async | cuMemsetD8Async_ptsz(to: u64, value: u32, count: usize, stream: Handle) {
+    cuMemsetD16_v2 | cuMemsetD16_v2_ptds(to: u64, value: u16, count: usize) {
+        Fill::line(to, Half(value), count)?.now()
+    }
+    cuMemsetD32_v2 | cuMemsetD32_v2_ptds(to: u64, value: u32, count: usize) {
+        Fill::line(to, Word(value), count)?.now()
+    }
+    cudaMemsetAsync | cudaMemsetAsync_ptsz | cuMemsetD8Async | cuMemsetD8Async_ptsz(
+        to: u64, value: u32, count: usize, stream: Handle
+    ) {
         Fill::line(to, Byte(value as u8), count)?.queue(stream)
     }
     cuMemsetD16Async | cuMemsetD16Async_ptsz(to: u64, value: u16, count: usize, stream: Handle) {
@@ -42,13 +48,19 @@ entry_points! { "Fills":
     ) {
         Fill::plane(to, pitch, Byte(value as u8), width, height)?.queue(stream)
     }
-    cuMemsetD2D16Async | cuMemsetD2D16Async_ptsz(to: u64, pitch: usize, value: u16, width: usize, height: usize, stream: Handle) {
+    cuMemsetD2D16Async | cuMemsetD2D16Async_ptsz(
+        to: u64, pitch: usize, value: u16, width: usize, height: usize, stream: Handle
+    ) {
         Fill::plane(to, pitch, Half(value), width, height)?.queue(stream)
     }
-    cuMemsetD2D32Async | cuMemsetD2D32Async_ptsz(to: u64, pitch: usize, value: u32, width: usize, height: usize, stream: Handle) {
+    cuMemsetD2D32Async | cuMemsetD2D32Async_ptsz(
+        to: u64, pitch: usize, value: u32, width: usize, height: usize, stream: Handle
+    ) {
         Fill::plane(to, pitch, Word(value), width, height)?.queue(stream)
     }
-    cudaMemset3D | cudaMemset3D_ptds(to: PitchedPointer, value: u32, extent: Extent) { volume(to, value as u8, extent)?.now() }
+    cudaMemset3D | cudaMemset3D_ptds(to: PitchedPointer, value: u32, extent: Extent) {
+        volume(to, value as u8, extent)?.now()
+    }
     cudaMemset3DAsync | cudaMemset3DAsync_ptsz(to: PitchedPointer, value: u32, extent: Extent, stream: Handle) {
         volume(to, value as u8, extent)?.queue(stream)
     }

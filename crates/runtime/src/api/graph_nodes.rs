@@ -111,7 +111,9 @@ fn update(executable: Handle, node: Handle, work: Work) -> Result<()> {
 }
 
 entry_points! { "Graph nodes":
-    cudaGraphAddEmptyNode | cuGraphAddEmptyNode(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize) {
+    cudaGraphAddEmptyNode | cuGraphAddEmptyNode(
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize
+    ) {
         add(node, graph, after, count, Work::Nothing)
     }
 
@@ -121,20 +123,25 @@ entry_points! { "Graph nodes":
         add(node, graph, after, count, kernel(parameters.get()?)?)
     }
     cuGraphAddKernelNode_v2(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<DriverKernelParameters>
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize,
+        parameters: In<DriverKernelParameters>
     ) {
         add(node, graph, after, count, driver_kernel(parameters)?)
     }
     cudaGraphKernelNodeSetParams | cuGraphKernelNodeSetParams(node: Handle, parameters: In<KernelParameters>) {
         set(node, kernel(parameters.get()?)?)
     }
-    cuGraphKernelNodeSetParams_v2(node: Handle, parameters: In<DriverKernelParameters>) { set(node, driver_kernel(parameters)?) }
+    cuGraphKernelNodeSetParams_v2(node: Handle, parameters: In<DriverKernelParameters>) {
+        set(node, driver_kernel(parameters)?)
+    }
     cudaGraphExecKernelNodeSetParams | cuGraphExecKernelNodeSetParams(
         executable: Handle, node: Handle, parameters: In<KernelParameters>
     ) {
         update(executable, node, kernel(parameters.get()?)?)
     }
-    cuGraphExecKernelNodeSetParams_v2(executable: Handle, node: Handle, parameters: In<DriverKernelParameters>) {
+    cuGraphExecKernelNodeSetParams_v2(
+        executable: Handle, node: Handle, parameters: In<DriverKernelParameters>
+    ) {
         update(executable, node, driver_kernel(parameters)?)
     }
     cudaGraphKernelNodeGetParams(node: Handle, parameters: Out<KernelParameters<*const u64>>) {
@@ -156,14 +163,19 @@ entry_points! { "Graph nodes":
         })
     }
 
-    cudaGraphAddMemcpyNode(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<BoxCopy>) {
+    cudaGraphAddMemcpyNode(
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<BoxCopy>
+    ) {
         add(node, graph, after, count, Work::Copy(copy.get()?.transfer()?))
     }
-    cuGraphAddMemcpyNode(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<DriverBoxCopy>) {
+    cuGraphAddMemcpyNode(
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<DriverBoxCopy>
+    ) {
         add(node, graph, after, count, Work::Copy(copy.get()?.transfer()?))
     }
     cudaGraphAddMemcpyNode1D(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, to: u64, from: u64, size: usize, direction: Direction
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, to: u64, from: u64, size: usize,
+        direction: Direction
     ) {
         add(node, graph, after, count, Work::Copy(Transfer::line(to, from, size, direction)?))
     }
@@ -179,14 +191,18 @@ entry_points! { "Graph nodes":
     ) {
         add(node, graph, after, count, Work::Copy(from_symbol(to, shadow, size, offset, direction)?))
     }
-    cudaGraphMemcpyNodeSetParams(node: Handle, copy: In<BoxCopy>) { set(node, Work::Copy(copy.get()?.transfer()?)) }
+    cudaGraphMemcpyNodeSetParams(node: Handle, copy: In<BoxCopy>) {
+        set(node, Work::Copy(copy.get()?.transfer()?))
+    }
     cudaGraphMemcpyNodeSetParams1D(node: Handle, to: u64, from: u64, size: usize, direction: Direction) {
         set(node, Work::Copy(Transfer::line(to, from, size, direction)?))
     }
     cudaGraphExecMemcpyNodeSetParams(executable: Handle, node: Handle, copy: In<BoxCopy>) {
         update(executable, node, Work::Copy(copy.get()?.transfer()?))
     }
-    cudaGraphExecMemcpyNodeSetParams1D(executable: Handle, node: Handle, to: u64, from: u64, size: usize, direction: Direction) {
+    cudaGraphExecMemcpyNodeSetParams1D(
+        executable: Handle, node: Handle, to: u64, from: u64, size: usize, direction: Direction
+    ) {
         update(executable, node, Work::Copy(Transfer::line(to, from, size, direction)?))
     }
     /// Gives an equivalent copy whose positions are zero.
@@ -209,9 +225,15 @@ entry_points! { "Graph nodes":
         update(executable, node, fill(parameters)?)
     }
     cudaGraphMemsetNodeGetParams | cuGraphMemsetNodeGetParams(node: Handle, parameters: Out<FillParameters>) {
-        let Work::Fill(Fill { to, pattern, extent, .. }) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
-        let (value, element_size, width) = (pattern.value(), pattern.size() as u32, extent.width / pattern.size());
-        parameters.set(FillParameters { address: to.address, pitch: to.pitch, value, element_size, width, height: extent.height })
+        let Work::Fill(fill) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
+        parameters.set(FillParameters {
+            address: fill.to.address,
+            pitch: fill.to.pitch,
+            value: fill.pattern.value(),
+            element_size: fill.pattern.size() as u32,
+            width: fill.extent.width / fill.pattern.size(),
+            height: fill.extent.height,
+        })
     }
 
     cudaGraphAddHostNode | cuGraphAddHostNode(
@@ -219,8 +241,12 @@ entry_points! { "Graph nodes":
     ) {
         add(node, graph, after, count, host(parameters)?)
     }
-    cudaGraphHostNodeSetParams | cuGraphHostNodeSetParams(node: Handle, parameters: In<HostParameters>) { set(node, host(parameters)?) }
-    cudaGraphExecHostNodeSetParams | cuGraphExecHostNodeSetParams(executable: Handle, node: Handle, parameters: In<HostParameters>) {
+    cudaGraphHostNodeSetParams | cuGraphHostNodeSetParams(node: Handle, parameters: In<HostParameters>) {
+        set(node, host(parameters)?)
+    }
+    cudaGraphExecHostNodeSetParams | cuGraphExecHostNodeSetParams(
+        executable: Handle, node: Handle, parameters: In<HostParameters>
+    ) {
         update(executable, node, host(parameters)?)
     }
     cudaGraphHostNodeGetParams | cuGraphHostNodeGetParams(node: Handle, parameters: Out<HostCall>) {
@@ -233,7 +259,9 @@ entry_points! { "Graph nodes":
     ) {
         add(node, graph, after, count, child(inner)?)
     }
-    cudaGraphExecChildGraphNodeSetParams | cuGraphExecChildGraphNodeSetParams(executable: Handle, node: Handle, inner: Handle) {
+    cudaGraphExecChildGraphNodeSetParams | cuGraphExecChildGraphNodeSetParams(
+        executable: Handle, node: Handle, inner: Handle
+    ) {
         update(executable, node, child(inner)?)
     }
     cudaGraphChildGraphNodeGetGraph | cuGraphChildGraphNodeGetGraph(node: Handle, graph: Out<Handle>) {
@@ -257,16 +285,22 @@ entry_points! { "Graph nodes":
     cudaGraphEventWaitNodeSetEvent | cuGraphEventWaitNodeSetEvent(node: Handle, event: Handle) {
         set(node, Work::Wait(Event::get(event)?))
     }
-    cudaGraphExecEventRecordNodeSetEvent | cuGraphExecEventRecordNodeSetEvent(executable: Handle, node: Handle, event: Handle) {
+    cudaGraphExecEventRecordNodeSetEvent | cuGraphExecEventRecordNodeSetEvent(
+        executable: Handle, node: Handle, event: Handle
+    ) {
         update(executable, node, Work::Record(Event::get(event)?))
     }
-    cudaGraphExecEventWaitNodeSetEvent | cuGraphExecEventWaitNodeSetEvent(executable: Handle, node: Handle, event: Handle) {
+    cudaGraphExecEventWaitNodeSetEvent | cuGraphExecEventWaitNodeSetEvent(
+        executable: Handle, node: Handle, event: Handle
+    ) {
         update(executable, node, Work::Wait(Event::get(event)?))
     }
     cudaGraphEventRecordNodeGetEvent | cudaGraphEventWaitNodeGetEvent | cuGraphEventRecordNodeGetEvent
         | cuGraphEventWaitNodeGetEvent(node: Handle, event: Out<Handle>) {
-        let (Work::Record(found) | Work::Wait(found)) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
-        event.set(found.handle)
+        match Node::get(node)?.work() {
+            Work::Record(found) | Work::Wait(found) => event.set(found.handle),
+            _ => Err(Status::INVALID_VALUE),
+        }
     }
 
     /// The memory stays set aside for as long as the graph exists.
@@ -280,7 +314,9 @@ entry_points! { "Graph nodes":
         parameters.set(AllocationParameters { address: block.publish(), ..given })?;
         add(node, graph, after, count, Work::Allocate(block))
     }
-    cudaGraphAddMemFreeNode | cuGraphAddMemFreeNode(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, address: u64) {
+    cudaGraphAddMemFreeNode | cuGraphAddMemFreeNode(
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, address: u64
+    ) {
         add(node, graph, after, count, Work::Free(allocation::freeable(address, false)?))
     }
 }

@@ -120,7 +120,9 @@ entry_points! { "Graphs":
     cudaGraphNodeFindInClone | cuGraphNodeFindInClone(node: Out<Handle>, original: Handle, clone: Handle) {
         node.set(GRAPHS.get(clone)?.clone_of(original)?)
     }
-    cudaGraphDestroyNode | cuGraphDestroyNode(node: Handle) { Node::get(node)?.graph().map(|graph| graph.remove(node)) }
+    cudaGraphDestroyNode | cuGraphDestroyNode(node: Handle) {
+        Node::get(node)?.graph().map(|graph| graph.remove(node))
+    }
     cudaGraphNodeGetType | cuGraphNodeGetType(node: Handle, node_type: Out<u32>) {
         node_type.set(Node::get(node)?.work().node_type())
     }
@@ -132,7 +134,9 @@ entry_points! { "Graphs":
         list(nodes, count, &handles(roots))
     }
 
-    cudaGraphGetEdges(graph: Handle, from: Out<Handle>, to: Out<Handle>, fourth: Out<usize>, fifth: Out<usize>) {
+    cudaGraphGetEdges(
+        graph: Handle, from: Out<Handle>, to: Out<Handle>, fourth: Out<usize>, fifth: Out<usize>
+    ) {
         data_and_count(fourth, fifth).and_then(|(data, count)| list_edges(graph, from, to, data, count))
     }
     cuGraphGetEdges(graph: Handle, from: Out<Handle>, to: Out<Handle>, count: Out<usize>) {
@@ -159,14 +163,18 @@ entry_points! { "Graphs":
         let (data, count) = data_and_count(third, fourth)?;
         list_with_data(nodes, data, count, &dependants(node)?)
     }
-    cuGraphNodeGetDependentNodes(node: Handle, nodes: Out<Handle>, count: Out<usize>) { list(nodes, count, &dependants(node)?) }
+    cuGraphNodeGetDependentNodes(node: Handle, nodes: Out<Handle>, count: Out<usize>) {
+        list(nodes, count, &dependants(node)?)
+    }
     cudaGraphNodeGetDependentNodes_v2 | cuGraphNodeGetDependentNodes_v2(
         node: Handle, nodes: Out<Handle>, data: Out<EdgeData>, count: Out<usize>
     ) {
         list_with_data(nodes, data, count, &dependants(node)?)
     }
     /// Programmatic edges are refused.
-    cudaGraphAddDependencies(graph: Handle, from: In<Handle>, to: In<Handle>, fourth: In<EdgeData>, fifth: usize) {
+    cudaGraphAddDependencies(
+        graph: Handle, from: In<Handle>, to: In<Handle>, fourth: In<EdgeData>, fifth: usize
+    ) {
         change_edges(graph, from, to, given_data_and_count(fourth, fifth)?, Graph::connect)
     }
     cuGraphAddDependencies(graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
@@ -177,7 +185,9 @@ entry_points! { "Graphs":
     ) {
         change_edges(graph, from, to, ordinary_edges(data, count)?, Graph::connect)
     }
-    cudaGraphRemoveDependencies(graph: Handle, from: In<Handle>, to: In<Handle>, fourth: In<EdgeData>, fifth: usize) {
+    cudaGraphRemoveDependencies(
+        graph: Handle, from: In<Handle>, to: In<Handle>, fourth: In<EdgeData>, fifth: usize
+    ) {
         change_edges(graph, from, to, given_data_and_count(fourth, fifth)?, Graph::disconnect)
     }
     cuGraphRemoveDependencies(graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
@@ -195,10 +205,13 @@ entry_points! { "Graphs":
         executable.set_with(|| Executable::create(graph, flags))
     }
     cudaGraphInstantiateWithParams | cudaGraphInstantiateWithParams_ptsz | cuGraphInstantiateWithParams
-        | cuGraphInstantiateWithParams_ptsz(executable: Out<Handle>, graph: Handle, parameters: Out<InstantiateParameters>) {
+        | cuGraphInstantiateWithParams_ptsz(
+        executable: Out<Handle>, graph: Handle, parameters: Out<InstantiateParameters>
+    ) {
         let given = parameters.get()?;
         let outcome = executable.set_with(|| Executable::create(graph, given.flags));
-        parameters.set(InstantiateParameters { failed_node: Handle::NULL, result: outcome.is_err().into(), ..given })?;
+        let result = outcome.is_err().into();
+        parameters.set(InstantiateParameters { failed_node: Handle::NULL, result, ..given })?;
         outcome
     }
     cudaGraphExecDestroy | cuGraphExecDestroy(executable: Handle) { EXECUTABLES.remove(executable).map(drop) }
@@ -206,11 +219,15 @@ entry_points! { "Graphs":
         flags.set(EXECUTABLES.get(executable)?.flags)
     }
     /// Nodes run one at a time.
-    cudaGraphLaunch | cudaGraphLaunch_ptsz | cuGraphLaunch | cuGraphLaunch_ptsz(executable: Handle, stream: Handle) {
+    cudaGraphLaunch | cudaGraphLaunch_ptsz | cuGraphLaunch | cuGraphLaunch_ptsz(
+        executable: Handle, stream: Handle
+    ) {
         EXECUTABLES.get(executable)?.launch(&*Stream::get(stream)?)
     }
     /// There is nothing to upload.
-    cudaGraphUpload | cudaGraphUpload_ptsz | cuGraphUpload | cuGraphUpload_ptsz(executable: Handle, stream: Handle) {
+    cudaGraphUpload | cudaGraphUpload_ptsz | cuGraphUpload | cuGraphUpload_ptsz(
+        executable: Handle, stream: Handle
+    ) {
         EXECUTABLES.get(executable).and(Stream::get(stream)).map(drop)
     }
     cudaGraphExecUpdate | cuGraphExecUpdate_v2(executable: Handle, graph: Handle, result: Out<UpdateResult>) {

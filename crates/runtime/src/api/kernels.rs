@@ -24,7 +24,8 @@ const SHARED_CARVEOUT: u32 = 9;
 const FIRST_CLUSTER_ATTRIBUTE: u32 = 10;
 const LAST_CLUSTER_ATTRIBUTE: u32 = 15;
 
-/// `cudaFuncAttributes`, as far as CUDA 12 and 13 agree. `rest` runs from `maxThreadsPerBlock` to the cluster fields.
+/// `cudaFuncAttributes`, as far as CUDA 12 and 13 agree. `rest` runs from `maxThreadsPerBlock` to the cluster
+/// fields.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct FunctionAttributes {
@@ -60,7 +61,8 @@ impl<Size: Into<u64>> LaunchConfig<Size> {
                 (2, _) => cooperative = value[0] != 0,
                 (4 | 11, [0, 0, 0] | [1, 1, 1]) => {}
                 (4, _) => return unsupported("thread block clusters"),
-                // Hints on caches, priority, scheduling and overlap, which a launch in plain stream order satisfies.
+                // Hints on caches, priority, scheduling and overlap, which a launch in plain stream order
+                // satisfies.
                 (0 | 1 | 3 | 5 | 6 | 8 | 9 | 10 | 14 | 16, _) => {}
                 _ => return unsupported(format_args!("launch attribute {id}")),
             }
@@ -126,7 +128,9 @@ entry_points! { "Kernels and launches":
         LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(stream)
     }
     /// Clusters, launch events and device-updatable nodes are refused.
-    cudaLaunchKernelExC | cudaLaunchKernelExC_ptsz(config: In<LaunchConfig<u64>>, function: Handle, arguments: In<In<u8>>) {
+    cudaLaunchKernelExC | cudaLaunchKernelExC_ptsz(
+        config: In<LaunchConfig<u64>>, function: Handle, arguments: In<In<u8>>
+    ) {
         config.get()?.launch(function, Arguments::Separate(arguments))
     }
     cuLaunchKernel | cuLaunchKernel_ptsz(
@@ -151,7 +155,9 @@ entry_points! { "Kernels and launches":
         config.get()?.launch(function, Arguments::either(arguments, extra)?)
     }
 
-    cudaGetFuncBySymbol | cudaGetKernel | __cudaGetKernel | cuKernelGetFunction(handle: Out<Handle>, function: Handle) {
+    cudaGetFuncBySymbol | cudaGetKernel | __cudaGetKernel | cuKernelGetFunction(
+        handle: Out<Handle>, function: Handle
+    ) {
         handle.set(FUNCTIONS.get(function)?.handle)
     }
     cudaFuncGetAttributes(attributes: Out<FunctionAttributes>, function: Handle) {

@@ -7,9 +7,9 @@ use crate::entry::Entry;
 
 const INTRODUCTION: &str = "# CUDA interfaces
 
-These are the functions of CUDA's runtime (`cuda...`) and driver (`cu...`) that [`redden run`](run.md) serves, on every
-device. Forms that end in `_v2`, `_ptsz` and the like are listed under the plain name. The page is generated from the
-table in `crates/runtime/src/api/`.
+These are the functions of CUDA's runtime (`cuda...`) and driver (`cu...`) that [`redden run`](run.md) serves,
+on every device. Forms that end in `_v2`, `_ptsz` and the like are listed under the plain name. The page is
+generated from the table in `crates/runtime/src/api/`.
 ";
 
 /// Without versions and per-thread endings, each name once.

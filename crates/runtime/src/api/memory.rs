@@ -13,6 +13,7 @@ use crate::stream::Stream;
 
 const PITCH_ALIGNMENT: usize = 512;
 const MAPPED: u32 = 2;
+const NO_DEVICE: i32 = -2;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -62,7 +63,7 @@ fn pointer_attribute(value: Untyped, attribute: u32, address: u64, found: Option
         4 => value.set(of(&|found| if found.placement == Placement::Device { 0 } else { address })),
         7 => value.set(of(&|found| found.id.0)),
         8 => value.set(of(&|found| (found.placement == Placement::Managed).into()) as u32),
-        9 => value.set(found.map_or(-2, |found| found.context.ordinal)),
+        9 => value.set(found.map_or(NO_DEVICE, |found| found.context.ordinal)),
         11 => value.set(of(&|found| found.address)),
         12 => value.set(of(&|found| found.size as u64)),
         13 => value.set(u32::from(found.is_some())),
@@ -73,7 +74,9 @@ fn pointer_attribute(value: Untyped, attribute: u32, address: u64, found: Option
 
 entry_points! { "Memory":
     cudaMalloc | cuMemAlloc_v2(address: Out<u64>, size: usize) { give(address, size, Placement::Device, 0) }
-    cudaMallocHost | cuMemAllocHost_v2(address: Out<u64>, size: usize) { give(address, size, Placement::Host, MAPPED) }
+    cudaMallocHost | cuMemAllocHost_v2(address: Out<u64>, size: usize) {
+        give(address, size, Placement::Host, MAPPED)
+    }
     cudaHostAlloc | cuMemHostAlloc(address: Out<u64>, size: usize, flags: u32) {
         Status::INVALID_VALUE.unless(flags < 8)?;
         give(address, size, Placement::Host, flags | MAPPED)
@@ -111,15 +114,17 @@ entry_points! { "Memory":
     }
     cudaHostUnregister | cuMemHostUnregister(address: u64) {
         Context::current()?;
-        let found = allocation::starting_at(address).filter(|found| matches!(found.origin, Origin::Registered { .. }));
-        let found = found.ok_or(Status::NOT_REGISTERED)?;
+        let found = allocation::starting_at(address).ok_or(Status::NOT_REGISTERED)?;
+        Status::NOT_REGISTERED.unless(matches!(found.origin, Origin::Registered { .. }))?;
         found.context.synchronize().map(|()| found.withdraw())
     }
     cudaHostGetDevicePointer | cuMemHostGetDevicePointer_v2(alias: Out<u64>, address: u64, flags: u32) {
         Status::INVALID_VALUE.unless(flags == 0)?;
         alias.set(host_allocation(address)?.device_address(address))
     }
-    cudaHostGetFlags | cuMemHostGetFlags(flags: Out<u32>, address: u64) { flags.set(host_allocation(address)?.flags) }
+    cudaHostGetFlags | cuMemHostGetFlags(flags: Out<u32>, address: u64) {
+        flags.set(host_allocation(address)?.flags)
+    }
 
     cudaMemGetInfo | cuMemGetInfo_v2(free: Out<u64>, total: Out<u64>) {
         let context = Context::current()?;
@@ -136,7 +141,8 @@ entry_points! { "Memory":
     cudaPointerGetAttributes(attributes: Out<PointerAttributes>, address: u64) {
         primary_contexts()?;
         let Some(found) = allocation::containing(address) else {
-            return attributes.set(PointerAttributes { memory_type: 0, ordinal: -2, device_address: 0, host_address: address });
+            let (memory_type, ordinal, device_address, host_address) = (0, NO_DEVICE, 0, address);
+            return attributes.set(PointerAttributes { memory_type, ordinal, device_address, host_address });
         };
         let (memory_type, host_address) = match found.placement {
             Placement::Host => (1, address),
@@ -152,14 +158,19 @@ entry_points! { "Memory":
     }
     cuPointerGetAttributes(count: u32, attributes: In<u32>, values: In<Untyped>, address: u64) {
         let found = allocation::containing(address);
-        (0..count as usize)
-            .try_for_each(|index| pointer_attribute(values.at(index)?, attributes.at(index)?, address, found.as_deref()))
+        (0..count as usize).try_for_each(|index| {
+            pointer_attribute(values.at(index)?, attributes.at(index)?, address, found.as_deref())
+        })
     }
 
     /// A hint: checked, and without effect.
-    cudaMemAdvise | cudaMemAdvise_v2 | cuMemAdvise | cuMemAdvise_v2(address: u64, size: usize) { take_hint(address, size) }
+    cudaMemAdvise | cudaMemAdvise_v2 | cuMemAdvise | cuMemAdvise_v2(address: u64, size: usize) {
+        take_hint(address, size)
+    }
     /// A hint: checked, and without effect.
-    cudaMemPrefetchAsync | cudaMemPrefetchAsync_ptsz(address: u64, size: usize, _place: u64, fourth: Handle, fifth: Handle) {
+    cudaMemPrefetchAsync | cudaMemPrefetchAsync_ptsz(
+        address: u64, size: usize, _place: u64, fourth: Handle, fifth: Handle
+    ) {
         take_hint_on(if Release::certain()? == Release::Cuda12 { fourth } else { fifth }, address, size)
     }
     /// The same.
@@ -173,9 +184,8 @@ entry_points! { "Memory":
         take_hint_on(stream, address, size)
     }
     /// The same.
-    cudaStreamAttachMemAsync | cudaStreamAttachMemAsync_ptsz | cuStreamAttachMemAsync | cuStreamAttachMemAsync_ptsz(
-        stream: Handle, address: u64, size: usize, _flags: u32
-    ) {
+    cudaStreamAttachMemAsync | cudaStreamAttachMemAsync_ptsz | cuStreamAttachMemAsync
+        | cuStreamAttachMemAsync_ptsz(stream: Handle, address: u64, size: usize, _flags: u32) {
         take_hint_on(stream, address, size)
     }
 }

@@ -65,19 +65,25 @@ entry_points! { "Modules and libraries":
     }
     cuModuleLoad(module: Out<Handle>, path: In<u8>) { Context::current().and_then(|_| load_file(module, path)) }
     cuLibraryLoadData | cudaLibraryLoadData(library: Out<Handle>, image: In<u8>) { load_data(library, image) }
-    cuLibraryLoadFromFile | cudaLibraryLoadFromFile(library: Out<Handle>, path: In<u8>) { load_file(library, path) }
+    cuLibraryLoadFromFile | cudaLibraryLoadFromFile(library: Out<Handle>, path: In<u8>) {
+        load_file(library, path)
+    }
     cuModuleUnload | cuLibraryUnload | cudaLibraryUnload(library: Handle) { Library::remove(library) }
     cuLibraryGetModule(module: Out<Handle>, library: Handle) { module.set(LIBRARIES.get(library)?.handle) }
     cuModuleGetLoadingMode(mode: Out<u32>) {
         const LAZY: u32 = 2;
         mode.set(LAZY)
     }
-    cuModuleGetFunction | cuLibraryGetKernel | cudaLibraryGetKernel(function: Out<Handle>, library: Handle, name: In<u8>) {
+    cuModuleGetFunction | cuLibraryGetKernel | cudaLibraryGetKernel(
+        function: Out<Handle>, library: Handle, name: In<u8>
+    ) {
         let name = name.text()?;
         Status::NOT_FOUND.unless(image_of(library)?.kernel(&name).is_some())?;
         function.set(LIBRARIES.get(library)?.function(&name).handle)
     }
-    cuModuleGetFunctionCount | cuLibraryGetKernelCount | cudaLibraryGetKernelCount(count: Out<u32>, library: Handle) {
+    cuModuleGetFunctionCount | cuLibraryGetKernelCount | cudaLibraryGetKernelCount(
+        count: Out<u32>, library: Handle
+    ) {
         count.set(image_of(library)?.kernel_names().count() as u32)
     }
     cuModuleEnumerateFunctions | cuLibraryEnumerateKernels | cudaLibraryEnumerateKernels(
@@ -85,9 +91,8 @@ entry_points! { "Modules and libraries":
     ) {
         list_kernels(handles, capacity, library)
     }
-    cuModuleGetGlobal_v2 | cuLibraryGetGlobal | cuLibraryGetManaged | cudaLibraryGetGlobal | cudaLibraryGetManaged(
-        address: Out<u64>, size: Out<usize>, library: Handle, name: In<u8>
-    ) {
+    cuModuleGetGlobal_v2 | cuLibraryGetGlobal | cuLibraryGetManaged | cudaLibraryGetGlobal
+        | cudaLibraryGetManaged(address: Out<u64>, size: Out<usize>, library: Handle, name: In<u8>) {
         let variable = LIBRARIES.get(library)?.module(Context::current()?)?.variable(&name.text()?)?;
         address.set_if_wanted(variable.0);
         size.set_if_wanted(variable.1);

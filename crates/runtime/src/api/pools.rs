@@ -38,14 +38,15 @@ impl PoolProperties {
 }
 
 entry_points! { "Stream-ordered memory":
-    cudaMallocAsync | cudaMallocAsync_ptsz | cuMemAllocAsync | cuMemAllocAsync_ptsz(address: Out<u64>, size: usize, stream: Handle) {
+    cudaMallocAsync | cudaMallocAsync_ptsz | cuMemAllocAsync | cuMemAllocAsync_ptsz(
+        address: Out<u64>, size: usize, stream: Handle
+    ) {
         let stream = Stream::get(stream)?;
         let ordinal = stream.context.ordinal;
         address.set_with(|| primary_context(ordinal)?.pools.current_pool(ordinal).allocate(size, &stream))
     }
-    cudaMallocFromPoolAsync | cudaMallocFromPoolAsync_ptsz | cuMemAllocFromPoolAsync | cuMemAllocFromPoolAsync_ptsz(
-        address: Out<u64>, size: usize, pool: Handle, stream: Handle
-    ) {
+    cudaMallocFromPoolAsync | cudaMallocFromPoolAsync_ptsz | cuMemAllocFromPoolAsync
+        | cuMemAllocFromPoolAsync_ptsz(address: Out<u64>, size: usize, pool: Handle, stream: Handle) {
         address.set_with(|| POOLS.get(pool)?.allocate(size, &Stream::get(stream)?))
     }
     cudaFreeAsync | cudaFreeAsync_ptsz | cuMemFreeAsync | cuMemFreeAsync_ptsz(address: u64, stream: Handle) {
@@ -59,7 +60,9 @@ entry_points! { "Stream-ordered memory":
     }
     cudaDeviceSetMemPool | cuDeviceSetMemPool(ordinal: i32, pool: Handle) {
         let (context, pool) = (primary_context(ordinal)?, POOLS.get(pool)?);
-        Status::INVALID_VALUE.unless(pool.ordinal == ordinal).map(|()| *lock(&context.pools.chosen) = Some(pool))
+        Status::INVALID_VALUE.unless(pool.ordinal == ordinal)?;
+        *lock(&context.pools.chosen) = Some(pool);
+        Ok(())
     }
     cudaMemPoolCreate | cuMemPoolCreate(pool: Out<Handle>, properties: In<PoolProperties>) {
         pool.set_with(|| Ok(Pool::create(properties.get()?.ordinal()?).handle))

@@ -32,7 +32,8 @@ fn register(wrapper: In<u8>) -> Result<Handle> {
 
 entry_points! { "Calls that nvcc generates":
     __cudaRegisterFatBinary(wrapper: In<u8>) -> Handle {
-        register(wrapper).map_err(|status| fail(status, "the program's GPU code has a damaged header")).unwrap_or_default()
+        let tell = |status| fail(status, "the program's GPU code has a damaged header");
+        register(wrapper).map_err(tell).unwrap_or_default()
     }
     __cudaRegisterFatBinaryEnd(library: Handle) { LIBRARIES.get(library).map(drop) }
     __cudaUnregisterFatBinary(library: Handle) { Library::remove(library) }
@@ -54,12 +55,16 @@ entry_points! { "Calls that nvcc generates":
         Context::current().and_then(|context| LIBRARIES.get(library)?.module(context)).is_ok()
     }
     /// Refused.
-    __cudaRegisterHostVar | __cudaRegisterUnifiedTable() { unsupported("host variables and unified function pointers in kernels") }
+    __cudaRegisterHostVar | __cudaRegisterUnifiedTable() {
+        unsupported("host variables and unified function pointers in kernels")
+    }
     __cudaPushCallConfiguration(grid: Dim3, block: Dim3, dynamic_shared: usize, stream: Handle) {
         CONFIGURATIONS.with_borrow_mut(|stack| stack.push((grid, block, dynamic_shared, stream)));
         Ok(())
     }
-    __cudaPopCallConfiguration(grid: Out<Dim3>, block: Out<Dim3>, dynamic_shared: Out<usize>, stream: Out<Handle>) {
+    __cudaPopCallConfiguration(
+        grid: Out<Dim3>, block: Out<Dim3>, dynamic_shared: Out<usize>, stream: Out<Handle>
+    ) {
         let top = CONFIGURATIONS.with_borrow_mut(|stack| stack.pop()).ok_or(Status::MISSING_CONFIGURATION)?;
         grid.set(top.0).and(block.set(top.1)).and(dynamic_shared.set(top.2)).and(stream.set(top.3))
     }

@@ -27,25 +27,39 @@ entry_points! { "Streams and events":
     ) {
         Stream::get(stream).and_then(|_| priority.set(0))
     }
-    cudaStreamGetFlags | cudaStreamGetFlags_ptsz | cuStreamGetFlags | cuStreamGetFlags_ptsz(stream: Handle, flags: Out<u32>) {
+    cudaStreamGetFlags | cudaStreamGetFlags_ptsz | cuStreamGetFlags | cuStreamGetFlags_ptsz(
+        stream: Handle, flags: Out<u32>
+    ) {
         flags.set(Stream::get(stream)?.flags)
     }
-    cudaStreamGetId | cudaStreamGetId_ptsz | cuStreamGetId | cuStreamGetId_ptsz(stream: Handle, id: Out<Handle>) {
+    cudaStreamGetId | cudaStreamGetId_ptsz | cuStreamGetId | cuStreamGetId_ptsz(
+        stream: Handle, id: Out<Handle>
+    ) {
         id.set(Stream::get(stream)?.id)
     }
-    cudaStreamGetDevice | cudaStreamGetDevice_ptsz | cuStreamGetDevice | cuStreamGetDevice_ptsz(stream: Handle, ordinal: Out<i32>) {
+    cudaStreamGetDevice | cudaStreamGetDevice_ptsz | cuStreamGetDevice | cuStreamGetDevice_ptsz(
+        stream: Handle, ordinal: Out<i32>
+    ) {
         ordinal.set(Stream::get(stream)?.context.ordinal)
     }
-    cuStreamGetCtx | cuStreamGetCtx_ptsz(stream: Handle, context: Out<Handle>) { context.set(Stream::get(stream)?.context.handle) }
-    cuStreamGetCtx_v2 | cuStreamGetCtx_v2_ptsz(stream: Handle, context: Out<Handle>, green_context: Out<Handle>) {
+    cuStreamGetCtx | cuStreamGetCtx_ptsz(stream: Handle, context: Out<Handle>) {
+        context.set(Stream::get(stream)?.context.handle)
+    }
+    cuStreamGetCtx_v2 | cuStreamGetCtx_v2_ptsz(
+        stream: Handle, context: Out<Handle>, green_context: Out<Handle>
+    ) {
         green_context.set_if_wanted(Handle::NULL);
         context.set(Stream::get(stream)?.context.handle)
     }
     cudaStreamDestroy | cuStreamDestroy_v2(stream: Handle) { STREAMS.remove(stream)?.context.health() }
-    cudaStreamSynchronize | cudaStreamSynchronize_ptsz | cuStreamSynchronize | cuStreamSynchronize_ptsz(stream: Handle) {
+    cudaStreamSynchronize | cudaStreamSynchronize_ptsz | cuStreamSynchronize | cuStreamSynchronize_ptsz(
+        stream: Handle
+    ) {
         Stream::get(stream)?.synchronize()
     }
-    cudaStreamQuery | cudaStreamQuery_ptsz | cuStreamQuery | cuStreamQuery_ptsz(stream: Handle) { Stream::get(stream)?.query() }
+    cudaStreamQuery | cudaStreamQuery_ptsz | cuStreamQuery | cuStreamQuery_ptsz(stream: Handle) {
+        Stream::get(stream)?.query()
+    }
     cudaStreamWaitEvent | cudaStreamWaitEvent_ptsz | cuStreamWaitEvent | cuStreamWaitEvent_ptsz(
         stream: Handle, event: Handle, flags: u32
     ) {
@@ -65,20 +79,22 @@ entry_points! { "Streams and events":
     cudaStreamAddCallback | cudaStreamAddCallback_ptsz | cuStreamAddCallback | cuStreamAddCallback_ptsz(
         handle: Handle, callback: Option<extern "C" fn(Handle, Status, usize)>, data: usize, flags: u32
     ) {
-        let (stream, callback) = (Stream::get(handle)?, callback.filter(|_| flags == 0).ok_or(Status::INVALID_VALUE)?);
+        let stream = Stream::get(handle)?;
+        let callback = callback.filter(|_| flags == 0).ok_or(Status::INVALID_VALUE)?;
         stream.forbid_capture()?;
         run_on_host(&stream, move || callback(handle, Status::SUCCESS, data))
     }
 
     cudaEventCreate(event: Out<Handle>) { event.set_with(|| Event::create(0)) }
-    cudaEventCreateWithFlags | cuEventCreate(event: Out<Handle>, flags: u32) { event.set_with(|| Event::create(flags)) }
+    cudaEventCreateWithFlags | cuEventCreate(event: Out<Handle>, flags: u32) {
+        event.set_with(|| Event::create(flags))
+    }
     cudaEventDestroy | cuEventDestroy_v2(event: Handle) { EVENTS.remove(event)?.context.health() }
     cudaEventRecord | cudaEventRecord_ptsz | cuEventRecord | cuEventRecord_ptsz(event: Handle, stream: Handle) {
         Event::get(event)?.record(&*Stream::get(stream)?)
     }
-    cudaEventRecordWithFlags | cudaEventRecordWithFlags_ptsz | cuEventRecordWithFlags | cuEventRecordWithFlags_ptsz(
-        event: Handle, stream: Handle, flags: u32
-    ) {
+    cudaEventRecordWithFlags | cudaEventRecordWithFlags_ptsz | cuEventRecordWithFlags
+        | cuEventRecordWithFlags_ptsz(event: Handle, stream: Handle, flags: u32) {
         let (stream, event) = (Stream::get(stream)?, Event::get(event)?);
         match flags {
             0 => event.record(&stream),

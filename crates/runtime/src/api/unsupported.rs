@@ -1,4 +1,5 @@
-//! The functions of CUDA that redden does not serve. They exist so that a program which mentions one still starts.
+//! The functions of CUDA that redden does not serve. They exist so that a program which mentions one still
+//! starts.
 
 use crate::entry::{Entry, answer, unsupported};
 

@@ -5,7 +5,7 @@ use crate::Target;
 use libloading::Library;
 use std::{
     env,
-    ffi::{CStr, CString, c_char},
+    ffi::{CStr, CString},
     fs,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -37,11 +37,17 @@ pub(super) struct Comgr {
     library: Arc<OnceLock<Result<&'static Library, String>>>,
 }
 
-/// Calls a function of the library with arguments of the given types.
+macro_rules! inferred {
+    ($argument:expr) => {
+        _
+    };
+}
+
+/// Calls a function of the library. Its parameters' types are taken from the arguments.
 macro_rules! call {
-    ($library:expr, $name:ident($($argument:expr => $type:ty),*)) => {{
+    ($library:expr, $name:ident($($argument:expr),*)) => {{
         let name = concat!("amd_comgr_", stringify!($name));
-        let function = $library.get::<unsafe extern "C" fn($($type),*) -> Status>(name.as_bytes());
+        let function = $library.get::<unsafe extern "C" fn($(inferred!($argument)),*) -> Status>(name.as_bytes());
         match function.map_err(|error| error.to_string())?($($argument),*) {
             0 => Ok(()),
             status => Err(format!("{name} ended with status {status}")),
@@ -162,18 +168,18 @@ impl Session {
             (self.slot("amd_comgr_release_data"), self.slot("amd_comgr_destroy_action_info"));
         // SAFETY: the types are those of the library's header, and it copies what the pointers point at.
         let outcome = unsafe {
-            call!(library, create_data(kind => u32, &mut data.handle => *mut Handle))?;
-            call!(library, set_data(data.handle => Handle, bytes.len() => usize, bytes.as_ptr() => *const u8))?;
-            call!(library, set_data_name(data.handle => Handle, name.as_ptr() => *const c_char))?;
-            call!(library, create_data_set(&mut inputs.handle => *mut Handle))?;
-            call!(library, create_data_set(&mut outputs.handle => *mut Handle))?;
-            call!(library, data_set_add(inputs.handle => Handle, data.handle => Handle))?;
-            call!(library, create_action_info(&mut info.handle => *mut Handle))?;
+            call!(library, create_data(kind, &raw mut data.handle))?;
+            call!(library, set_data(data.handle, bytes.len(), bytes.as_ptr()))?;
+            call!(library, set_data_name(data.handle, name.as_ptr()))?;
+            call!(library, create_data_set(&raw mut inputs.handle))?;
+            call!(library, create_data_set(&raw mut outputs.handle))?;
+            call!(library, data_set_add(inputs.handle, data.handle))?;
+            call!(library, create_action_info(&raw mut info.handle))?;
             let info = info.handle;
-            call!(library, action_info_set_isa_name(info => Handle, isa.as_ptr() => *const c_char))?;
-            call!(library, action_info_set_logging(info => Handle, true => bool))?;
-            call!(library, action_info_set_option_list(info => Handle, options.as_ptr() => *const *const c_char, options.len() => usize))?;
-            call!(library, do_action(step.action => u32, info => Handle, inputs.handle => Handle, outputs.handle => Handle))
+            call!(library, action_info_set_isa_name(info, isa.as_ptr()))?;
+            call!(library, action_info_set_logging(info, true))?;
+            call!(library, action_info_set_option_list(info, options.as_ptr(), options.len()))?;
+            call!(library, do_action(step.action, info, inputs.handle, outputs.handle))
         };
         outcome.map_err(|failure| {
             let log = self.first(&outputs, LOG).unwrap_or_default();
@@ -186,13 +192,13 @@ impl Session {
     }
 
     fn first(&self, set: &Owned, kind: u32) -> Result<Vec<u8>, String> {
-        let (library, mut data, mut size) = (self.library, self.slot("amd_comgr_release_data"), 0);
+        let (library, mut data, mut size) = (self.library, self.slot("amd_comgr_release_data"), 0_usize);
         // SAFETY: the types are those of the library's header, and the buffer has the size that it asked for.
         unsafe {
-            call!(library, action_data_get_data(set.handle => Handle, kind => u32, 0 => usize, &mut data.handle => *mut Handle))?;
-            call!(library, get_data(data.handle => Handle, &mut size => *mut usize, std::ptr::null_mut() => *mut u8))?;
-            let mut bytes = vec![0; size];
-            call!(library, get_data(data.handle => Handle, &mut size => *mut usize, bytes.as_mut_ptr() => *mut u8))?;
+            call!(library, action_data_get_data(set.handle, kind, 0_usize, &raw mut data.handle))?;
+            call!(library, get_data(data.handle, &raw mut size, std::ptr::null_mut::<u8>()))?;
+            let mut bytes = vec![0_u8; size];
+            call!(library, get_data(data.handle, &raw mut size, bytes.as_mut_ptr()))?;
             Ok(bytes)
         }
     }

@@ -1,0 +1,62 @@
+//! The cache of translations, from outside.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use super::{SQUARES, desk_with_squares, emulate, emulate_with};
+use crate::support::{Ran, assert_holds};
+
+const NO_COMPILER: &[(&str, &str)] = &[("REDDEN_CLANG", "/absent"), ("REDDEN_NVDISASM", "/absent")];
+
+#[test]
+fn a_filled_cache_needs_no_compiler_and_serves_one_target() {
+    let desk = desk_with_squares();
+    desk.redden(&["cache", "fill", "--target", "gfx1151", "squares"]).exits(0);
+    emulate_with(&desk, NO_COMPILER, &["./squares"]).exits(1);
+    let filled = desk.redden(&["cache", "fill", "--target", "gfx1100", "squares"]).exits(0);
+    assert_holds(&filled.stdout(), &["1 of 1 kernels"]);
+    assert_eq!(emulate_with(&desk, NO_COMPILER, &["./squares"]).exits(0).stdout(), SQUARES);
+
+    assert_holds(&desk.redden(&["cache", "show"]).stdout(), &["2 entries"]);
+    desk.redden(&["cache", "clear"]).exits(0);
+    emulate_with(&desk, NO_COMPILER, &["./squares"]).exits(1);
+}
+
+#[test]
+fn a_cache_that_is_unwritable_full_or_oddly_named_changes_no_result() {
+    let desk = desk_with_squares();
+    let temporary = desk.path("");
+    let temporary = ("TMPDIR", temporary.to_str().unwrap());
+    // Nothing can be made under a file, not even by root.
+    for setting in [
+        ("REDDEN_CACHE", "squares/cache"),
+        ("REDDEN_CACHE_MIB", "0"),
+        ("REDDEN_CACHE", "a b"),
+        ("REDDEN_CACHE", "a:b"),
+    ] {
+        let ran = emulate_with(&desk, &[setting, temporary], &["./squares"]).exits(0);
+        assert_eq!((&*ran.stdout(), &*ran.stderr()), (SQUARES, ""), "{setting:?}");
+    }
+    let mut fill = desk.redden_command(&["cache", "fill", "--target", "gfx1100", "squares"]);
+    Ran::of(fill.env("REDDEN_CACHE", "squares/cache")).exits(1).says(&["cannot write to the cache"]);
+}
+
+#[test]
+fn processes_share_a_cold_cache_while_some_are_killed() {
+    let desk = desk_with_squares();
+    let start = |_| {
+        let mut command = desk.redden_command(&["run", "--device", "emulator", "--", "./squares"]);
+        command.env("TMPDIR", desk.path("")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let mut survivors: Vec<_> = (0..16).map(start).collect();
+    // Whenever the kills land, the others must be right; the pauses only spread them over the stages of a run.
+    for (step, mut victim) in survivors.split_off(8).into_iter().enumerate() {
+        std::thread::sleep(Duration::from_millis(8 << step));
+        victim.kill().and_then(|()| victim.wait()).unwrap();
+    }
+    for survivor in survivors {
+        assert_eq!(Ran(survivor.wait_with_output().unwrap()).exits(0).stdout(), SQUARES);
+    }
+    assert_eq!(emulate(&desk, &["./squares"]).exits(0).stdout(), SQUARES);
+    assert_eq!(emulate_with(&desk, NO_COMPILER, &["./squares"]).exits(0).stdout(), SQUARES);
+}

@@ -1,0 +1,107 @@
+//! The choice of device, the HIP device on a stand-in library, ROCm's compiler, and `doctor`.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::{SQUARES, desk, desk_with_squares, installed};
+use crate::support::{Desk, Ran, SM_89, assert_holds};
+
+/// Runs redden where HIP reports these GPUs.
+fn with_gpus(desk: &Desk, gpus: &str, arguments: &[&str]) -> Ran {
+    static LIBRARY: OnceLock<Vec<u8>> = OnceLock::new();
+    let build = || {
+        let engine = Path::new(env!("CARGO_BIN_EXE_redden")).with_file_name("deps/libredden_hip_stand_in.so");
+        desk.write("hip.cpp", redden_hip_stand_in::HIP_SOURCE);
+        let mut compile =
+            desk.command("c++", &["-std=c++17", "-shared", "-fPIC", "-D__HIP_PLATFORM_AMD__", "hip.cpp"]);
+        Ran::of(compile.arg(engine).arg("-isystem").arg(installed("hip-headers"))).exits(0);
+        desk.read("a.out")
+    };
+    desk.write("libamdhip64.so", LIBRARY.get_or_init(build));
+    let mut command = desk.redden_command(arguments);
+    Ran::of(command.env("REDDEN_HIP_LIBRARY", desk.path("libamdhip64.so")).env("STAND_IN_GPUS", gpus))
+}
+
+#[test]
+fn auto_takes_a_gpu_in_silence_and_the_emulator_with_one_note() {
+    let desk = desk_with_squares();
+    let on_gpu = with_gpus(&desk, "gfx1101", &["run", "--stats", "-", "--", "./squares"]).exits(0);
+    assert!(on_gpu.stdout().starts_with(SQUARES) && !on_gpu.stdout().contains("wave_instructions"));
+    assert_eq!(on_gpu.stderr(), "");
+    let emulated =
+        with_gpus(&desk, "", &["run", "--", "./squares"]).exits(0).says(&["emulator", "no AMD GPU"]);
+    assert_eq!((&*emulated.stdout(), emulated.stderr().lines().count()), (SQUARES, 1));
+}
+
+#[test]
+fn a_gpu_that_redden_cannot_serve_is_refused_by_name() {
+    let desk = desk_with_squares();
+    let on = |gpu| with_gpus(&desk, gpu, &["run", "--device", "hip", "--", "./squares"]).exits(1);
+    on("gfx90a:sramecc+:xnack-").says(&["gfx90a", "waves of 64"]);
+    assert_holds(&on("gfx1010").says(&["gfx1010"]).stdout(), &["cudaErrorNoDevice"]);
+}
+
+#[test]
+fn several_gpus_are_described_and_get_their_own_code() {
+    let desk = desk();
+    desk.build("two_gpus.cu", "program", &[SM_89]);
+    let ran = with_gpus(&desk, "gfx1100 gfx906 gfx1151", &["run", "--", "./program"]).exits(0);
+    let facts = "6 GiB, 42 units, 2001 2002 2003 2004, at 5:6:7, integrated 0";
+    assert_eq!(ran.stdout(), format!("Stand-in 0: {facts}\nStand-in 2: {facts}\ncudaSuccess 42\n"));
+}
+
+#[test]
+fn recorded_programs_print_the_same_through_hip() {
+    let (desk, recorded) = (desk(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/runtime"));
+    for name in
+        ["streams_diamond", "memory_kinds", "pitched_boxes", "driver_memory_launch", "graph_capture_update"]
+    {
+        desk.build(
+            recorded.join(name).with_extension("cu").to_str().unwrap(),
+            name,
+            &[SM_89, "-w", "-lcuda"],
+        );
+        let ran =
+            with_gpus(&desk, "gfx1100", &["run", "--device", "hip", "--", &format!("./{name}")]).exits(0);
+        assert_eq!(
+            ran.stdout(),
+            std::fs::read_to_string(recorded.join(name).with_extension("out")).unwrap(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_self_test_passes_on_each_device() {
+    let desk = desk();
+    for device in ["emulator", "interpreter", "hip"] {
+        let report =
+            with_gpus(&desk, "gfx1100", &["doctor", "--self-test", "--strict", "--device", device]).exits(0);
+        assert_eq!(report.stdout().matches("words are right").count(), 11);
+    }
+}
+
+#[test]
+fn rocm_alone_is_enough_to_compile() {
+    let desk = desk();
+    let mut doctor = desk.redden_command(&["doctor", "--self-test", "--device", "emulator"]);
+    let report =
+        Ran::of(doctor.env("ROCM_PATH", installed("rocm")).env_remove("REDDEN_CLANG").env("PATH", ""))
+            .exits(0);
+    assert_holds(&report.stdout(), &["libamd_comgr 2.8", "words are right"]);
+}
+
+#[test]
+fn the_real_hip_has_every_function_that_redden_asks_for() {
+    let desk = desk();
+    let mut doctor = desk.redden_command(&["doctor", "--device", "hip"]);
+    let report =
+        Ran::of(doctor.env("ROCM_PATH", installed("rocm")).env("HIP_VISIBLE_DEVICES", "-1")).exits(1);
+    assert_holds(&report.stdout(), &["HIP finds no AMD GPU"]);
+}
+
+#[test]
+fn doctor_fails_without_a_compiler() {
+    let report = Ran::of(desk().redden_command(&["doctor"]).env("REDDEN_CLANG", "/absent")).exits(1);
+    assert_holds(&report.stdout(), &["FAIL  compiler", "install clang"]);
+}
