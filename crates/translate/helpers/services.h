@@ -25,6 +25,10 @@ typedef long long i64;
 #define MIN __builtin_elementwise_min
 #define MAX __builtin_elementwise_max
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
+#define FLOOR __builtin_elementwise_floor
+
+// Unlike ?: this never becomes a branch, which costs a wave several instructions.
+INLINE i32 pick(bool condition, i32 then, i32 otherwise) { return condition ? then : otherwise; }
 
 INLINE void ring_bell(u64 services) {
   u64 bell = GLOBAL(u64, services + BLOCK_BELL);

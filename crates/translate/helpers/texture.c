@@ -26,21 +26,25 @@ INLINE Level open_level(u64 image, u32 channel, u32 index) {
   return level;
 }
 
-// A channel as it is stored. A negative index stands for the border.
-INLINE u32 load(const Level* level, i32 x, i32 y, i32 slice) {
-  if ((x | y | slice) < 0) return level->border;
-  u64 at = level->address + (u64)(slice * level->height + y) * level->pitch + (u64)(u32)x * level->texel_bytes;
-  return level->channel_bytes == 4 ? GLOBAL(u32, at) : level->channel_bytes == 2 ? GLOBAL(u16, at) : GLOBAL(u8, at);
+INLINE u64 address_of(const Level* level, u32 x, u32 y, u32 slice) {
+  return level->address + (u64)(slice * level->height + y) * level->pitch + (u64)x * level->texel_bytes;
 }
 
-// A float times 2^bits, rounded down. NaNs and denormals count as zero; a huge number stays huge and even.
-INLINE i64 to_fixed(u32 number, i32 bits) {
-  i32 exponent = number >> 23 & 255, shift = exponent - 150 + bits;
-  if (!exponent || number << 1 > 0xff000000) return 0;
-  i64 significand = (number & 0x7fffff) | 0x800000;
-  if ((i32)number < 0) significand = -significand;
-  return shift < 0 ? significand >> MIN(-shift, 31) : significand * (1 << MIN(shift, 30));
+// A channel as it is stored. A negative index stands for the border. There is no branch here, so that a filter's
+// four loads are in flight together: a whole word is read, which the padding of rows makes safe.
+INLINE u32 load(const Level* level, i32 x, i32 y, i32 slice) {
+  u64 at = address_of(level, MAX(x, 0), MAX(y, 0), MAX(slice, 0));
+  u32 texel = GLOBAL(u32, at & ~3ull) >> 8 * (at & 3) & ~0u >> (32 - 8 * level->channel_bytes);
+  return pick((x | y | slice) < 0, level->border, texel);
 }
+
+// NaNs and denormals count as zero. Anything beyond the bound is a whole, even number far outside any texture.
+INLINE float to_number(u32 bits) {
+  float number = __builtin_bit_cast(float, pick((bits << 1) - 0x01000000 <= 0xfe000000, bits, 0));
+  return CLAMP(number, -0x1p26f, 0x1p26f);
+}
+
+INLINE float power_of_two(i32 exponent) { return __builtin_bit_cast(float, (exponent + 127) << 23); }
 
 // The texels on either side of a coordinate, and the second one's weight in 256ths.
 typedef struct {
@@ -48,30 +52,31 @@ typedef struct {
   u32 weight;
 } Span;
 
-// `index` is at most one texel outside the range that `span` reduced the coordinate to.
+// In the modes that repeat, `index` is at most one texel outside a period.
 INLINE i32 resolve(i32 index, i32 size, u32 mode) {
-  if (mode == MODE_WRAP) return index < 0 ? size - 1 : index < size ? index : 0;
-  if (mode == MODE_MIRROR) return MAX(index < size ? index : 2 * size - 1 - index, 0);
-  if (mode == MODE_BORDER) return index < size ? index : -1;
-  return CLAMP(index, 0, size - 1);
+  index = pick(mode == MODE_MIRROR, MIN(index, 2 * size - 1 - index), index);
+  i32 before = pick(mode == MODE_WRAP, size - 1, 0), after = size - 1 - before;
+  i32 outside = pick(mode == MODE_BORDER, -1, pick(index < 0, before, after));
+  return pick((u32)index < (u32)size, index, outside);
 }
 
 // `precision` is the number of fraction bits that a normalised coordinate keeps, or 0 if it counts texels.
-// A `centred` coordinate runs from -1 to 1.
+// A `centred` coordinate runs from -1 to 1. Every float operation here is exact.
 INLINE Span span(u32 coordinate, u32 size, u32 mode, i32 precision, bool centred, bool linear) {
-  i64 fixed = to_fixed(coordinate, precision ? precision - centred : 9), one = 1 << precision;
   i32 place;  // in 512ths of a texel
   if (precision) {
-    if (centred) fixed += one / 2;
-    i32 reduced = mode == MODE_WRAP ? fixed & (one - 1) : mode == MODE_MIRROR ? fixed & (2 * one - 1)
-                                                                              : CLAMP(fixed, -one, 2 * one);
+    i32 period_bits = precision + (mode == MODE_MIRROR);
+    float one = power_of_two(precision);
+    float fixed = FLOOR(to_number(coordinate) * power_of_two(precision - centred)) + centred * one / 2;
+    float periods = FLOOR(fixed * power_of_two(-period_bits)) * power_of_two(period_bits);
+    i32 reduced = pick(mode == MODE_WRAP || mode == MODE_MIRROR, fixed - periods, CLAMP(fixed, -one, 2 * one));
     place = (i64)reduced * (i32)size >> (precision - 9);
   } else {
-    place = CLAMP(fixed, -(1ll << 28), 1ll << 28);
+    place = FLOOR(CLAMP(to_number(coordinate), -0x1p19f, 0x1p19f) * 512);
   }
-  i32 steps = linear ? ((place + 1) >> 1) - 128 : place >> 9 << 8;
-  if (mode == MODE_CLAMP && (u32)steps >= (size - 1) * 256) steps &= ~255;
-  return (Span){resolve(steps >> 8, size, mode), resolve((steps >> 8) + 1, size, mode), steps & 255};
+  i32 steps = pick(linear, ((place + 1) >> 1) - 128, place >> 9 << 8);
+  bool is_clamped = (mode == MODE_CLAMP) & ((u32)steps >= (size - 1) * 256);
+  return (Span){resolve(steps >> 8, size, mode), resolve((steps >> 8) + 1, size, mode), pick(is_clamped, 0, steps & 255)};
 }
 
 // Where a read falls, before it is fitted to a level.
@@ -101,7 +106,7 @@ typedef struct {
 
 INLINE Footprint footprint(u64 image, const Level* level, Place place, bool linear) {
   u32 side = MAX(level->width, level->height);
-  i32 precision = side > 65536 ? 23 : side > 8192 || level->depth > 4096 ? 22 : 21;
+  i32 precision = 21 + ((side > 8192) | (level->depth > 4096)) + (side > 65536);
   if (!(FIELD(image, FLAGS) & FLAG_NORMALISED)) precision = 0;
   bool centred = place.shape == SHAPE_CUBE;
   Footprint at = {span(place.x, level->width, FIELD(image, MODES), precision, centred, linear), {}, {place.layer}};
@@ -120,8 +125,7 @@ INLINE u64 find_texture(u64 services, u32 handle, u32 shape, u32 channel, u32 fo
 
 // In 256ths of a level.
 INLINE u32 choose_level(u64 image, u32 lod) {
-  i32 magnitude = MIN(to_fixed(lod & 0x7fffffff, 8), 1ll << 20);
-  i32 wanted = ((i32)lod < 0 ? -magnitude : magnitude) + (i32)FIELD(image, LEVEL_BIAS);
+  i32 wanted = (i32)(CLAMP(to_number(lod), -64.0f, 64.0f) * 256) + (i32)FIELD(image, LEVEL_BIAS);
   u32 level = CLAMP(wanted, (i32)FIELD(image, LEVEL_MIN), (i32)FIELD(image, LEVEL_MAX));
   return FIELD(image, FLAGS) & FLAG_LINEAR_LEVELS ? level : (level + 128) & ~255;
 }
@@ -134,13 +138,16 @@ OUTLINED u32 redden_texture_sample(u64 services, u32 handle, u32 shape, u32 chan
   u32 flags = FIELD(image, FLAGS), chosen = FIELD(image, LEVEL_MAX) ? choose_level(image, lod) : 0;
   Format format = {FIELD(image, KIND), FIELD(image, CHANNEL_BYTES)};
   Place place = place_in(image, shape, x, y, z, layer);
+  if (!(flags & (FLAG_LINEAR | FLAG_LINEAR_LEVELS))) {
+    Level level = open_level(image, channel, chosen / 256);
+    Footprint at = footprint(image, &level, place, false);
+    return convert(format, load(&level, at.x.first, at.y.first, at.z.first));
+  }
   Blend blend = {};
 #pragma nounroll
   for (u32 coarser = 0; coarser <= (chosen % 256 != 0); coarser++) {
     Level level = open_level(image, channel, chosen / 256 + coarser);
     Footprint at = footprint(image, &level, place, flags & FLAG_LINEAR);
-    if (!(flags & (FLAG_LINEAR | FLAG_LINEAR_LEVELS)))
-      return convert(format, load(&level, at.x.first, at.y.first, at.z.first));
     u32 share = coarser ? chosen % 256 : 256 - chosen % 256, far_share = (share * at.z.weight + 127) / 256;
 #pragma nounroll
     for (u32 far = 0; far <= (at.z.weight != 0); far++) {
@@ -184,8 +191,10 @@ u32 redden_texture_fetch(u64 services, u32 handle, u32 shape, u32 channel, u32 x
   if (!image || (index && index >= FIELD(image, LEVELS))) return 0;
   Level level = open_level(image, channel, index);
   if ((x >= level.width) | (y >= level.height) | (z >= level.depth) | (layer >= FIELD(image, LAYERS))) return 0;
-  __builtin_assume((i32)(x | y | (z + layer)) >= 0);
-  return convert((Format){FIELD(image, KIND), level.channel_bytes}, load(&level, x, y, z + layer));
+  u64 at = address_of(&level, x, y, z + layer);
+  if (level.channel_bytes == 4) return GLOBAL(u32, at);
+  u32 texel = level.channel_bytes == 2 ? GLOBAL(u16, at) : GLOBAL(u8, at);
+  return convert((Format){FIELD(image, KIND), level.channel_bytes}, texel);
 }
 
 // TXQ: a level's width, height or depth, or with `which` 3 the number of levels.

@@ -14,10 +14,10 @@ typedef u32 Quad __attribute__((ext_vector_type(4)));
 typedef struct {
   i64 sum;
   i32 exponent;
-  u32 seen;
+  // The greatest bits among the texels, with the sign bit set on the positive ones, and as they are. These
+  // tell whether there was an infinity or a NaN, and whether all were -0.
+  u32 most_positive, most_negative;
 } Blend;
-
-enum { SEEN_NOT_MINUS_ZERO = 1, SEEN_PLUS_INFINITY = 2, SEEN_MINUS_INFINITY = 4, SEEN_NAN = 6 };
 
 // Bits below a texel's last that survive alignment, bits of weight, and bits that the running sum adds.
 enum { GUARD_BITS = 4, WEIGHT_BITS = 8, SUM_BITS = 3 };
@@ -54,23 +54,26 @@ INLINE Quad split(u32 share, u32 x_weight, u32 y_weight) {
   return (Quad){left - lower_left, right - lower_right, lower_left, lower_right};
 }
 
+// Of a texel that is not flushed to zero.
+INLINE u32 least_magnitude(Format format) { return format.bytes == 2 ? 1 : 1 << 23; }
+
 INLINE void add_floats(Blend* blend, Format format, Quad texels, Quad weights) {
-  bool half = format.bytes == 2;
-  u32 fraction_bits = half ? 10 : 23, top = half ? 31 : 255;
+  u32 fraction_bits = format.bytes == 2 ? 10 : 23, sign = 1 << (8 * format.bytes - 1);
+  u32 least = least_magnitude(format);
   i32 largest = 1;
 #pragma unroll
-  for (int i = 0; i < 4; i++)
-    if (weights[i]) largest = MAX(largest, (i32)(texels[i] >> fraction_bits & top));
+  for (int i = 0; i < 4; i++) {
+    largest = MAX(largest, pick(weights[i], (texels[i] & ~sign) >> fraction_bits, 0));
+    blend->most_positive = MAX(blend->most_positive, texels[i] ^ sign);
+    blend->most_negative = MAX(blend->most_negative, texels[i]);
+  }
   i64 sum = 0;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    u32 exponent = texels[i] >> fraction_bits & top, fraction = texels[i] & ((1 << fraction_bits) - 1);
-    bool negative = texels[i] >> (half ? 15 : 31);
-    if (exponent == top) blend->seen |= fraction ? SEEN_NAN : negative ? SEEN_MINUS_INFINITY : SEEN_PLUS_INFINITY;
-    u32 significand = exponent ? fraction | 1 << fraction_bits : half ? fraction : 0;
-    if (!negative || significand) blend->seen |= SEEN_NOT_MINUS_ZERO;
-    i32 aligned = significand << GUARD_BITS >> MIN(largest - MAX(exponent, 1u), 31u);
-    sum += (i64)(negative ? -aligned : aligned) * (i32)weights[i];
+    u32 magnitude = texels[i] & ~sign, exponent = MAX(magnitude >> fraction_bits, 1u);
+    u32 significand = pick(magnitude < least, 0, magnitude - ((exponent - 1) << fraction_bits));
+    i32 aligned = significand << GUARD_BITS >> MIN(largest - exponent, 31u);
+    sum += (i64)pick(texels[i] & sign, -aligned, aligned) * (i32)weights[i];
   }
   // The running sum's scale moves four bits at a time.
   i32 exponent = MAX(blend->exponent, largest | 3);
@@ -83,16 +86,19 @@ INLINE void add_quad(Blend* blend, Format format, Quad texels, Quad weights) {
   if (format.kind == KIND_FLOAT) return add_floats(blend, format, texels, weights);
   i32 sum = 0;
 #pragma unroll
-  for (int i = 0; i < 4; i++) sum += (format.kind == KIND_SNORM ? sign_extend(format, texels[i]) : texels[i]) * weights[i];
+  for (int i = 0; i < 4; i++) sum += pick(format.kind == KIND_SNORM, sign_extend(format, texels[i]), texels[i]) * weights[i];
   blend->sum += sum;
 }
 
 // Rounds to the texels' own format, with ties away from zero.
 INLINE u32 finish_floats(const Blend* blend, Format format) {
   bool half = format.bytes == 2;
-  if ((blend->seen & SEEN_NAN) == SEEN_NAN) return half ? 0x7fffe000 : 0x7fffffff;
-  if (blend->seen & SEEN_NAN) return blend->seen & SEEN_PLUS_INFINITY ? 0x7f800000 : 0xff800000;
-  u32 negative = blend->sum < 0 || !(blend->seen & SEEN_NOT_MINUS_ZERO), bits = 0;
+  u32 infinite = half ? 0xfc00 : 0xff800000, most = MAX(blend->most_positive, blend->most_negative);
+  if (most >= infinite) {
+    bool is_nan = most > infinite || blend->most_positive == blend->most_negative;
+    return pick(is_nan, half ? 0x7fffe000 : 0x7fffffff, blend->most_positive == infinite ? 0x7f800000 : 0xff800000);
+  }
+  u32 negative = (blend->sum < 0) | (blend->most_positive < least_magnitude(format)), bits = 0;
   if (blend->sum) {
     u64 magnitude = blend->sum < 0 ? -blend->sum : blend->sum;
     i32 fraction_bits = half ? 10 : 23, spare_bits = GUARD_BITS + WEIGHT_BITS + SUM_BITS;
