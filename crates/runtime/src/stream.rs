@@ -1,5 +1,6 @@
 //! Streams: a device's queue, or the open end of a graph under capture.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use redden_device::{Marker, Queue};
@@ -18,17 +19,29 @@ const LEGACY: Handle = Handle(1);
 const PER_THREAD: Handle = Handle(2);
 const NON_BLOCKING: u32 = 1;
 
+/// The part of a `cudaStreamAttrValue` that any hint uses.
+pub type Hint = [u64; 4];
+
 pub struct Stream {
     pub id: Handle,
     pub context: &'static Context,
     pub queue: Queue,
     pub flags: u32,
     pub capture: Mutex<Option<Membership>>,
+    /// Values of `cudaStreamAttrID`, kept so that they can be read back.
+    pub hints: Mutex<HashMap<u32, Hint>>,
 }
 
 impl Stream {
     fn new(context: &'static Context, queue: Queue, flags: u32) -> Arc<Self> {
-        Arc::new(Self { id: Handle::fresh(), context, queue, flags, capture: Mutex::new(None) })
+        Arc::new(Self {
+            id: Handle::fresh(),
+            context,
+            queue,
+            flags,
+            capture: Mutex::default(),
+            hints: Mutex::default(),
+        })
     }
 
     pub fn create(flags: u32) -> Result<Handle> {

@@ -159,6 +159,12 @@ entry_points! { "Devices and versions":
         primary_context(ordinal).and(primary_context(peer))?;
         can.set(0)
     }
+    cudaDeviceGetP2PAttribute | cuDeviceGetP2PAttribute(
+        value: Out<i32>, _attribute: u32, ordinal: i32, peer: i32
+    ) {
+        Status::INVALID_DEVICE.unless(primary_context(ordinal)?.ordinal != primary_context(peer)?.ordinal)?;
+        value.set(0)
+    }
     cudaDeviceEnablePeerAccess(peer: i32, _flags: u32) {
         Status::INVALID_DEVICE.unless(primary_context(peer)?.ordinal != Context::current()?.ordinal)?;
         Err(Status::NO_PEER_ACCESS)

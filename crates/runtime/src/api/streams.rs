@@ -1,13 +1,18 @@
 use crate::context::Context;
 use crate::event::{EVENTS, Event};
-use crate::ffi::Out;
-use crate::handles::Handle;
-use crate::status::Status;
-use crate::stream::{STREAMS, Stream};
+use crate::ffi::{In, Out};
+use crate::handles::{Handle, lock};
+use crate::status::{Result, Status};
+use crate::stream::{Hint, STREAMS, Stream};
 use crate::work::{HostCall, Work, run_on_host};
 
 /// Under capture, makes the record or wait a node of the graph, for an event that lives outside it.
 const EXTERNAL: u32 = 1;
+
+/// A stream has a cache window, a way of waiting, a priority and two settings for memory domains.
+fn hint(attribute: u32) -> Result<u32> {
+    Status::INVALID_VALUE.unless(matches!(attribute, 1 | 3 | 8..=10)).map(|()| attribute)
+}
 
 entry_points! { "Streams and events":
     cudaStreamCreate(stream: Out<Handle>) { stream.set_with(|| Stream::create(0)) }
@@ -50,6 +55,23 @@ entry_points! { "Streams and events":
     ) {
         green_context.set_if_wanted(Handle::NULL);
         context.set(Stream::get(stream)?.context.handle)
+    }
+    /// Hints on caching, waiting and memory domains: kept, and without effect.
+    cudaStreamSetAttribute | cudaStreamSetAttribute_ptsz | cuStreamSetAttribute | cuStreamSetAttribute_ptsz(
+        stream: Handle, attribute: u32, value: In<Hint>
+    ) {
+        lock(&Stream::get(stream)?.hints).insert(hint(attribute)?, value.get()?);
+        Ok(())
+    }
+    cudaStreamGetAttribute | cudaStreamGetAttribute_ptsz | cuStreamGetAttribute | cuStreamGetAttribute_ptsz(
+        stream: Handle, attribute: u32, value: Out<Hint>
+    ) {
+        value.set(lock(&Stream::get(stream)?.hints).get(&hint(attribute)?).copied().unwrap_or_default())
+    }
+    cudaStreamCopyAttributes | cudaStreamCopyAttributes_ptsz | cuStreamCopyAttributes
+        | cuStreamCopyAttributes_ptsz(to: Handle, from: Handle) {
+        let hints = lock(&Stream::get(from)?.hints).clone();
+        Stream::get(to).map(|to| *lock(&to.hints) = hints)
     }
     cudaStreamDestroy | cuStreamDestroy_v2(stream: Handle) { STREAMS.remove(stream)?.context.health() }
     cudaStreamSynchronize | cudaStreamSynchronize_ptsz | cuStreamSynchronize | cuStreamSynchronize_ptsz(
