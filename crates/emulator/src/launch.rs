@@ -45,7 +45,7 @@ impl Default for Options {
             seed: None,
             wobble: None,
             step_limit: None,
-            memory_limit: 4 << 30,
+            memory_limit: 16 << 30,
             threads: 0,
             dynamic_stack: 16 << 10,
             tolerate_stray_reads: false,

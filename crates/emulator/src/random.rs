@@ -10,8 +10,9 @@ pub fn mix(value: u64) -> u64 {
 pub struct Random(pub u64);
 
 impl Random {
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        (mix(self.0) % bound as u64) as usize
+        ((u128::from(mix(self.0)) * bound as u128) >> 64) as usize
     }
 }

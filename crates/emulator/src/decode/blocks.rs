@@ -1,13 +1,18 @@
 //! Code, decoded once into straight runs of instructions when a wave first reaches them.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::decode;
 use crate::isa::usage::Usage;
 use crate::isa::{CrossLane, Instruction, Op, Wait};
 
-/// Bounds the work that jumps into the middle of a run can cause, and lets a position fit a byte.
+/// It lets a position fit a byte.
 const MAX_BLOCK_LENGTH: usize = 256;
+/// Jumps into the middle of a block decode it again. Once the code has been decoded this many times over,
+/// blocks hold one instruction each, which keeps memory in proportion to the code.
+const MAX_OVERLAP: usize = 8;
 
 /// A code object's executable segment.
 pub struct Code {
@@ -17,6 +22,7 @@ pub struct Code {
     refreshed: bool,
     /// The block that starts at each word.
     blocks: Vec<OnceLock<Box<Block>>>,
+    decoded: AtomicUsize,
 }
 
 /// Instructions of which only the last can change the flow of control.
@@ -28,7 +34,7 @@ pub struct Block {
     pub end: u64,
     pub vgprs_needed: u32,
     pub memory_instructions: u32,
-    /// It reads global memory in a way that can observe other work-groups.
+    /// Its first instruction looks at what other waves have done. A wave can make way just before that.
     pub polls: bool,
     usage: OnceLock<Vec<Usage>>,
 }
@@ -36,7 +42,13 @@ pub struct Block {
 impl Code {
     pub fn new(start: u64, bytes: &[u8], refreshed: bool) -> Self {
         let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        Self { start, blocks: words.iter().map(|_| OnceLock::new()).collect(), words, refreshed }
+        Self {
+            start,
+            blocks: words.iter().map(|_| OnceLock::new()).collect(),
+            words,
+            refreshed,
+            decoded: AtomicUsize::new(0),
+        }
     }
 
     pub fn has_transcendental_hazard(&self) -> bool {
@@ -69,6 +81,12 @@ impl Code {
         loop {
             let instruction = self.instruction(block.end);
             let op = &instruction.op;
+            if matches!(op, Op::Transfer(transfer) if transfer.polls()) {
+                if !block.instructions.is_empty() {
+                    break;
+                }
+                block.polls = true;
+            }
             block.end += u64::from(instruction.size);
             block.vgprs_needed = block.vgprs_needed.max(Usage::of(op).vgprs_needed());
             block.memory_instructions += u32::from(matches!(
@@ -77,18 +95,18 @@ impl Code {
                     | Op::Transfer(_)
                     | Op::CrossLane(CrossLane::Swizzle { .. } | CrossLane::Permute { .. })
             ));
-            block.polls |=
-                matches!(op, Op::Transfer(transfer) if transfer.coherent && transfer.returns_data());
             if !matches!(op, Op::Nop | Op::Wait(Wait { stores: None, .. })) {
                 block.effective.push(block.instructions.len() as u8);
             }
             let last = matches!(op, Op::Control(_) | Op::Invalid(_));
             block.instructions.push(instruction);
-            if last || block.instructions.len() == MAX_BLOCK_LENGTH {
-                block.instructions.shrink_to_fit();
-                return block;
+            let exhausted = self.decoded.fetch_add(1, Relaxed) > MAX_OVERLAP * self.words.len();
+            if last || exhausted || block.instructions.len() == MAX_BLOCK_LENGTH {
+                break;
             }
         }
+        block.instructions.shrink_to_fit();
+        block
     }
 }
 

@@ -28,6 +28,8 @@ impl Fill {
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Lds {
+    /// Counts atomics that changed something, so that taking and releasing a lock leaves a trace.
+    updates: u64,
     /// As much as hardware allocates. All of it can be read.
     bytes: Vec<u8>,
     /// As much as was asked for.
@@ -42,7 +44,7 @@ impl Lds {
     pub fn new(size: u32, strict: bool, fill: Fill) -> Self {
         let allocated = size.next_multiple_of(Self::GRANULE);
         let bytes = (0..allocated as usize / 4).flat_map(|place| fill.word(place).to_le_bytes()).collect();
-        Self { bytes, size, writable: if strict { size } else { allocated } }
+        Self { updates: 0, bytes, size, writable: if strict { size } else { allocated } }
     }
 
     pub fn reset_to(&mut self, fresh: &Self) {
@@ -128,6 +130,7 @@ impl Lds {
         let old =
             words.iter().rev().fold(0, |value, word| value << 32 | u64::from(u32::from_le_bytes(*word)));
         let new = change(old);
+        self.updates += u64::from((old ^ new) << (64 - 8 * size) != 0);
         for (word, shift) in words.iter_mut().zip([0, 32]) {
             *word = ((new >> shift) as u32).to_le_bytes();
         }

@@ -12,20 +12,20 @@ fn holds<T: PartialOrd>(a: T, b: T, env: Env) -> bool {
     less & counts(1) | equal & counts(2) | greater & counts(4) | !(less | equal | greater) & counts(8)
 }
 
-/// Each line stands for the VOPC opcodes from its own up to the next line's.
+/// Each line stands for the VOPC opcodes from its own up to the next line's, and gives their suffix.
 static FAMILIES: &[Operation] = operations! {
-    0x00 f16 simd (a: F16, b: F16, env: Env) -> bool = holds(a.widen(), b.widen(), env);
-    0x10 f32 simd (a: f32, b: f32, env: Env) -> bool = holds(a, b, env);
-    0x20 f64 simd (a: f64, b: f64, env: Env) -> bool = holds(a, b, env);
-    0x30 i16 simd (a: i16, b: i16, env: Env) -> bool = holds(a, b, env);
-    0x38 u16 simd (a: u16, b: u16, env: Env) -> bool = holds(a, b, env);
-    0x40 i32 simd (a: i32, b: i32, env: Env) -> bool = holds(a, b, env);
-    0x48 u32 simd (a: u32, b: u32, env: Env) -> bool = holds(a, b, env);
-    0x50 i64 simd (a: i64, b: i64, env: Env) -> bool = holds(a, b, env);
-    0x58 u64 simd (a: u64, b: u64, env: Env) -> bool = holds(a, b, env);
-    0x7d f16 (a: Unflushed<F16>, classes: u16) -> bool = a.0.class() & u32::from(classes) != 0;
-    0x7e f32 simd (a: Unflushed<f32>, classes: u32) -> bool = a.0.class() & classes != 0;
-    0x7f f64 simd (a: Unflushed<f64>, classes: u32) -> bool = a.0.class() & classes != 0;
+    0x00 _f16 simd (a: F16, b: F16, env: Env) -> bool = holds(a.widen(), b.widen(), env);
+    0x10 _f32 simd (a: f32, b: f32, env: Env) -> bool = holds(a, b, env);
+    0x20 _f64 simd (a: f64, b: f64, env: Env) -> bool = holds(a, b, env);
+    0x30 _i16 simd (a: i16, b: i16, env: Env) -> bool = holds(a, b, env);
+    0x38 _u16 simd (a: u16, b: u16, env: Env) -> bool = holds(a, b, env);
+    0x40 _i32 simd (a: i32, b: i32, env: Env) -> bool = holds(a, b, env);
+    0x48 _u32 simd (a: u32, b: u32, env: Env) -> bool = holds(a, b, env);
+    0x50 _i64 simd (a: i64, b: i64, env: Env) -> bool = holds(a, b, env);
+    0x58 _u64 simd (a: u64, b: u64, env: Env) -> bool = holds(a, b, env);
+    0x7d _f16 (a: Unflushed<F16>, classes: u16) -> bool = a.0.class() & u32::from(classes) != 0;
+    0x7e _f32 simd (a: Unflushed<f32>, classes: u32) -> bool = a.0.class() & classes != 0;
+    0x7f _f64 simd (a: Unflushed<f64>, classes: u32) -> bool = a.0.class() & classes != 0;
 };
 
 const FLOAT_PREDICATES: [&str; 16] =
@@ -55,6 +55,6 @@ fn describe(opcode: u16) -> Option<Comparison> {
         _ => return None,
     };
     let mnemonics =
-        ["v_cmp", "v_cmpx", "s_cmp"].map(|stem| format!("{stem}_{predicate}_{}", operation.mnemonic));
+        ["v_cmp", "v_cmpx", "s_cmp"].map(|stem| format!("{stem}_{predicate}{}", operation.mnemonic));
     Some(Comparison { operation, variant, mnemonics })
 }

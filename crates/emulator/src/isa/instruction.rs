@@ -312,6 +312,11 @@ impl Transfer {
         std::iter::once(self.first).chain(self.second)
     }
 
+    /// Whether it is a read of the kind that waits for other waves are built from.
+    pub fn polls(&self) -> bool {
+        self.returns_data() && (self.coherent || matches!(self.action, Action::Atomic { .. }))
+    }
+
     pub fn returns_data(&self) -> bool {
         matches!(self.action, Action::Load { .. } | Action::Atomic { target: Some(_), .. })
     }

@@ -269,13 +269,15 @@ pub const fn kernels<M: Meaning>() -> [RowKernel; 3] {
 
 /// A table of operations: `opcode mnemonic [simd] (arguments) -> result = meaning;`.
 macro_rules! operations {
-    (@kernels simd) => { Some($crate::isa::operation::kernels::<Line>()) };
-    (@kernels) => { None };
+    (@kernels $meaning:ident simd) => { Some($crate::isa::operation::kernels::<$meaning>()) };
+    (@kernels $meaning:ident) => { None };
     ($($opcode:literal $mnemonic:ident $($simd:ident)? ($($name:ident: $ty:ty),*) -> $answer:ty = $body:expr;)*) => {
         &[$({
             use $crate::isa::operation::{Answer, Argument, Env, Meaning, Operation, Supply};
-            struct Line;
-            impl Meaning for Line {
+            // Named so that a profile shows the instruction.
+            #[allow(non_camel_case_types)]
+            struct $mnemonic;
+            impl Meaning for $mnemonic {
                 type Answer = $answer;
                 #[inline(always)]
                 fn evaluate(a: u64, b: u64, c: u64, flag: bool, env: Env) -> (u64, bool) {
@@ -290,8 +292,8 @@ macro_rules! operations {
                 arguments: &[$(<$ty as Argument>::ROLE),*],
                 result: <$answer as Answer>::RESULT,
                 sets_flag: <$answer as Answer>::SETS_FLAG,
-                evaluate: Line::evaluate,
-                kernels: operations!(@kernels $($simd)?),
+                evaluate: $mnemonic::evaluate,
+                kernels: operations!(@kernels $mnemonic $($simd)?),
             }
         }),*]
     };

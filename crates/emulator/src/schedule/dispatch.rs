@@ -8,7 +8,7 @@ use crate::execute::{Mode, Setting, State};
 use crate::isa::{LANES, Row, sgpr};
 use crate::loader::Descriptor;
 use crate::random::mix;
-use crate::{ArgumentKind, Fault, FaultKind, Kernel, Launch, Options};
+use crate::{ArgumentKind, Fault, FaultKind, Kernel, Launch, Options, strict};
 
 const MAX_LDS: u64 = 64 << 10;
 const MAX_BLOCK: u64 = 1024;
@@ -105,7 +105,11 @@ impl<'a> Dispatch<'a> {
 
         let wave_bytes =
             size_of::<State>() as u64 + (u64::from(descriptor.vgprs() * 4 + scratch_size)) * LANES as u64;
-        let group_bytes = (wave_bytes * volume(block).div_ceil(LANES as u64) + lds_size) * fresh.len() as u64;
+        let waves = volume(block).div_ceil(LANES as u64);
+        let checks =
+            if options.strict { strict::BYTES_PER_GROUP + waves * strict::BYTES_PER_WAVE } else { 0 };
+        // One copy more is the watchdog's.
+        let group_bytes = (wave_bytes * waves + lds_size) * (fresh.len() as u64 + 1) + checks;
         let wobble = options.wobble.map_or(0, |seed| mix(seed.wrapping_add(1)) as u16 | 1);
         let (setting, cooperative) = (Setting::new(options.simd, wobble, base), launch.cooperative);
         Ok(Self {

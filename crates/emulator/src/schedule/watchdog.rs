@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::group::{Group, Status, Wave};
+use super::group::{Group, Status};
 use crate::execute::State;
 use crate::execute::local::Lds;
 
@@ -14,7 +14,9 @@ use crate::execute::local::Lds;
 pub struct Progress {
     /// Advanced after every pass that changed global memory.
     epoch: AtomicU64,
-    /// For each worker, the epoch in which it was last proved stuck.
+    /// For each worker, the epoch in which it last seemed to be waiting,
+    idle_in: Vec<AtomicU64>,
+    /// and that in which it was last proved stuck.
     stuck_in: Vec<AtomicU64>,
 }
 
@@ -23,10 +25,8 @@ impl Progress {
     const ALWAYS: u64 = u64::MAX;
 
     pub fn new(workers: usize) -> Self {
-        Self {
-            epoch: AtomicU64::new(1),
-            stuck_in: (0..workers).map(|_| AtomicU64::new(Self::NEVER)).collect(),
-        }
+        let never = || (0..workers).map(|_| AtomicU64::new(Self::NEVER)).collect();
+        Self { epoch: AtomicU64::new(1), idle_in: never(), stuck_in: never() }
     }
 
     pub fn epoch(&self) -> u64 {
@@ -38,13 +38,23 @@ impl Progress {
     }
 
     pub fn retire(&self, worker: usize) {
+        self.idle_in[worker].store(Self::ALWAYS, SeqCst);
         self.stuck_in[worker].store(Self::ALWAYS, SeqCst);
+    }
+
+    /// Records that a worker seems to be waiting, and says whether all do.
+    pub fn report_idle(&self, worker: usize, epoch: u64) -> bool {
+        self.report(&self.idle_in, worker, epoch)
     }
 
     /// Records that a worker is stuck, and says whether all are.
     pub fn report_stuck(&self, worker: usize, epoch: u64) -> bool {
-        self.stuck_in[worker].store(epoch, SeqCst);
-        self.stuck_in.iter().all(|other| other.load(SeqCst) >= epoch) && self.epoch() == epoch
+        self.report(&self.stuck_in, worker, epoch)
+    }
+
+    fn report(&self, epochs: &[AtomicU64], worker: usize, epoch: u64) -> bool {
+        epochs[worker].store(epoch, SeqCst);
+        epochs.iter().all(|other| other.load(SeqCst) >= epoch) && self.epoch() == epoch
     }
 }
 
@@ -59,8 +69,15 @@ pub struct Watchdog {
 
 struct Snapshot {
     lds: Lds,
-    /// The waves that have not yet come back to where they were.
-    waves: Vec<Option<(u64, Status, State)>>,
+    waves: Vec<(u64, Status, State, Since)>,
+}
+
+/// What a wave has been seen to do since its snapshot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Since {
+    Stayed,
+    Left,
+    Returned,
 }
 
 impl Watchdog {
@@ -71,8 +88,8 @@ impl Watchdog {
         self.snapshots.clear();
     }
 
-    /// To be called after each pass. Returns the epoch in which these groups are stuck, if they are.
-    pub fn observe(&mut self, groups: &[Group], epoch: u64) -> Option<u64> {
+    /// To be called after each pass. Says whether these groups are stuck for as long as the epoch lasts.
+    pub fn observe(&mut self, groups: &[Group], epoch: u64) -> bool {
         if epoch != self.epoch {
             self.epoch = epoch;
             self.restart();
@@ -82,22 +99,24 @@ impl Watchdog {
             self.snapshots.clear();
         }
         for (snapshot, group) in self.snapshots.iter_mut().zip(groups) {
-            for (then, now) in snapshot.waves.iter_mut().zip(&group.waves) {
-                then.take_if(|(pc, status, state)| {
-                    (*pc, *status) == (now.pc, now.status) && *state == now.state
-                });
+            for ((pc, status, state, since), now) in snapshot.waves.iter_mut().zip(&group.waves) {
+                let same = || (*pc, *status) == (now.pc, now.status) && *state == now.state;
+                *since = match *since {
+                    Since::Stayed if !same() => Since::Left,
+                    Since::Left if same() => Since::Returned,
+                    unchanged => unchanged,
+                };
             }
         }
-        if !self.snapshots.is_empty()
-            && self.snapshots.iter().flat_map(|snapshot| &snapshot.waves).all(Option::is_none)
-        {
-            return Some(epoch);
+        let mut waves = self.snapshots.iter().flat_map(|snapshot| &snapshot.waves);
+        if self.is_watching() && waves.all(|(.., since)| *since != Since::Left) {
+            return true;
         }
         // Doubling the interval finds a cycle of any length, at a cost that vanishes in long computations.
         if self.quiet_passes >= Self::FIRST_SNAPSHOT && self.quiet_passes.is_power_of_two() {
             self.snapshots = groups.iter().map(Snapshot::of).collect();
         }
-        None
+        false
     }
 
     /// Turns must have a fixed length now, for a loop to be seen at the same place again.
@@ -108,9 +127,11 @@ impl Watchdog {
 
 impl Snapshot {
     fn of(group: &Group) -> Self {
-        let live =
-            |wave: &Wave| (wave.status != Status::Done).then(|| (wave.pc, wave.status, wave.state.clone()));
-        let waves = group.waves.iter().map(live).collect();
+        let waves = group
+            .waves
+            .iter()
+            .map(|wave| (wave.pc, wave.status, wave.state.clone(), Since::Stayed))
+            .collect();
         Self { lds: group.lds.clone(), waves }
     }
 }

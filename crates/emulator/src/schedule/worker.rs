@@ -23,8 +23,13 @@ const POLL_COST: usize = 512;
 const MAX_RESIDENT_WAVES: usize = 3072;
 /// The work-groups that a seed interleaves.
 const SEEDED_GROUPS: usize = 3;
-/// After this many passes in which every wave polled, another work-group starts.
-const PASSES_BEFORE_HELP: u32 = 64;
+/// A worker whose waves have only polled for this many passes and instructions is idle.
+const IDLE_PASSES: u64 = 8;
+const IDLE_INSTRUCTIONS: u64 = 4000;
+/// Another work-group starts when every worker is idle, or when waves have polled for this many passes.
+const PASSES_BEFORE_HELP: u64 = 4096;
+/// An idle worker sleeps rather than yields, so that a busy host wakes it promptly.
+const NAP: Duration = Duration::from_micros(10);
 /// Outside strict mode, how long stuck waves may wait for the host or another launch.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -37,7 +42,10 @@ pub struct Worker<'a> {
     /// How many work-groups to keep resident.
     wanted: usize,
     watchdog: Watchdog,
-    polling_passes: u32,
+    polling_passes: u64,
+    /// The passes and instructions so far when this worker last did something useful, or slept.
+    active_at: (u64, u64),
+    passes: u64,
     stuck_since: Option<(u64, Instant)>,
     order: Vec<usize>,
     core: Core<'a>,
@@ -50,7 +58,7 @@ struct Core<'a> {
     workspace: Box<Workspace>,
     setting: Setting,
     checker: Checker,
-    random: Option<Random>,
+    random: Random,
     stats: Stats,
     /// The addresses of the blocks that ran, if coverage is wanted.
     covered: Option<HashSet<u64>>,
@@ -74,7 +82,7 @@ impl<'a> Worker<'a> {
             workspace: Box::default(),
             setting,
             checker: Checker::new(dispatch.code.has_transcendental_hazard()),
-            random: options.seed.map(|seed| Random(mix(seed).wrapping_add(index as u64))),
+            random: Random(mix(options.seed.unwrap_or(0)).wrapping_add(index as u64)),
             stats: Stats::default(),
             covered: options.coverage.then(HashSet::new),
             worked: false,
@@ -88,6 +96,8 @@ impl<'a> Worker<'a> {
             wanted: 1,
             watchdog: Watchdog::default(),
             polling_passes: 0,
+            active_at: (0, 0),
+            passes: 0,
             stuck_since: None,
             order: Vec::new(),
             core,
@@ -153,15 +163,22 @@ impl<'a> Worker<'a> {
         self.order.clear();
         self.order
             .extend((0..self.groups.len()).flat_map(|group| (0..waves).map(move |wave| group * 32 + wave)));
-        if let Some(random) = &mut self.core.random {
+        let seeded = self.dispatch.options.seed.is_some();
+        if seeded {
+            let random = &mut self.core.random;
             (1..self.order.len()).rev().for_each(|last| self.order.swap(last, random.below(last + 1)));
         }
         self.core.worked = false;
         for &entry in &self.order {
             let (group, wave) = (&mut self.groups[entry / 32], entry % 32);
-            let length = match &mut self.core.random {
-                Some(random) if !self.watchdog.is_watching() => TURN >> random.below(12),
-                _ => TURN,
+            // Turns of one length could end inside the same critical section every time, and starve the rest.
+            let length = match (self.watchdog.is_watching(), seeded) {
+                (true, _) => TURN,
+                (false, true) => {
+                    let longest = TURN >> self.core.random.below(12);
+                    1 + self.core.random.below(longest)
+                }
+                (false, false) => TURN + self.core.random.below(TURN),
             };
             let before = self.core.stats.wave_instructions;
             self.core.turn(group, wave, length).map_err(|stop| self.core.failure(group, wave, *stop))?;
@@ -183,37 +200,44 @@ impl<'a> Worker<'a> {
     /// Retires finished work-groups, and deals with waves that wait.
     fn review(&mut self) -> Result<(), Fault> {
         let progress = &self.shared.progress;
-        if std::mem::take(&mut self.core.memory.changed) {
+        let changed = std::mem::take(&mut self.core.memory.changed);
+        if changed {
             progress.advance();
         }
-        let resident = self.groups.len();
+        self.passes += 1;
+        let (resident, now) = (self.groups.len(), (self.passes, self.core.stats.wave_instructions));
         self.spare.extend(self.groups.extract_if(.., |group| group.is_done()));
         if self.groups.len() < resident {
             self.watchdog.restart();
-            self.polling_passes = 0;
+            (self.polling_passes, self.active_at) = (0, now);
             return Ok(());
         }
 
-        let stuck = self.watchdog.observe(&self.groups, progress.epoch());
-        self.polling_passes = if self.core.worked { 0 } else { self.polling_passes.saturating_add(1) };
-        if stuck.is_none() && self.polling_passes < PASSES_BEFORE_HELP {
+        let epoch = progress.epoch();
+        let stuck = self.watchdog.observe(&self.groups, epoch);
+        let waiting = stuck || !self.core.worked;
+        self.polling_passes = if waiting { self.polling_passes + 1 } else { 0 };
+        let idle = now.0 - self.active_at.0 >= IDLE_PASSES && now.1 - self.active_at.1 >= IDLE_INSTRUCTIONS;
+        let idle = idle && waiting && !changed;
+        if idle || changed || !waiting {
+            self.active_at = now;
+        }
+        let needs_help =
+            (idle && progress.report_idle(self.index, epoch)) || self.polling_passes >= PASSES_BEFORE_HELP;
+        if needs_help && resident < self.capacity() && self.admit() {
             return Ok(());
         }
-        if resident < self.capacity() && self.admit() {
-            return Ok(());
-        }
-        std::thread::yield_now();
-        let Some(epoch) = stuck.filter(|&epoch| progress.report_stuck(self.index, epoch)) else {
-            return Ok(());
-        };
-        if !self.dispatch.options.strict {
+        if needs_help && stuck && progress.report_stuck(self.index, epoch) {
             self.stuck_since.take_if(|(then, _)| *then != epoch);
-            if self.stuck_since.get_or_insert_with(|| (epoch, Instant::now())).1.elapsed() < PATIENCE {
-                std::thread::sleep(Duration::from_micros(200));
-                return Ok(());
+            let (_, since) = self.stuck_since.get_or_insert_with(|| (epoch, Instant::now()));
+            if self.dispatch.options.strict || since.elapsed() > PATIENCE {
+                return Err(self.deadlock());
             }
         }
-        Err(self.deadlock())
+        if idle && self.shared.workers > 1 {
+            std::thread::sleep(NAP);
+        }
+        Ok(())
     }
 
     /// Blames a wave that spins on a stale cache line if there is one, and otherwise the first that spins.
@@ -244,6 +268,12 @@ impl Core<'_> {
             let Some(block) = self.dispatch.code.block(wave.pc) else {
                 return stop(FaultKind::IllegalInstruction("a jump leaves the code".into()), None);
             };
+            if block.polls {
+                if spent > 0 && spent + POLL_COST > length {
+                    break;
+                }
+                (spent, polled) = (spent + POLL_COST, true);
+            }
             if block.vgprs_needed > wave.state.vgpr_count() {
                 return Err(undeclared_register(block, wave.state.vgpr_count()));
             }
@@ -270,8 +300,7 @@ impl Core<'_> {
             self.stats.wave_instructions += instructions as u64;
             self.stats.memory_instructions += u64::from(block.memory_instructions);
             self.setting.time += instructions as u64;
-            spent += instructions + if block.polls { POLL_COST } else { 0 };
-            polled |= block.polls;
+            spent += instructions;
             match flow {
                 Flow::Continue(address) => wave.pc = address,
                 Flow::Barrier => (wave.pc, wave.status) = (block.end, Status::AtBarrier),

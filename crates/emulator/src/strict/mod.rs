@@ -21,6 +21,10 @@ use crate::execute::local::Lds;
 use crate::execute::{self, Flow, Outcome, Setting, State, Stop, Surroundings, Workspace};
 use crate::{FaultKind, Violation};
 
+/// About the most host memory that the caches, and a wave's scoreboard and stores, take.
+pub const BYTES_PER_GROUP: u64 = 256 << 10;
+pub const BYTES_PER_WAVE: u64 = 32 << 10;
+
 pub struct WaveChecks {
     pub twin: State,
     /// An address whose cached value was out of date when the wave last read it.

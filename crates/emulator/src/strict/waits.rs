@@ -2,7 +2,7 @@
 
 use crate::Violation;
 use crate::isa::usage::{Slot, Usage};
-use crate::isa::{CrossLane, Instruction, Op, Space, System};
+use crate::isa::{Action, Control, CrossLane, Instruction, Op, Space, System, Transfer};
 
 /// The queues in which loads wait.
 const VECTOR: usize = 0;
@@ -24,6 +24,8 @@ pub struct Scoreboard {
     completed: Numbers,
     /// The latest load into each slot.
     loads: Vec<Load>,
+    /// The number of the latest operation that wrote to LDS.
+    lds_write: u64,
 }
 
 fn queues(op: &Op) -> &'static [usize] {
@@ -42,7 +44,7 @@ fn queues(op: &Op) -> &'static [usize] {
 
 impl Scoreboard {
     pub fn new() -> Self {
-        Self { issued: [0; 3], completed: [0; 3], loads: vec![Load::default(); Slot::COUNT] }
+        Self { issued: [0; 3], completed: [0; 3], loads: vec![Load::default(); Slot::COUNT], lds_write: 0 }
     }
 
     pub fn complete_all(&mut self) {
@@ -74,6 +76,19 @@ impl Scoreboard {
             if wait.lgkm == Some(0) {
                 self.complete(SCALAR, 0);
             }
+        }
+        match &instruction.op {
+            Op::Transfer(Transfer {
+                space: Space::Lds,
+                action: Action::Store { .. } | Action::Atomic { .. },
+                ..
+            }) => {
+                self.lds_write = self.issued[LDS] + 1;
+            }
+            Op::Control(Control::Barrier) if self.lds_write > self.completed[LDS] => {
+                return Err(Violation::Hazard("s_barrier does not wait for the LDS write before it"));
+            }
+            _ => {}
         }
         let queues = queues(&instruction.op);
         if self.issued != self.completed {

@@ -49,7 +49,7 @@ const REFUSED: &[&str] = &[
     "buffer_", "s_buffer_", "s_atc_probe", "ds_gws", "ds_bvh", "ds_ordered", "_gs_reg_", "ds_append", "ds_consume",
     "ds_nop", "ds_condxchg", "ds_storexchg_2addr", "exec_b64", "s_cbranch_cdbg", "s_endpgm_", "s_sethalt",
     "s_setkill", "s_sendmsghalt", "s_ttrace", "s_rfe", "s_wait_event", "s_subvector", "s_code_end", "s_movrelsd_2",
-    "v_illegal", "v_swaprel", "v_mullit", "v_mqsad_u32",
+    "v_illegal", "v_swaprel", "v_mullit", "v_mqsad_u32", "s_singleuse",
 ];
 
 #[test]

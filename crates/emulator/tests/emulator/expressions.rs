@@ -79,5 +79,5 @@ fn unoptimised_code_agrees() {
 
 #[test]
 fn code_for_gfx1151_agrees() {
-    check(&["-mcpu=gfx1151", "-Xclang=-target-feature", "-Xclang=+real-true16"], &[strict()]);
+    check(&["-mcpu=gfx1151"], &[strict()]);
 }

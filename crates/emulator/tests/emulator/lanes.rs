@@ -110,7 +110,7 @@ fn the_clock_advances_while_a_wave_sleeps() {
 #[test]
 fn matrix_products_use_the_published_layout() {
     let source = "
-        #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
+        #define VECTOR(type, count) __typeof(({ typedef type vector __attribute__((ext_vector_type(count))); (vector)0; }))
         #define A(row, k) ((int)((row) * 3 + (k)) % 7 - 3)
         #define B(k, column) ((int)((k) * 5 + (column) * (column)) % 4)
         KERNEL test(GLOBAL int *out) {

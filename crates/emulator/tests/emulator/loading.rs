@@ -3,7 +3,7 @@
 use redden_emulator::{ArgumentKind, CodeObject, Launch, LoadError, Module, Options};
 use redden_memory::Memory;
 
-use crate::support::{Device, Random, compile, strict};
+use crate::support::{Device, Random, assemble, compile, strict};
 
 const GLOBALS: &str = "
     #define EXPORT __attribute__((visibility(\"default\")))
@@ -72,4 +72,27 @@ fn damaged_files_fail_cleanly() {
         }
     }
     assert!(outcomes.iter().all(|&count| count > 100), "refused, faulted, ran: {outcomes:?}");
+}
+
+#[test]
+fn random_instructions_run_or_fault_cleanly() {
+    const ROUNDS: usize = 40_000;
+    const SLOT: [u8; 12] = [0xab; 12];
+    let mut file =
+        assemble("v_mov_b32 v2, s0; v_mov_b32 v3, s1; v_not_b32 v4, v0; s_mov_b32 s4, -1; .fill 12, 1, 0xab");
+    let at = file.windows(SLOT.len()).position(|bytes| bytes == SLOT).unwrap();
+    let (mut random, mut reached_the_end) = (Random(11), 0);
+    for round in 0..ROUNDS {
+        // Sparse bits name registers that exist, and the top bits choose among the encodings.
+        let sparse = random.bits() & random.bits() & [!0, random.bits()][round % 2];
+        let top = [0x00, 0x7c, 0x7e, 0x80, 0xb0, 0xbe, 0xbf, 0xc8, 0xcc, 0xd4, 0xd6, 0xd8, 0xdc, 0xf4]
+            [round / 2 % 14];
+        let opcode = random.bits() & if top & 0x7f == 0 { 0x7fff_0000 } else { 0x01ff_0000 };
+        file[at..][..8].copy_from_slice(&(sparse & !0xff00_0000 | top << 24 | opcode).to_le_bytes());
+        // An `s_nop`, or a literal.
+        file[at + 8..][..4].copy_from_slice(&0xbf80_0000u32.to_le_bytes());
+        let options = Options { step_limit: Some(100), strict: round % 3 == 0, wobble: Some(1), ..strict() };
+        reached_the_end += usize::from(Device::new(&file).run("test", [1, 32], &[0; 64], &options).is_ok());
+    }
+    assert!(reached_the_end > ROUNDS / 20, "only {reached_the_end} ran");
 }

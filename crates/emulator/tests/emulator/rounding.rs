@@ -107,7 +107,8 @@ fn conversions_are_exact_in_every_mode() {
 #[test]
 fn a_seed_moves_approximate_results_by_less_than_an_ulp() {
     use std::f64::consts::TAU;
-    let functions: [(&str, fn(f64) -> f64); 7] = [
+    type Function = fn(f64) -> f64;
+    let functions: [(&str, Function); 7] = [
         ("rcp", f64::recip),
         ("sqrt", f64::sqrt),
         ("rsq", |x| x.sqrt().recip()),

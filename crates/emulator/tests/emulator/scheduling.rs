@@ -15,6 +15,7 @@ fn settings() -> impl Iterator<Item = Options> {
         seed: Some(seed),
         threads: seed as usize,
         step_limit: None,
+
         ..strict()
     });
     [Options::default(), strict()].into_iter().chain(seeded)
@@ -49,6 +50,16 @@ fn groups_can_wait_for_earlier_and_later_ones() {
 #[test]
 fn a_wave_can_spin_on_lds() {
     check("handshake", [1, 128], &[5]);
+}
+
+#[test]
+fn a_busy_lock_starves_no_wave() {
+    check("fairness", [1, 64], &[0, 1]);
+}
+
+#[test]
+fn slow_progress_is_not_a_deadlock() {
+    check("lockstep", [1, 64], &[1]);
 }
 
 #[test]

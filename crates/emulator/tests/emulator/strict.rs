@@ -86,6 +86,8 @@ fn hazards_must_be_covered() {
     Device::new(&interlocked).run("test", [1, 32], &[], &strict()).unwrap();
     let permute = "v_cmpx_eq_u32 v0, v0; v_mov_b32 v0, v0; v_permlane16_b32 v2, v0, 0, 0";
     assert!(matches!(plant(permute, "v_mov_b32 v0, v0", "v_nop"), Violation::Hazard(_)));
+    let barrier = "ds_store_b32 v1, v0; s_waitcnt lgkmcnt(0); s_barrier";
+    assert!(matches!(plant(barrier, "lgkmcnt", "vmcnt"), Violation::Hazard(_)));
     let release = "v_mov_b32 v2, 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)";
     assert!(matches!(plant(release, "VGPRS)", "VGPRS); v_mov_b32 v2, 0"), Violation::Hazard(_)));
 }

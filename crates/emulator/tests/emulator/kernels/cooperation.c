@@ -63,6 +63,37 @@ KERNEL handshake(GLOBAL u32 *out) {
     }
 }
 
+// The first wave takes the lock again and again, until the second has had it once.
+#define CONTEND(lock, flag)                                            \
+    for (u32 seen = THREAD % 32; !seen;) {                             \
+        while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE)) {}      \
+        if (THREAD) STORE(flag, 1);                                    \
+        seen = LOAD(flag);                                             \
+        STORE(lock, 0);                                                \
+    }
+KERNEL fairness(GLOBAL u32 *words) {
+    SHARED u32 lock, flag;
+    lock = flag = 0;
+    BARRIER();
+    CONTEND(&lock, &flag)
+    BARRIER();
+    CONTEND(words, words + 1)
+}
+
+// The first wave counts barriers in a register, while the second waits slowly for the last of them.
+KERNEL lockstep(GLOBAL u32 *out) {
+    SHARED u32 done;
+    done = 0;
+    BARRIER();
+    if (__builtin_amdgcn_readfirstlane(THREAD) == 0) {
+        for (u32 round = 0; round < 500; round++) BARRIER();
+        STORE(&done, 1);
+    } else {
+        for (; !LOAD(&done); __builtin_amdgcn_s_sleep(1), __builtin_amdgcn_s_sleep(1)) BARRIER();
+        *out = 1;
+    }
+}
+
 // The order in which waves arrive.
 KERNEL arrivals(GLOBAL u32 *words) {
     if (THREAD % 32 == 0) words[1 + __atomic_fetch_add(words, 1, __ATOMIC_RELAXED)] = GROUP * 4 + THREAD / 32;
