@@ -162,6 +162,11 @@ impl Arch {
         self.facts().shared_base
     }
 
+    /// Bytes of each block's shared memory that the system keeps.
+    pub fn reserved_shared(self) -> u32 {
+        if self >= Self::Sm80 { 0x400 } else { 0 }
+    }
+
     pub fn warps_per_multiprocessor(self) -> u32 {
         self.facts().warps_per_multiprocessor
     }

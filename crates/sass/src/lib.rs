@@ -21,6 +21,7 @@ mod nvdisasm;
 mod object;
 pub mod op;
 mod operand;
+mod routine;
 mod source;
 mod syntax;
 
@@ -32,4 +33,5 @@ pub use module::*;
 pub use nvdisasm::find_nvdisasm;
 pub use op::{Instruction, Op};
 pub use operand::*;
+pub use routine::RoutineKind;
 pub use source::Disassembler;

@@ -189,11 +189,21 @@ impl Function {
 
     /// The name as C++ writes it, or as it is if it is not mangled.
     pub fn demangled_name(&self) -> String {
+        /// A short name can stand for an exponentially long one, so writing stops at a limit.
+        struct Bounded(String);
+        impl fmt::Write for Bounded {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.push_str(text);
+                if self.0.len() > 1 << 18 { Err(fmt::Error) } else { Ok(()) }
+            }
+        }
+        let mut demangled = Bounded(String::new());
         let symbol =
             self.name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(&self.name).ok()).flatten();
-        symbol
-            .and_then(|symbol| symbol.demangle(&Default::default()).ok())
-            .unwrap_or_else(|| self.name.clone())
+        match symbol.map(|symbol| symbol.structured_demangle(&mut demangled, &Default::default())) {
+            Some(Ok(())) => demangled.0,
+            _ => self.name.clone(),
+        }
     }
 }
 
@@ -275,6 +285,12 @@ impl Module {
     /// As [`Self::listing`], from one disassembler alone, so that the two can be compared.
     pub fn listing_by(&self, disassembler: Disassembler, id: FunctionId) -> Result<String, Error> {
         Ok(self.source.text_by(disassembler, self, id)?.to_string())
+    }
+
+    /// An error about a function as a whole.
+    pub fn error_in(&self, id: FunctionId, message: impl Into<String>) -> Error {
+        let function = Some(self.function(id).name.clone());
+        Error { place: Box::new(Place { file: self.name.clone(), function, ..Place::default() }), message: message.into() }
     }
 
     /// An error that points at an instruction, for an engine that cannot carry it out.

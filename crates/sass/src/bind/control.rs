@@ -156,7 +156,9 @@ fn code_pointer(r: &mut Reader, relative: bool) -> Bound<CodePointer> {
     let reg: Reg = r.reg()?;
     match relative {
         true if label(r)? == Label(0) => Ok(CodePointer::Relative(reg)),
-        false if r.remaining() == 0 || matches!(target(r)?, (None, 0)) => Ok(CodePointer::Absolute(reg)),
+        false if r.remaining() == 0 || matches!(target(r)?, (None | Some(Named::Number(0)), 0)) => {
+            Ok(CodePointer::Absolute(reg))
+        }
         _ => r.unsupported(),
     }
 }

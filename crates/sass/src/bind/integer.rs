@@ -290,7 +290,9 @@ fn predicate(r: &mut Reader, mnemonic: &str) -> Bound<Option<PredicateOp>> {
         }
         "P2R" | "P2UR" => {
             let (byte, dst, uniform) = (r.choice(BYTES).unwrap_or(0), r.reg()?, r.word(FILES)?);
-            PredicateOp::Pack { dst, base: r.bits()?, mask: r.number(0x7f)?, byte, uniform }
+            // Code that saves all the uniform predicates includes the constant one, and never looks at it.
+            let (base, mask) = (r.bits()?, r.number::<u8>(if uniform { 0xff } else { 0x7f })? & 0x7f);
+            PredicateOp::Pack { dst, base, mask, byte, uniform }
         }
         "R2P" | "R2UP" => {
             let (uniform, byte, src) = (r.word(FILES)?, r.suffix(BYTES).unwrap_or(0), r.bits()?);

@@ -50,7 +50,7 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         }
         "CCTL" | "CCTLL" if r.flag("IVALL") => M::Invalidate,
         "CCTL" | "CCTLL" => {
-            r.required(&[("PF1", ()), ("PF2", ()), ("DML2", ()), ("RML2", ())])?;
+            r.required(&[("PF1", ()), ("PF2", ()), ("PML2", ()), ("DML2", ()), ("RML2", ())])?;
             address(r, if mnemonic == "CCTL" { Space::Generic } else { Space::Local })?;
             M::Hint
         }
@@ -77,6 +77,7 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             r.hints(&["S", "G"]);
             M::Hint
         }
+        "PMTRIG" => r.number::<u16>(0xffff).map(|_| M::Hint)?,
         // The last two order a kernel against an overlapping launch, and redden never overlaps launches.
         "LDGDEPBAR" | "ERRBAR" | "CGAERRBAR" | "ACQBULK" | "PREEXIT" => M::Hint,
         _ => return Ok(None),

@@ -309,6 +309,13 @@ impl<'a> Reader<'a> {
             },
             _ => return Err("a constant's bank is not known".into()),
         };
+        let function = self.scope.function();
+        if bank == 2 && !function.is_kernel && !function.constants.is_empty() {
+            return Err(
+                "this function's literals are not yet merged with its kernel's; use the linked program"
+                    .into(),
+            );
+        }
         // The field has 16 bits, and is signed only beside an index.
         let offset = start.wrapping_add(addend);
         match offset {

@@ -137,8 +137,8 @@ fn read_symbols(
 fn fixup(entry: &[u8], has_addend: bool, section: &Section) -> Option<Fixup> {
     let offset = field(entry, 0, 8)?;
     let kind = match field(entry, 8, 4)? as u32 {
-        // A plain address, and a generic one; redden gives a variable just one.
-        2 | 4 => FixupKind::Address,
+        // Plain, generic and unified addresses; redden gives each thing just one.
+        2 | 4 | 102 => FixupKind::Address,
         35 => FixupKind::KernelDescriptor,
         other => FixupKind::Other(other),
     };

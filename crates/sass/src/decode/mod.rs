@@ -6,7 +6,7 @@ mod table;
 use crate::object::{Statement, Text};
 use crate::source::{MachineCode, Patch};
 use crate::{Arch, Error, FunctionId, INSTRUCTION_BYTES, Module};
-use render::Surroundings;
+use render::{Relocated, Surroundings};
 use std::collections::HashMap;
 use std::sync::OnceLock;
 use table::Table;
@@ -81,7 +81,7 @@ struct Places<'a> {
     labels: HashMap<u32, String>,
     /// The instruction being decoded.
     here: u32,
-    relocated: Option<String>,
+    relocated: Option<Relocated>,
 }
 
 impl<'a> Places<'a> {
@@ -102,15 +102,18 @@ impl<'a> Places<'a> {
     }
 
     /// How a relocated operand is written, or `None` if the relocation changes no operand.
-    fn patch(&mut self, patch: &Patch, function: &str) -> Result<Option<String>, String> {
+    fn patch(&mut self, patch: &Patch, function: &str) -> Result<Option<Relocated>, String> {
         let Patch { symbol, addend, kind, .. } = patch;
-        let operator = match kind {
-            // A 32-bit number, and the two encodings of a call's target.
-            55 | 58 | 75 => "`",
-            56 => "32@lo",
-            57 => "32@hi",
-            62 => return Ok(Some(format!("32@lo(fun@fdesc({symbol}))"))),
-            63 => return Ok(Some(format!("32@hi(fun@fdesc({symbol}))"))),
+        let (before, after, width) = match kind {
+            55 => ("`(", ")", 32),
+            56 => ("32@lo(", ")", 32),
+            57 => ("32@hi(", ")", 32),
+            62 => ("32@lo(fun@fdesc(", "))", 32),
+            63 => ("32@hi(fun@fdesc(", "))", 32),
+            // A call's target, before and from sm_90.
+            58 | 75 => ("`(", ")", 48),
+            // An address's offset.
+            74 => ("`(", ")", 24),
             // These let the driver turn a YIELD into a NOP.
             68 | 69 => return Ok(None),
             _ => return Err(format!("unknown relocation type {kind}, to {symbol}")),
@@ -119,12 +122,13 @@ impl<'a> Places<'a> {
             return Err(format!("unsupported characters in the name {symbol}"));
         }
         let label = if symbol == function && *addend != 0 { self.label(*addend) } else { None };
-        Ok(Some(match (label, addend) {
-            (Some(label), _) => format!("{operator}(({symbol} + {label}@srel))"),
-            (None, 0) => format!("{operator}({symbol})"),
-            (None, ..0) => format!("{operator}(({symbol} + -{:#x}))", addend.unsigned_abs()),
-            (None, _) => format!("{operator}(({symbol} + {addend:#x}))"),
-        }))
+        let sum = match (label, addend) {
+            (Some(label), _) => format!("({symbol} + {label}@srel)"),
+            (None, 0) => symbol.clone(),
+            (None, ..0) => format!("({symbol} + -{:#x})", addend.unsigned_abs()),
+            (None, _) => format!("({symbol} + {addend:#x})"),
+        };
+        Ok(Some(Relocated { text: format!("{before}{sum}{after}"), width }))
     }
 }
 
@@ -137,7 +141,7 @@ impl Surroundings for Places<'_> {
         })
     }
 
-    fn relocated(&self) -> Option<&str> {
-        self.relocated.as_deref()
+    fn relocated(&self) -> Option<&Relocated> {
+        self.relocated.as_ref()
     }
 }

@@ -1,6 +1,6 @@
 //! Matches one instruction's bits against a table, and writes it as nvdisasm does.
 
-use super::table::{Bits, File, Format, OPCODE_BITS, Pattern, Piece, Table, UNIFORM_FLAG};
+use super::table::{Bits, File, Format, OPCODE_BITS, Pattern, Piece, RELOCATED_FLAG, Table, UNIFORM_FLAG};
 use std::fmt::Write;
 
 const GUARD: u32 = 12;
@@ -8,15 +8,22 @@ const TRUE: u64 = 7;
 /// Stalls, scoreboards and operand reuse: they decide when an instruction runs, not what it does.
 const SCHEDULING: u128 = ((1 << 21) - 1) << 105;
 const ALWAYS_USED: u128 = SCHEDULING | 0xf << GUARD | ((1 << OPCODE_BITS) - 1);
-/// The bits that relocations fill in start here.
-const RELOCATED: u128 = 1 << 34;
+/// Every field that a relocation fills in has this bit.
+const RELOCATED: u128 = 1 << 40;
+
+/// An operand that a relocation fills in.
+pub struct Relocated {
+    pub text: String,
+    /// The width of its field.
+    pub width: u32,
+}
 
 /// What an instruction's text depends on besides its bits.
 pub trait Surroundings {
     /// How to write the place `displacement` bytes after the next instruction, if there is such a place.
     fn target(&mut self, displacement: i64, is_call: bool) -> Option<String>;
     /// How to write the instruction's relocated operand, if it has one.
-    fn relocated(&self) -> Option<&str>;
+    fn relocated(&self) -> Option<&Relocated>;
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +44,8 @@ struct Renderer<'a> {
 /// The text of an instruction, unless no pattern accounts for every one of its set bits.
 pub fn render(table: &Table, word: u128, surroundings: &mut dyn Surroundings) -> Option<String> {
     let relocated = surroundings.relocated().is_some();
-    let start = Progress { used: ALWAYS_USED, flags: 0, relocated: false };
+    let start =
+        Progress { used: ALWAYS_USED, flags: if relocated { RELOCATED_FLAG } else { 0 }, relocated: false };
     let mut renderer =
         Renderer { table, word, surroundings, text: String::with_capacity(64), progress: start };
     table.instructions[word as usize % (1 << OPCODE_BITS)].iter().find(|pattern| {
@@ -134,14 +142,15 @@ impl Renderer<'_> {
     fn number(&mut self, format: Format, bits: &Bits) -> Option<()> {
         let unsigned = self.take(bits).wrapping_mul(bits.scale as u64);
         let signed = bits.signed(self.word).wrapping_mul(bits.scale);
-        let is_integer = matches!(format, Format::Unsigned | Format::Signed | Format::Absolute);
+        let is_integer =
+            matches!(format, Format::Unsigned | Format::Signed | Format::Offset | Format::Absolute);
         if let Some(relocated) = self.surroundings.relocated()
             && is_integer
             && bits.mask & RELOCATED != 0
-            && bits.width() >= 32
+            && bits.width() == relocated.width
         {
             self.progress.relocated = true;
-            self.text.push_str(relocated);
+            self.text.extend([if format == Format::Offset { "+" } else { "" }, &relocated.text]);
             return (unsigned == 0).then_some(());
         }
         let (text, sign) = (&mut self.text, if signed < 0 { "-" } else { "" });

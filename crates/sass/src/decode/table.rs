@@ -74,6 +74,7 @@ pub struct Table<'a> {
 }
 
 pub const UNIFORM_FLAG: u32 = 1;
+pub const RELOCATED_FLAG: u32 = 2;
 
 impl Bits {
     pub fn new(start: u32, width: u32) -> Self {
@@ -123,7 +124,7 @@ impl<'a> Table<'a> {
             parts: Vec::new(),
             uniform_register_bits: if architecture >= 100 { 8 } else { 6 },
         };
-        let mut names = Names { flags: vec!["uniform"], ..Names::default() };
+        let mut names = Names { flags: vec!["uniform", "relocated"], ..Names::default() };
         for line in sources.iter().flat_map(|source| source.lines()) {
             if !line.is_empty() && !line.starts_with('#') {
                 table

@@ -105,6 +105,10 @@ impl<'a> Assembler<'a> {
     /// Words may surround code and data, but not interrupt them.
     fn forbid_prose(&mut self) -> Result<(), Error> {
         self.prose.take().map_or(Ok(()), |(word, line)| {
+            if word.starts_with('\x1b') {
+                return Err(Error::new(self.file, "has terminal colour codes; save it without them")
+                    .at_line(Some(line)));
+            }
             let word: String = word.chars().take(60).collect();
             let message = format!("expected an instruction, a label or a directive, not `{word}`");
             Err(Error::new(self.file, message).at_line(Some(line)))
@@ -303,7 +307,7 @@ impl<'a> Assembler<'a> {
         let call = text.split_once('(').filter(|(function, _)| function.contains('@'));
         let (function, text) = call.map_or(("", text), |(function, _)| (function, &text[function.len()..]));
         let kind = match function {
-            "" | "index@" | "fun@R_CUDA_G64" => FixupKind::Address,
+            "" | "index@" | "fun@R_CUDA_G64" | "fun@unified" => FixupKind::Address,
             "fun@fdesc" => FixupKind::KernelDescriptor,
             other => return Err(format!("unknown relocation {other}")),
         };

@@ -2,7 +2,7 @@
 
 use super::signature;
 use crate::object::Text;
-use crate::syntax::{Kind, Operand, Syntax, parse_integer};
+use crate::syntax::{Kind, Operand, Syntax, parse_integer, parse_register};
 use crate::{Error, Function, Gap, Module, Parameter, Reg, source::Source};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -33,6 +33,7 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
     let present = [3, 4].map(|bank| module.constant_bank(bank).is_some());
     let marks_kernels = module.functions.iter().any(|function| function.is_kernel);
     let text = String::from_utf8_lossy(&module.image);
+    let is_from_cuobjdump = text.contains("Function :");
     let shared_sections: BTreeSet<_> = text
         .split(".nv.shared.")
         .skip(1)
@@ -41,6 +42,10 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
         .collect();
     for (function, text) in module.functions.iter_mut().zip(texts) {
         let evidence = Evidence::gather(text);
+        if let Some(line) = blank_address(text).filter(|_| is_from_cuobjdump) {
+            let message = "cuobjdump prints 0x0 for the addresses in -G and -rdc code; use the binary, or nvdisasm's listing";
+            return Err(Error::new(&module.name, message).at_line(Some(line)));
+        }
         if is_code_only {
             function.is_kernel |= !marks_kernels && !evidence.returns_to_caller;
             evidence.describe(function, module.arch.parameter_base());
@@ -75,6 +80,34 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
         ));
     }
     Ok(())
+}
+
+/// The line where both halves of a pair have just been set to an immediate zero, as a relocation is before it is
+/// filled in. Compilers otherwise take zero from RZ, except in the arithmetic after a LEPC.
+fn blank_address(text: &Text) -> Option<u32> {
+    const NEAR: usize = 16;
+    let mut zeroed = HashMap::new();
+    let mut after_lepc = None;
+    for (position, statement) in text.statements.iter().enumerate() {
+        let is_near = |earlier: usize| position - earlier <= NEAR;
+        let (opcode, operands) = statement.text.split_once(' ').unwrap_or_default();
+        let (reg, partner) = match (opcode, operands.strip_suffix(", 0x0").and_then(parse_register)) {
+            ("LEPC", _) => {
+                after_lepc = Some(position);
+                continue;
+            }
+            ("MOV", Some(Kind::Reg(reg @ Reg::R(index)))) if !after_lepc.is_some_and(is_near) => {
+                (reg, Reg::R(index ^ 1))
+            }
+            ("UMOV", Some(Kind::Reg(reg @ Reg::U(index)))) => (reg, Reg::U(index ^ 1)),
+            _ => continue,
+        };
+        if zeroed.get(&partner).copied().is_some_and(is_near) {
+            return statement.line;
+        }
+        zeroed.insert(reg, position);
+    }
+    None
 }
 
 fn integer(operand: &Operand) -> Option<i64> {

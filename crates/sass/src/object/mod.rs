@@ -158,8 +158,12 @@ impl Section {
 }
 
 impl Named {
-    /// What a function that the input does not define stands for, if the driver supplies it.
+    /// What a name that the input does not define stands for, if the driver or linker supplies it.
     pub fn undefined(name: &str) -> Option<Self> {
+        // Added to unified function addresses, which here are the plain ones.
+        if name == "__UFT_OFFSET" {
+            return Some(Self::Number(0));
+        }
         External::ALL.into_iter().find(|external| external.name() == name).map(Self::External)
     }
 

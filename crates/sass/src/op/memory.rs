@@ -81,7 +81,7 @@ pub enum MemoryOp {
     /// If `read` is false nothing is read and zeros are written. With `partial` (`.ZFILL`) the low bits of
     /// `global`, modulo the size, are not address but the number of bytes at the end to zero instead of reading.
     AsyncCopy { shared: Address, global: Address, size: Size, read: PredSrc, partial: bool },
-    /// `LDGDEPBAR`, `DEPBAR.LE SB0, 0x1`, `FENCE.VIEW.ASYNC`, `ERRBAR`, `CCTL.E.PF2 [R2]`: a prefetch, or a wait
-    /// for the thread's own accesses. It does nothing in an engine that completes each access in order.
+    /// `LDGDEPBAR`, `DEPBAR.LE SB0, 0x1`, `FENCE.VIEW.ASYNC`, `ERRBAR`, `CCTL.E.PF2 [R2]`: a prefetch, a profiler event, or a
+    /// wait for the thread's own accesses. It does nothing in an engine that completes each access in order.
     Hint,
 }

@@ -3,6 +3,8 @@
 use super::parse_integer;
 
 const MAX_TERMS: usize = 16;
+/// `fun@unified(f)` is the address of `f`, in a form that the linker turns into the plain one.
+const UNIFIED: &str = "fun@unified";
 
 #[derive(Clone, Debug, Default)]
 pub struct Expression<'a> {
@@ -55,7 +57,7 @@ impl<'a> Expression<'a> {
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             let value = parse_integer(word)?;
             self.constant = self.constant.wrapping_add(if negative { value.wrapping_neg() } else { value });
-        } else {
+        } else if word != UNIFIED {
             let name = word.strip_suffix("@srel").unwrap_or(word);
             self.terms.push(Term { name, negative, relative: name.len() < word.len() });
         }

@@ -11,9 +11,14 @@ pub fn stripped(listing: &str) -> Vec<String> {
 #[test]
 fn a_full_listing_equals_its_cubin() {
     assert_same(&module(&*FULL), &module(&*CUBIN));
-    for options in
-        ["-arch=sm_75", "-arch=sm_90", "-arch=sm_120", "-arch=sm_89 -G", "-arch=sm_90 -rdc=true -dlink"]
-    {
+    for options in [
+        "-arch=sm_75",
+        "-arch=sm_90",
+        "-arch=sm_120",
+        "-arch=sm_89 -G",
+        "-arch=sm_90 -rdc=true",
+        "-arch=sm_90 -rdc=true -dlink",
+    ] {
         let cubin = match options.strip_suffix(" -dlink") {
             Some(options) => linked(options),
             None => nvcc(&format!("-cubin {options}")),
@@ -66,6 +71,22 @@ fn a_code_only_listing_records_its_gaps() {
     assert_eq!(function(&module, DIVIDE).gaps, []);
     assert_eq!(function(&module, "sorted").gaps, [Gap::Parameters]);
     assert_eq!(operations(&module, BUSY), operations(&cubin, BUSY));
+}
+
+#[test]
+fn cuobjdumps_listing_of_relocatable_code_is_refused() {
+    let source = "__device__ int total; __global__ void k() { total = 1; }";
+    for options in ["-rdc=true", "-G"] {
+        let listing = listed("cuobjdump -sass", &compile(source, &format!("-cubin -arch=sm_89 {options}")));
+        assert!(failure(listing).unwrap().contains("cuobjdump prints 0x0"), "{options}");
+    }
+}
+
+#[test]
+fn a_name_that_demangles_to_gigabytes_stays_mangled() {
+    let mut name = "_Z1k1AIiiE".to_owned();
+    name.extend("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ".chars().map(|last| format!("S_IS{last}_S{last}_E")));
+    assert_eq!(module(format!("{name}: EXIT;")).functions[0].demangled_name(), name);
 }
 
 #[test]
