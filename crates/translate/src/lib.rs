@@ -1,13 +1,22 @@
 //! The compiler from SASS to LLVM IR and code objects.
 //!
+//! ```text
+//! SASS ─► `lift` ─► `ir` ─► `passes` ─► `llvm` ─► text ─► `toolchain` ─► code object
+//! ```
+//!
 //! Internal to redden: this interface may change in any release.
 
+mod ir;
+mod lift;
+mod llvm;
+mod passes;
 mod target;
 mod toolchain;
 
 pub use target::Target;
 pub use toolchain::{Emit, Toolchain, ToolchainError};
 
+use rayon::prelude::*;
 use redden_sass::{Error, FunctionId, Module};
 
 /// With [`Data::Imported`], the global that holds the address of each of the module's segments.
@@ -51,11 +60,71 @@ pub fn lift(module: &Module, kernels: &[FunctionId], options: &Options) -> Lifte
 }
 
 /// Translates kernels of several modules into one. Their names must differ.
-pub fn lift_together(_units: &[(&Module, &[FunctionId])], _options: &Options) -> Lifted {
-    Lifted { llvm: String::new(), warnings: Vec::new(), refused: Vec::new() }
+pub fn lift_together(units: &[(&Module, &[FunctionId])], options: &Options) -> Lifted {
+    let (mut warnings, mut refused, mut written) = (Vec::new(), Vec::new(), Vec::new());
+    for (unit, &(module, kernels)) in units.iter().enumerate() {
+        let translate = |&id: &FunctionId| {
+            let (kernel, warnings) = prepare(module, unit, id, options)?;
+            Ok((llvm::kernel(&kernel, options), warnings))
+        };
+        let results: Vec<Result<_, Error>> = match kernels {
+            [only] => vec![translate(only)],
+            _ => kernels.par_iter().map(translate).collect(),
+        };
+        let mut texts = Vec::new();
+        for (&id, result) in kernels.iter().zip(results) {
+            match result {
+                Ok((text, gaps)) => {
+                    texts.push(text);
+                    warnings.extend(gaps);
+                }
+                Err(error) => refused.push(Refusal { kernel: module.function(id).name.clone(), error }),
+            }
+        }
+        written.push((module, texts));
+    }
+    // The file's name stays out, so that the same content gives the same output.
+    let note = |warning: &Error| {
+        format!("warning: {}: {}", warning.place.function.as_deref().unwrap_or_default(), warning.message)
+    };
+    let llvm = llvm::module(&written, &warnings.iter().map(note).collect::<Vec<_>>(), options);
+    Lifted { llvm, warnings, refused }
 }
 
 /// Whether a kernel translates, without writing its IR.
-pub fn check(_module: &Module, _kernel: FunctionId, _options: &Options) -> Result<(), Error> {
-    Ok(())
+pub fn check(module: &Module, kernel: FunctionId, options: &Options) -> Result<(), Error> {
+    prepare(module, 0, kernel, options).map(drop)
+}
+
+/// Lifts a kernel and runs the passes. Also gives a warning for each thing that its listing lacks.
+fn prepare<'m>(
+    module: &'m Module,
+    unit: usize,
+    id: FunctionId,
+    options: &Options,
+) -> Result<(llvm::Kernel<'m>, Vec<Error>), Error> {
+    if !llvm::is_plain_name(&module.function(id).name) {
+        return Err(module
+            .error_in(id, "a code object cannot have a kernel of this name; use letters, digits and `_`"));
+    }
+    let lift::Raw { mut function, refusals, sources } = lift::lift(module, id)?;
+    let mut banks = passes::Banks { module, kernel: id, refusals };
+    passes::run(&mut function, &mut banks, options.target);
+    let reached = function.insts().filter_map(|inst| match inst.op {
+        ir::Op::Refuse(index) => Some(&banks.refusals[index as usize]),
+        _ => None,
+    });
+    if let Some(first) = reached.min_by_key(|error| error.place.offset) {
+        return Err(first.clone());
+    }
+
+    let gaps = sources.into_iter().flat_map(|source| {
+        module.function(source).gaps.iter().map(move |gap| module.error_in(source, gap.to_string()))
+    });
+    let warnings: Vec<_> = gaps.collect();
+    if let Some(first) = warnings.first().filter(|_| options.strict) {
+        return Err(first.clone());
+    }
+    let layout = llvm::Layout::new(module, id, &function).map_err(|why| module.error_in(id, why))?;
+    Ok((llvm::Kernel { module, unit, id, function, layout }, warnings))
 }

@@ -1,0 +1,134 @@
+//! SASS to the IR: the meaning of each instruction, one file for each family, and calls inlined.
+//!
+//! A warp's uniform registers are kept for each lane like any other; LLVM finds again what is uniform.
+
+mod atomic;
+mod call_graph;
+mod calls;
+mod control;
+mod convert;
+mod float;
+mod half;
+mod integer;
+mod logic;
+mod matrix;
+mod mbarrier;
+mod meetings;
+mod memory;
+mod operands;
+mod predicate;
+mod rounding;
+mod services;
+mod texture;
+mod warp;
+
+use crate::ir::{Builder, Function, Op, Terminator, Type, Value, Variable};
+use calls::Calls;
+use meetings::Meeting;
+use operands::Slot;
+use redden_sass::{self as sass, Error, FunctionId, Instruction, Module};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+
+pub(crate) use operands::relocated;
+
+/// The high words of the generic addresses of shared and local memory. No global address has them.
+pub(crate) const SHARED_WINDOW: u32 = 0x1_0000;
+pub(crate) const LOCAL_WINDOW: u32 = 0x2_0000;
+
+/// The stack beyond a kernel's own frame, where its depth has no known bound. NVIDIA's default is 1 KiB.
+const DEFAULT_STACK_BYTES: u32 = 8 << 10;
+
+/// The size of a thread's stack, which is also the first value of R1.
+pub(crate) fn stack_bytes(kernel: &sass::Function) -> u32 {
+    let bytes = kernel.stack_bytes.unwrap_or(kernel.frame_bytes.saturating_add(DEFAULT_STACK_BYTES));
+    bytes.checked_next_multiple_of(16).unwrap_or(u32::MAX)
+}
+
+/// Why an instruction cannot be translated.
+type Lift<T = ()> = Result<T, String>;
+
+/// A kernel as it comes from the lifter.
+pub(crate) struct Raw {
+    pub function: Function,
+    /// What each [`Op::Refuse`] stands for.
+    pub refusals: Vec<Error>,
+    /// The kernel and the functions that it may call.
+    pub sources: Vec<FunctionId>,
+}
+
+struct Lifter<'b> {
+    b: &'b Builder,
+    module: &'b Module,
+    kernel: FunctionId,
+    variables: RefCell<FxHashMap<Slot, Variable>>,
+    calls: RefCell<Calls<'b>>,
+    refusals: RefCell<Vec<Error>>,
+    /// Of the instruction in hand: where it is in its function.
+    offset: Cell<u32>,
+    /// Of the instruction in hand: the lanes that write its results.
+    guard: Cell<Value<'b>>,
+    /// Of the instruction in hand: the `WARPSYNC` that it belongs to.
+    meeting: Cell<Meeting>,
+}
+
+pub(crate) fn lift(module: &Module, kernel: FunctionId) -> Result<Raw, Error> {
+    let builder = Builder::new(Function::new(), None);
+    let lifter = Lifter {
+        b: &builder,
+        module,
+        kernel,
+        variables: RefCell::default(),
+        calls: RefCell::default(),
+        refusals: RefCell::default(),
+        guard: builder.truth(true).into(),
+        offset: Cell::default(),
+        meeting: Cell::default(),
+    };
+    lifter.walk()?;
+    let (refusals, sources) = (lifter.refusals.take(), lifter.calls.take().functions());
+    drop(lifter);
+    let mut function = builder.finish();
+    function.update_edges();
+    Ok(Raw { function, refusals, sources })
+}
+
+impl<'b> Lifter<'b> {
+    /// Lifts one instruction, and says whether control may go on to the next.
+    fn instruction(&self, instruction: &'b Instruction) -> Lift<bool> {
+        self.offset.set(instruction.offset);
+        self.guard.set(self.b.truth(true));
+        self.guard.set(self.pred(instruction.guard));
+        match &instruction.op {
+            sass::Op::Control(op) => return self.control(op, instruction),
+            sass::Op::Integer(op) => self.integer(op),
+            sass::Op::Predicate(op) => self.predicate(op),
+            sass::Op::Float(op) => self.float(op),
+            sass::Op::Half(op) => self.half(op),
+            sass::Op::Convert(op) => self.convert(op),
+            sass::Op::Memory(op) => self.memory(op),
+            sass::Op::Warp(op) => self.warp(op),
+            sass::Op::Atomic(op) => self.branching(|| self.atomic(op)),
+            sass::Op::Texture(op) => self.branching(|| self.texture(op)),
+            sass::Op::Matrix(op) => self.branching(|| self.matrix(op)),
+        }
+        .map(|()| true)
+    }
+
+    /// Applies the guard by a branch, for what cannot be run in every lane and then discarded.
+    fn branching(&self, body: impl FnOnce() -> Lift) -> Lift {
+        self.b.when(self.guard.replace(self.b.truth(true)), body)
+    }
+
+    /// Ends the block with an error that counts only if the block turns out to be reachable.
+    fn refuse(&self, error: Error) {
+        let mut refusals = self.refusals.borrow_mut();
+        self.b.effect(Op::Refuse(refusals.len() as u32), &[]);
+        self.b.terminate(Terminator::Trap);
+        refusals.push(error);
+    }
+
+    fn variable(&self, slot: Slot, ty: Type) -> Variable {
+        *self.variables.borrow_mut().entry(slot).or_insert_with(|| self.b.variable(ty))
+    }
+}

@@ -1,0 +1,84 @@
+//! Floating-point operations. The IR holds bits, so each casts its operands and its result.
+
+use super::function::{Operand, Writer, snake_case, type_name};
+use crate::ir::{FloatMode, FloatOp, Format, Inst, Op, Outcomes, Rounding};
+
+/// A format's type, and its suffix in the names of intrinsics.
+fn spelling(format: Format) -> (&'static str, &'static str) {
+    match format {
+        Format::F16 => ("half", "f16"),
+        Format::F16x2 => ("<2 x half>", "v2f16"),
+        Format::F32 => ("float", "f32"),
+        Format::F64 => ("double", "f64"),
+    }
+}
+
+/// By the bits of [`Outcomes`].
+const PREDICATES: [&str; 16] = [
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule",
+    "une", "true",
+];
+
+impl Writer<'_> {
+    pub(super) fn float(&self, inst: &Inst, args: &[Operand]) -> Operand {
+        let ty = &type_name(inst.ty);
+        let floats =
+            |format| args.iter().map(|arg| self.cast("bitcast", arg, spelling(format).0)).collect::<Vec<_>>();
+        let (from, to) = (Format::of(self.function[inst.args[0]].ty), Format::of(inst.ty));
+        let result = match inst.op {
+            Op::Float(op, mode) => self.arithmetic(op, mode, &floats(mode.format)),
+            Op::FloatCompare(Outcomes(set), mode) => {
+                let args = floats(mode.format);
+                self.emit(
+                    ty,
+                    format_args!("fcmp {} {}, {}", PREDICATES[usize::from(set)], args[0], args[1].name),
+                )
+            }
+            Op::Negate(format) => self.emit(spelling(format).0, format_args!("fneg {}", floats(format)[0])),
+            Op::Magnitude(format) => self.float_intrinsic("fabs", format, &floats(format)),
+            Op::FloatResize => {
+                let widens = inst.ty.bits() > self.function[inst.args[0]].ty.bits();
+                self.cast(if widens { "fpext" } else { "fptrunc" }, &floats(from)[0], spelling(to).0)
+            }
+            Op::FloatToInt { signed } => self.to_integer(&floats(from)[0], spelling(from).1, ty, signed),
+            Op::IntToFloat { signed } => {
+                self.cast(if signed { "sitofp" } else { "uitofp" }, &args[0], spelling(to).0)
+            }
+            Op::Approximate(function) => {
+                let name = format!("@redden.{}.{}", &snake_case(function)[1..], spelling(to).1);
+                self.call(spelling(to).0, &name, &floats(to))
+            }
+            op => unreachable!("{op:?} is not a floating-point operation"),
+        };
+        self.cast("bitcast", &result, ty)
+    }
+
+    fn float_intrinsic(&self, name: &str, format: Format, args: &[Operand]) -> Operand {
+        let (ty, suffix) = spelling(format);
+        self.call(ty, &format!("@llvm.{name}.{suffix}"), args)
+    }
+
+    fn arithmetic(&self, op: FloatOp, mode: FloatMode, args: &[Operand]) -> Operand {
+        let intrinsic = |name, args: &[Operand]| self.float_intrinsic(name, mode.format, args);
+        // It quiets a signalling NaN, and flushes a denormal if the kernel's mode says so. LLVM drops it
+        // wherever the value comes from arithmetic that did both already.
+        let canonical = |value: &Operand| intrinsic("canonicalize", std::slice::from_ref(value));
+        let result = match (op, mode.rounding) {
+            (FloatOp::Round, Rounding::Nearest) => intrinsic("roundeven", args),
+            (FloatOp::Round, Rounding::Down) => intrinsic("floor", args),
+            (FloatOp::Round, Rounding::Up) => intrinsic("ceil", args),
+            (FloatOp::Round, Rounding::Zero) => intrinsic("trunc", args),
+            (FloatOp::Min, _) => intrinsic("minnum", &[canonical(&args[0]), canonical(&args[1])]),
+            (FloatOp::Max, _) => intrinsic("maxnum", &[canonical(&args[0]), canonical(&args[1])]),
+            (FloatOp::Div, _) => self.binary("fdiv", &args[0], &args[1]),
+            (FloatOp::Sqrt, _) => self.square_root(&args[0], spelling(mode.format).1),
+            (FloatOp::Add, Rounding::Nearest) => self.binary("fadd", &args[0], &args[1]),
+            (FloatOp::Mul, Rounding::Nearest) => self.binary("fmul", &args[0], &args[1]),
+            (FloatOp::Fma, Rounding::Nearest) => intrinsic("fma", args),
+            (FloatOp::Add | FloatOp::Mul | FloatOp::Fma, rounding) => {
+                self.directed(&snake_case(op)[1..], spelling(mode.format).1, rounding, args)
+            }
+        };
+        if mode.flush { canonical(&result) } else { result }
+    }
+}

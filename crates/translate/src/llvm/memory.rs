@@ -1,0 +1,233 @@
+//! Where a kernel's memory lies, and the operations on it.
+
+use super::{
+    data::Global,
+    function::{Operand, Writer, literal, type_name},
+};
+use crate::{
+    Data,
+    ir::{
+        AtomicOp, Barrier, Collective, Fence, Function, Inst, IntOp, Op, Order, Space, Special, Type, ValueId,
+    },
+};
+use redden_sass::{FunctionId, Module};
+
+/// All that a work-group can have.
+const MAX_SHARED_BYTES: u64 = 64 << 10;
+/// Two words for each of the 16 barriers: its arrivals, and its running count of conditions.
+const BARRIER_BYTES: u32 = 128;
+/// About all the scratch memory that a lane can have.
+const MAX_STACK_BYTES: u32 = 252 << 10;
+
+/// Shared memory is redden's barriers, then the system's share, then the kernel's static and dynamic parts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    pub(super) has_barriers: bool,
+    /// Without the dynamic part.
+    pub(super) shared_bytes: u32,
+    /// What to add to a shared address of SASS's.
+    shared_bias: i32,
+    pub(super) stack_bytes: u32,
+}
+
+impl Layout {
+    pub fn new(module: &Module, kernel: FunctionId, function: &Function) -> Result<Self, String> {
+        let has_barriers = function.insts().any(|inst| match inst.op {
+            Op::Collective { kind: Collective::Barrier(kind), .. } => {
+                !is_hardware_barrier(function, kind, inst)
+            }
+            _ => false,
+        });
+        let kernel = module.function(kernel);
+        let front = if has_barriers { BARRIER_BYTES } else { 0 } + function.traits.reserved_shared;
+        let shared_bytes = u64::from(front) + u64::from(kernel.shared_bytes).next_multiple_of(16);
+        if shared_bytes > MAX_SHARED_BYTES {
+            return Err("it needs more than the 64 KiB of shared memory that an AMD GPU gives a block".into());
+        }
+        let stack_bytes = crate::lift::stack_bytes(kernel);
+        if stack_bytes > MAX_STACK_BYTES {
+            return Err("it needs more than the 252 KiB of stack that an AMD GPU gives a thread".into());
+        }
+        Ok(Self {
+            has_barriers,
+            shared_bytes: shared_bytes as u32,
+            shared_bias: front as i32 - module.arch.shared_base() as i32,
+            stack_bytes,
+        })
+    }
+}
+
+/// The hardware has one barrier, for the whole block, and it counts nothing.
+pub(super) fn is_hardware_barrier(function: &Function, kind: Barrier, inst: &Inst) -> bool {
+    kind == Barrier::Wait && function.constant(inst.args[2]) == Some(0)
+}
+
+impl Writer<'_> {
+    pub(super) fn shared_name(&self) -> String {
+        format!("@__redden_shared{}_{}", self.kernel.id.0, self.kernel.unit)
+    }
+
+    /// A pointer to the place that SASS calls 0.
+    fn origin(&self, space: Space) -> Operand {
+        match space {
+            Space::Shared => self.offset(
+                &literal("ptr addrspace(3)", self.shared_name()),
+                &literal("i32", self.kernel.layout.shared_bias),
+            ),
+            Space::Local => literal(self.pointer_type(space), "%stack"),
+            _ => literal(self.pointer_type(Space::Parameter), "%parameters"),
+        }
+    }
+
+    fn offset(&self, pointer: &Operand, by: &Operand) -> Operand {
+        if by.name == "0" {
+            pointer.clone()
+        } else {
+            self.emit(&pointer.ty, format_args!("getelementptr i8, {pointer}, {by}"))
+        }
+    }
+
+    /// Constants and the index from a parameter become offsets, from which LLVM picks addressing modes.
+    fn pointer(&self, space: Space, address: ValueId) -> Operand {
+        let inst = &self.function[address];
+        let is_base = |value: ValueId| {
+            inst.ty == Type::I64 && matches!(self.function[value].op, Op::Parameter(_) | Op::Special(_))
+        };
+        match (inst.op, &inst.args[..]) {
+            (Op::Int(IntOp::Add), &[base, by]) if self.function.constant(by).is_some() || is_base(base) => {
+                self.offset(&self.pointer(space, base), &self.operand(by))
+            }
+            (Op::Int(IntOp::Add), &[by, base]) if is_base(base) => {
+                self.offset(&self.pointer(space, base), &self.operand(by))
+            }
+            _ if inst.ty == Type::I64 => {
+                self.cast("inttoptr", &self.operand(address), self.pointer_type(space))
+            }
+            _ => self.offset(&self.origin(space), &self.operand(address)),
+        }
+    }
+
+    pub(super) fn memory(&self, inst: &Inst, args: &[Operand]) -> Operand {
+        let ty = &type_name(inst.ty);
+        let pointer = |space| self.pointer(space, inst.args[inst.op.address_index()]);
+        // Nothing wider than 64 bits is atomic, but a volatile access also goes past the caches.
+        let ordering = |order, ty: Type| match order {
+            Order::Relaxed(_) if ty.bits() > 64 => (" volatile", String::new()),
+            Order::Relaxed(scope) => self.relaxed(scope),
+            Order::Weak | Order::Invariant => ("", String::new()),
+        };
+        let bytes = |ty: Type| ty.bits() / 8;
+        match inst.op {
+            Op::Parameter(offset) => {
+                let pointer = self.offset(&self.origin(Space::Parameter), &literal("i32", offset));
+                self.emit(
+                    ty,
+                    format_args!(
+                        "load {ty}, {pointer}, align {}, !invariant.load !0",
+                        1 << (offset | 16).trailing_zeros()
+                    ),
+                )
+            }
+            Op::Load(space, order) => {
+                let (kind, scope) = ordering(order, inst.ty);
+                let invariant = if order == Order::Invariant { ", !invariant.load !0" } else { "" };
+                self.emit(
+                    ty,
+                    format_args!(
+                        "load{kind} {ty}, {}{scope}, align {}{invariant}",
+                        pointer(space),
+                        bytes(inst.ty)
+                    ),
+                )
+            }
+            Op::Store(space, order) => {
+                let stored = self.function[inst.args[2]].ty;
+                let (kind, scope) = ordering(order, stored);
+                self.emit(
+                    ty,
+                    format_args!(
+                        "store{kind} {}, {}{scope}, align {}",
+                        args[2],
+                        pointer(space),
+                        bytes(stored)
+                    ),
+                )
+            }
+            Op::Atomic(op, space, scope) => self.emit(
+                ty,
+                format_args!(
+                    "atomicrmw {} {}, {}{} monotonic{}",
+                    atomic_name(op),
+                    pointer(space),
+                    args[1],
+                    self.scope(scope),
+                    self.atomic_hints()
+                ),
+            ),
+            Op::CompareSwap(space, scope) => {
+                let swap = format!(
+                    "cmpxchg {}, {}, {}{} monotonic monotonic",
+                    pointer(space),
+                    args[1],
+                    args[2],
+                    self.scope(scope)
+                );
+                self.emit(ty, format_args!("extractvalue {}, 0", self.emit(&format!("{{ {ty}, i1 }}"), swap)))
+            }
+            Op::Fence(fence, scope) => {
+                let ordering = match fence {
+                    Fence::Acquire => "acquire",
+                    Fence::AcquireRelease => "acq_rel",
+                    Fence::Sequential => "seq_cst",
+                };
+                self.fence(ordering, scope)
+            }
+            op => unreachable!("{op:?} is not an operation on memory"),
+        }
+    }
+
+    pub(super) fn special(&self, special: Special) -> Operand {
+        let global = |global: Global| {
+            self.globals.borrow_mut().insert(global);
+            literal("ptr addrspace(1)", global.name(self.kernel.module, self.kernel.unit))
+        };
+        let address = |pointer: Operand| self.cast("ptrtoint", &pointer, "i64");
+        let flat = |pointer: Operand| address(self.cast("addrspacecast", &pointer, "ptr"));
+        let filled = |pointer: Operand| {
+            self.emit("i64", format_args!("load i64, {pointer}, align 8, !invariant.load !0"))
+        };
+        let along = |name: &str, axis: u8| self.launch_shape(name, axis);
+        match special {
+            Special::ThreadId(axis) => along("thread_id", axis),
+            Special::BlockId(axis) => along("block_id", axis),
+            Special::BlockDim(axis) => along("block_dim", axis),
+            Special::GridDim(axis) => along("grid_dim", axis),
+            Special::LaneId => self.call("i32", "@redden.lane_id", &[]),
+            Special::DynamicSharedBytes => self.call("i32", "@redden.dynamic_shared_bytes", &[]),
+            Special::Parameters => flat(self.origin(Space::Parameter)),
+            Special::LocalWindow => flat(self.origin(Space::Local)),
+            Special::SharedWindow => {
+                let start = flat(literal("ptr addrspace(3)", self.shared_name()));
+                self.binary("add", &start, &literal("i64", self.kernel.layout.shared_bias))
+            }
+            Special::Segment(index) if self.options.data == Data::Embedded => {
+                address(global(Global::Segment(index)))
+            }
+            Special::Segment(index) => {
+                filled(self.offset(&global(Global::Segments), &literal("i32", 8 * index)))
+            }
+            Special::Literals(function)
+                if self.kernel.module.function(FunctionId(function)).constants.is_empty() =>
+            {
+                address(global(Global::MissingLiterals(function)))
+            }
+            Special::Literals(function) => address(global(Global::Literals(function))),
+            Special::MissingBank(bank) => address(global(Global::MissingBank(bank))),
+            Special::Services => filled(global(Global::Services)),
+        }
+    }
+}
+
+fn atomic_name(op: AtomicOp) -> &'static str {
+    ["add", "min", "max", "umin", "umax", "uinc_wrap", "udec_wrap", "and", "or", "xor", "xchg"][op as usize]
+}

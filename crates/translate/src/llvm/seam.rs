@@ -1,0 +1,243 @@
+//! What differs between AMDGPU and NVPTX and cannot be a function of the library.
+
+use super::{
+    function::{Operand, Writer, int_name, literal},
+    memory::is_hardware_barrier,
+};
+use crate::{
+    Target,
+    ir::{Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special},
+};
+
+const MAX_THREADS: u32 = 1024;
+/// The registers that NVIDIA shares out among a block's threads.
+const REGISTERS_PER_BLOCK: u32 = 65536;
+
+impl Writer<'_> {
+    fn is_amd(&self) -> bool {
+        self.options.target.is_amd()
+    }
+
+    /// Writes everything up to the first instruction of the kernel's own.
+    pub(super) fn begin(&self) {
+        let (kernel, layout) = (self.kernel.module.function(self.kernel.id), self.kernel.layout);
+        self.raw(match layout.shared_bytes {
+            0 => format!("\n{} = external addrspace(3) global [0 x i8], align 16", self.shared_name()),
+            bytes => format!(
+                "\n{} = internal addrspace(3) global [{bytes} x i8] undef, align 16",
+                self.shared_name()
+            ),
+        });
+        let mut attributes = String::from("convergent nounwind");
+        if self.function.traits.flushes_denormals {
+            attributes += r#" "denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
+        }
+        let (name, stack) = (&kernel.name, layout.stack_bytes.max(16));
+        if !self.is_amd() {
+            let bytes = kernel.parameter_bytes();
+            let parameters = if bytes == 0 {
+                String::new()
+            } else {
+                format!("ptr byval([{bytes} x i8]) align 16 %parameters")
+            };
+            self.raw(format_args!(
+                "define ptx_kernel void @\"{name}\"({parameters}) {attributes} \"nvvm.maxnreg\"=\"{}\" {{",
+                kernel.registers.clamp(64, 255)
+            ));
+            return self.line(format_args!("%stack = alloca [{stack} x i8], align 16"));
+        }
+
+        // A kernel that needs many registers cannot have been launched with many threads, and LLVM may use more.
+        let fitting = REGISTERS_PER_BLOCK / kernel.registers.clamp(1, 256).next_multiple_of(8) / 32 * 32;
+        let threads = kernel.max_threads.unwrap_or(MAX_THREADS).min(fitting).clamp(1, MAX_THREADS);
+        attributes +=
+            &format!(r#" "amdgpu-flat-work-group-size"="1,{threads}" "uniform-work-group-size"="true""#);
+        attributes += &format!(r#" "target-cpu"="{}""#, self.options.target);
+        // The arguments only describe the layout: the code reads them through the pointer to their segment.
+        let mut end = 0u32;
+        let argument = |parameter: &redden_sass::Parameter| {
+            let natural = (parameter.size | 8).trailing_zeros().min(parameter.offset.trailing_zeros());
+            let lands = |align: &u32| end.next_multiple_of(*align) >= parameter.offset;
+            let align = (natural..31).map(|power| 1 << power).find(lands).unwrap_or(1);
+            end = parameter.offset.saturating_add(parameter.size);
+            format!("ptr addrspace(4) byref([{} x i8]) align {align}", parameter.size)
+        };
+        let arguments: Vec<_> = kernel.parameters.iter().map(argument).collect();
+        self.raw(format_args!(
+            "define protected amdgpu_kernel void @\"{name}\"({}) {attributes} {{",
+            arguments.join(", ")
+        ));
+        self.line(format_args!("%stack = alloca [{stack} x i8], align 16, addrspace(5)"));
+        let readable = kernel.parameter_bytes().max(1).next_multiple_of(4);
+        self.line(format_args!("%parameters = call align 16 dereferenceable({readable}) ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()"));
+        if layout.has_barriers {
+            self.call("void", "@redden.barriers.clear", &[self.barriers()]);
+        }
+    }
+
+    fn barriers(&self) -> Operand {
+        literal("ptr addrspace(3)", self.shared_name())
+    }
+
+    pub(super) fn pointer_type(&self, space: Space) -> &'static str {
+        match space {
+            Space::Constant | Space::Parameter if self.is_amd() => "ptr addrspace(4)",
+            Space::Local if self.is_amd() => "ptr addrspace(5)",
+            Space::Global | Space::Constant => "ptr addrspace(1)",
+            Space::Shared => "ptr addrspace(3)",
+            Space::Generic | Space::Parameter | Space::Local => "ptr",
+        }
+    }
+
+    pub(super) fn scope(&self, scope: Scope) -> &'static str {
+        match scope {
+            Scope::Warp if self.is_amd() => r#" syncscope("wavefront")"#,
+            Scope::Block if self.is_amd() => r#" syncscope("workgroup")"#,
+            Scope::Device if self.is_amd() => r#" syncscope("agent")"#,
+            _ => "",
+        }
+    }
+
+    /// The keyword and the ordering of a relaxed load or store.
+    pub(super) fn relaxed(&self, scope: Scope) -> (&'static str, String) {
+        if self.is_amd() {
+            (" atomic", format!("{} monotonic", self.scope(scope)))
+        } else {
+            (" volatile", String::new())
+        }
+    }
+
+    /// CUDA's atomics never reach another device's memory unless they are of system scope.
+    pub(super) fn atomic_hints(&self) -> &'static str {
+        if self.is_amd() { ", !amdgpu.no.remote.memory !0" } else { "" }
+    }
+
+    pub(super) fn fence(&self, ordering: &str, scope: Scope) -> Operand {
+        if self.is_amd() {
+            return self.emit("void", format_args!("fence{} {ordering}", self.scope(scope)));
+        }
+        match scope {
+            Scope::Warp => self.call("void", "@redden.anchor", &[]),
+            Scope::Block => self.call("void", "@llvm.nvvm.membar.cta", &[]),
+            Scope::Device => self.call("void", "@llvm.nvvm.membar.gl", &[]),
+            Scope::System => self.call("void", "@llvm.nvvm.membar.sys", &[]),
+        }
+    }
+
+    /// `name` is `thread_id`, `block_id`, `block_dim` or `grid_dim`.
+    pub(super) fn launch_shape(&self, name: &str, axis: u8) -> Operand {
+        self.call("i32", &format!("@redden.{name}"), &[literal("i32", axis)])
+    }
+
+    pub(super) fn clock(&self) -> Operand {
+        // gfx11's own cycle counter has only 20 bits.
+        if self.is_amd() { self.time() } else { self.call("i64", "@llvm.nvvm.read.ptx.sreg.clock64", &[]) }
+    }
+
+    pub(super) fn time(&self) -> Operand {
+        self.call("i64", "@redden.time", &[])
+    }
+
+    pub(super) fn dot(&self, a_signed: bool, b_signed: bool, args: &[Operand]) -> Operand {
+        let [a_signed, b_signed] = [a_signed, b_signed].map(|signed| literal("i1", signed));
+        let args =
+            [a_signed, args[0].clone(), b_signed, args[1].clone(), args[2].clone(), literal("i1", false)];
+        match self.options.target {
+            Target::Sm90 | Target::Gfx1030 => self.call("i32", "@redden.dot", &args[..5]),
+            _ => self.call("i32", "@llvm.amdgcn.sudot4", &args),
+        }
+    }
+
+    pub(super) fn square_root(&self, x: &Operand, suffix: &str) -> Operand {
+        self.call(&x.ty, &format!("@llvm.sqrt.{suffix}"), std::slice::from_ref(x))
+    }
+
+    /// Saturates, and gives 0 for NaN.
+    pub(super) fn to_integer(&self, x: &Operand, suffix: &str, ty: &str, signed: bool) -> Operand {
+        let cast = if signed { "fptosi" } else { "fptoui" };
+        if !self.is_amd() || ty != "i32" {
+            return self.call(ty, &format!("@llvm.{cast}.sat.{ty}.{suffix}"), std::slice::from_ref(x));
+        }
+        // The instruction itself does both. The fence keeps LLVM from reasoning about values out of range.
+        let opaque = self.call(&x.ty, &format!("@llvm.arithmetic.fence.{suffix}"), std::slice::from_ref(x));
+        self.emit(ty, format_args!("freeze {}", self.cast(cast, &opaque, ty)))
+    }
+
+    /// LLVM moves arithmetic across changes of the rounding mode, so all three are one piece of assembly.
+    pub(super) fn directed(&self, op: &str, suffix: &str, rounding: Rounding, args: &[Operand]) -> Operand {
+        let operands = (0..=args.len()).map(|index| format!("${index}")).collect::<Vec<_>>().join(", ");
+        let (code, register) = if self.is_amd() {
+            let mode = [0, 2, 1, 3][rounding as usize] << if suffix == "f64" { 2 } else { 0 };
+            // LLVM does not look inside assembly for operands that a transcendental has yet to deliver.
+            let wait = if self.options.target.is_emulated() { "s_waitcnt_depctr 0xfff\\0A" } else { "" };
+            (format!("{wait}s_round_mode {mode}\\0Av_{op}_{suffix} {operands}\\0As_round_mode 0"), "v")
+        } else {
+            let mode = ["rn", "rm", "rp", "rz"][rounding as usize];
+            let flush = if self.function.traits.flushes_denormals && suffix == "f32" { ".ftz" } else { "" };
+            (format!("{op}.{mode}{flush}.{suffix} {operands};"), if suffix == "f64" { "d" } else { "f" })
+        };
+        let constraints = format!("={register}{}", format!(",{register}").repeat(args.len()));
+        self.call(&args[0].ty, &format!("asm \"{code}\", \"{constraints}\""), args)
+    }
+
+    pub(super) fn collective(&self, kind: Collective, meets: bool, inst: &Inst, args: &[Operand]) -> Operand {
+        let mut args = args.to_vec();
+        // PTX waits for every lane that it is given.
+        if !self.is_amd() && !meets {
+            args[0] = self.binary("and", &args[0], &self.call("i32", "@llvm.nvvm.activemask", &[]));
+        }
+        match kind {
+            Collective::Meet => self.call("void", "@llvm.nvvm.bar.warp.sync", &args),
+            Collective::Shuffle(_) => self.shuffle(inst, &args),
+            Collective::Ballot => self.call("i32", "@redden.ballot", &args),
+            Collective::Match => self.call("i32", "@redden.match", &args),
+            Collective::Reduce(op) if self.is_amd() => {
+                let identity = match op {
+                    IntOp::And | IntOp::Umin => -1,
+                    IntOp::Smin => i32::MAX,
+                    IntOp::Smax => i32::MIN,
+                    _ => 0,
+                };
+                args.extend([literal("ptr", format!("@redden.{}", int_name(op))), literal("i32", identity)]);
+                self.call("i32", "@redden.reduce", &args)
+            }
+            Collective::Reduce(op) => {
+                args.swap(0, 1);
+                self.call(
+                    "i32",
+                    &format!("@llvm.nvvm.redux.sync.{}", int_name(op).trim_start_matches('s')),
+                    &args,
+                )
+            }
+            Collective::Barrier(kind) if is_hardware_barrier(self.function, kind, inst) => {
+                self.call("i32", "@redden.barrier", &args[1..2])
+            }
+            Collective::Barrier(kind) => {
+                args[0] = self.barriers();
+                match kind {
+                    Barrier::Wait => self.call("i32", "@redden.barrier.wait", &args[..3]),
+                    Barrier::Arrive => self.call("i32", "@redden.barrier.arrive", &args[..3]),
+                    Barrier::Count => self.call("i32", "@redden.barrier.count", &args),
+                }
+            }
+        }
+    }
+
+    fn shuffle(&self, inst: &Inst, args: &[Operand]) -> Operand {
+        let (function, lane) = (self.function, &self.function[inst.args[2]]);
+        let butterfly =
+            lane.op == Op::Int(IntOp::Xor) && function[lane.args[0]].op == Op::Special(Special::LaneId);
+        match lane.args.get(1).and_then(|&mask| function.constant(mask)) {
+            // Within a row of 16 lanes, an operand modifier does it without going through LDS.
+            Some(mask @ ..16) if butterfly && self.is_amd() => {
+                let row_xmask = 0x160 + mask;
+                let call = format!(
+                    "call i32 @llvm.amdgcn.update.dpp.i32(i32 0, {}, i32 {row_xmask}, i32 15, i32 15, i1 true)",
+                    args[1]
+                );
+                self.emit("i32", call)
+            }
+            _ => self.call("i32", "@redden.shuffle", args),
+        }
+    }
+}

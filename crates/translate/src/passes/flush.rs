@@ -1,0 +1,121 @@
+//! Flushing of denormals. NVIDIA chooses it for each instruction, and AMD for a whole kernel.
+
+use crate::ir::{FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Type, Value, ValueId, rewrite};
+use rustc_hash::FxHashSet;
+
+const SMALLEST_NORMAL: u64 = 0x0080_0000;
+
+/// Sets the kernel's mode if no instruction minds, which is free. Otherwise each flush takes three instructions.
+pub(super) fn lower(function: &mut Function) {
+    let flushes =
+        |inst: &Inst| matches!(inst.op, Op::Float(_, mode) | Op::FloatCompare(_, mode) if mode.flush);
+    if !function.insts().any(flushes) {
+        return;
+    }
+    let flushes_singles = |inst: &Inst| flushes(inst) && function[inst.args[0]].ty == Type::I32;
+    let by_mode = function.insts().any(flushes_singles)
+        && function.insts().all(|inst| flushes(inst) || !sees_denormals(function, inst));
+    function.traits.flushes_denormals = by_mode;
+    let mut flushed = FxHashSet::default();
+    rewrite(function, |inst| {
+        let args = || {
+            inst.args.iter().map(|&arg| if is_never_denormal(arg, &flushed) { arg } else { arg.flushed() })
+        };
+        match inst.op {
+            _ if by_mode && inst.args.first().is_some_and(|arg| arg.ty() == Type::I32) => None,
+            Op::Float(op, mode) if mode.flush => {
+                let result =
+                    with_flushed_result(op, FloatMode { flush: false, ..mode }, &args().collect::<Vec<_>>());
+                flushed.insert(result.id);
+                Some(result)
+            }
+            Op::FloatCompare(outcomes, mode) if mode.flush => {
+                let plain = Op::FloatCompare(outcomes, FloatMode { flush: false, ..mode });
+                let indifferent = inst.args.iter().any(|arg| arg.constant().is_some_and(is_above_denormals));
+                let args = if indifferent { inst.args.to_vec() } else { args().collect() };
+                Some(inst.builder.emit(plain, inst.ty, &args))
+            }
+            _ => None,
+        }
+    });
+}
+
+/// NVIDIA rounds as if the exponent had no bound, and flushes what is then too small. So a product that IEEE
+/// would round up to the smallest normal number may go to zero, which shows when it is computed twice as large.
+fn with_flushed_result<'b>(op: FloatOp, mode: FloatMode, args: &[Value<'b>]) -> Value<'b> {
+    let result = Value::float(op, mode, args);
+    match op {
+        FloatOp::Mul | FloatOp::Fma => {
+            let double = |(index, &arg): (usize, &Value<'b>)| {
+                if index == 1 { arg } else { arg.float_with(FloatOp::Add, arg) }
+            };
+            let doubled = Value::float(op, mode, &args.iter().enumerate().map(double).collect::<Vec<_>>());
+            let limit = 2 << mode.format.infinity().trailing_zeros();
+            doubled
+                .magnitude()
+                .float_compare(Outcomes::LESS, limit)
+                .select(result & mode.format.sign(), result)
+        }
+        FloatOp::Add | FloatOp::Div => result.flushed(),
+        FloatOp::Sqrt | FloatOp::Min | FloatOp::Max | FloatOp::Round => result,
+    }
+}
+
+/// A denormal and its zero compare alike with such a number.
+fn is_above_denormals(bits: u64) -> bool {
+    bits & !Format::F32.sign() >= SMALLEST_NORMAL
+}
+
+/// Whether the kernel's mode could change the result.
+fn sees_denormals(function: &Function, inst: &Inst) -> bool {
+    match inst.op {
+        Op::Float(FloatOp::Round, mode) => {
+            mode.format == Format::F32
+                && matches!(mode.rounding, crate::ir::Rounding::Down | crate::ir::Rounding::Up)
+        }
+        Op::Float(_, mode) => mode.format == Format::F32,
+        Op::FloatCompare(_, mode) => {
+            let indifferent =
+                inst.args.iter().any(|&arg| function.constant(arg).is_some_and(is_above_denormals));
+            mode.format == Format::F32 && !indifferent && inst.args[0] != inst.args[1]
+        }
+        Op::FloatResize => inst.ty == Type::I64 || function[inst.args[0]].ty == Type::I64,
+        // The helpers were written for IEEE arithmetic.
+        Op::Call(_) => true,
+        _ => false,
+    }
+}
+
+fn is_never_denormal(value: Value<'_>, flushed: &FxHashSet<ValueId>) -> bool {
+    match value.op() {
+        _ if flushed.contains(&value.id) => true,
+        Op::IntToFloat { .. } | Op::Float(FloatOp::Round, _) => true,
+        Op::Approximate(function) => function != crate::ir::Approximation::Sin,
+        Op::FloatResize => value.arg(0).ty() == Type::I16,
+        Op::Negate(Format::F32) | Op::Magnitude(Format::F32) => is_never_denormal(value.arg(0), flushed),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::text::parse;
+
+    fn uses_the_mode(second_flushes: bool) -> bool {
+        let mut function = parse(&format!(
+            "b0:
+              %x = I32 Float(Mul,(format:F32,rounding:Nearest,flush:true)) Parameter(0):I32 Parameter(4):I32
+              %y = I32 Float(Add,(format:F32,rounding:Nearest,flush:{second_flushes})) %x Parameter(8):I32
+              exit"
+        ));
+        super::lower(&mut function);
+        assert_eq!(function.to_string().contains("Select"), !function.traits.flushes_denormals);
+        function.traits.flushes_denormals
+    }
+
+    #[test]
+    fn the_mode_is_used_only_if_every_operation_flushes() {
+        assert!(uses_the_mode(true));
+        assert!(!uses_the_mode(false));
+    }
+}

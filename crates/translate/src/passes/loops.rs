@@ -1,0 +1,80 @@
+//! Gives control flow the shape in which LLVM keeps a warp's lanes together, and pins that shape.
+
+use super::cleanup::remove_effects;
+use crate::ir::{Fence, Flow, Function, Op, Order, Scope, Space, Terminator, Type};
+
+/// Gives each loop one latch of its own. LLVM would make nested loops of several, and lanes would then reach a
+/// vote in different rounds. There must be no phis yet.
+pub(super) fn unify_latches(function: &mut Function) {
+    for natural in Flow::new(function).loops {
+        let latch = function.add_block();
+        function[latch].terminator = Terminator::Jump(natural.header);
+        natural.latches.iter().for_each(|&old| function[old].terminator.retarget(natural.header, latch));
+    }
+    function.update_edges();
+}
+
+/// Whether it matters to an operation which lanes run it together, or in what order they do.
+fn involves_other_lanes(op: Op) -> bool {
+    matches!(op, Op::Collective { .. } | Op::Load(_, Order::Relaxed(_)) | Op::Store(_, Order::Relaxed(_)))
+        || matches!(op, Op::Store(Space::Shared, _) | Op::Atomic(..) | Op::CompareSwap(..))
+        || matches!(op, Op::Fence(_, Scope::Warp))
+}
+
+/// Leaves anchors where paths join and around loops with warp operations, in kernels whose lanes can tell.
+pub(super) fn place_anchors(function: &mut Function) {
+    for inst in function.values.iter_mut().filter(|inst| inst.op == Op::Yield) {
+        // A polled address must be read again each time round.
+        inst.op = Op::Fence(Fence::AcquireRelease, Scope::Warp);
+    }
+    if !function.insts().any(|inst| involves_other_lanes(inst.op)) {
+        return remove_effects(function, |op| op == Op::Anchor);
+    }
+    let has = |block: &crate::ir::Block, wanted: fn(Op) -> bool| {
+        block.insts.iter().any(|&inst| wanted(function[inst].op))
+    };
+    let mut anchored: Vec<_> = function
+        .blocks
+        .iter()
+        .map(|block| block.preds.len() > 1 && has(block, |op| op == Op::Anchor))
+        .collect();
+    for natural in Flow::new(function).loops {
+        if natural.blocks.iter().any(|&block| has(&function[block], |op| matches!(op, Op::Collective { .. })))
+        {
+            natural.latches.iter().chain([&natural.header]).for_each(|block| anchored[block.index()] = true);
+        }
+    }
+    remove_effects(function, |op| op == Op::Anchor);
+    for block in function.block_ids().filter(|block| anchored[block.index()]) {
+        let anchor = function.add_value(Op::Anchor, Type::Void, &[]);
+        function[block].insts.insert(0, anchor);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::text::check_pass;
+
+    #[test]
+    fn a_loop_with_a_vote_gets_one_anchored_latch() {
+        let vote = "%votes = I32 Collective(kind:Ballot,meets:false) 0xffffffff:I32 Parameter(0):I1";
+        let before = format!(
+            "b0:\n jump b1
+             b1:\n {vote}\n branch Parameter(1):I1 b1 b2
+             b2:\n branch Parameter(2):I1 b1 b3
+             b3:\n exit"
+        );
+        let after = format!(
+            "b0:\n jump b1
+             b1:\n Anchor\n {vote}\n branch Parameter(1):I1 b4 b2
+             b2:\n branch Parameter(2):I1 b4 b3
+             b3:\n exit
+             b4:\n Anchor\n jump b1"
+        );
+        let pass = |function: &mut _| {
+            super::unify_latches(function);
+            super::place_anchors(function);
+        };
+        check_pass(pass, &before, &after);
+    }
+}

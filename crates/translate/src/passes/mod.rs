@@ -1,0 +1,51 @@
+//! The passes between the lifter and LLVM. [`run`] is the whole pipeline.
+
+mod banks;
+mod carries;
+mod cleanup;
+mod divergence;
+mod division;
+mod flush;
+mod generic;
+mod loops;
+mod pairs;
+mod predication;
+mod schedule;
+mod ssa;
+mod waiting;
+
+use crate::{Target, ir::Function};
+pub(crate) use banks::Banks;
+use cleanup::simplify;
+
+/// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
+const BANK_ROUNDS: usize = 4;
+
+pub(crate) fn run(function: &mut Function, banks: &mut Banks<'_>, target: Target) {
+    loops::unify_latches(function);
+    ssa::promote(function);
+    for _ in 0..BANK_ROUNDS {
+        simplify(function);
+        if !banks.read_known(function) {
+            break;
+        }
+    }
+    banks.load_rest(function);
+
+    carries::join(function);
+    simplify(function);
+    division::raise(function);
+    pairs::join_phis(function);
+    carries::expand(function);
+    flush::lower(function);
+    simplify(function);
+    generic::resolve(function);
+
+    // An NVIDIA GPU schedules lanes by itself.
+    if target.is_amd() {
+        schedule::arrange(function);
+    }
+    loops::place_anchors(function);
+    simplify(function);
+    predication::branch(function);
+}

@@ -1,0 +1,120 @@
+//! Guarded loads and stores become branches, one for each run of them under the same guard.
+
+use crate::ir::{BlockId, Function, Op, Scope, Terminator, Type, ValueId, reverse_postorder};
+
+/// How many instructions a run may span. A longer one would keep too many values waiting.
+const MAX_SPAN: usize = 48;
+
+pub(super) fn branch(function: &mut Function) {
+    for first in reverse_postorder(function) {
+        let insts = std::mem::take(&mut function[first].insts);
+        let terminator = std::mem::take(&mut function[first].terminator);
+        let (mut block, mut at) = (first, 0);
+        while let Some(&inst) = insts.get(at) {
+            match guard(function, inst).map(|guard| (guard, function.constant(guard))) {
+                None | Some((_, Some(1))) => function[block].insts.push(inst),
+                Some((guard, _)) => {
+                    let run = Run::starting(function, guard, &insts[at..]);
+                    at += run.before.len() + run.inside.len() + run.after.len() - 1;
+                    block = run.place(function, guard, block);
+                }
+            }
+            at += 1;
+        }
+        function[block].terminator = terminator;
+        function.rename_pred(first, block);
+    }
+}
+
+fn guard(function: &Function, inst: ValueId) -> Option<ValueId> {
+    matches!(function[inst].op, Op::Load(..) | Op::Store(..)).then(|| function[inst].args[0])
+}
+
+/// Guarded accesses, and the arithmetic among them sorted by whether it needs their results.
+#[derive(Clone, Default)]
+struct Run {
+    before: Vec<ValueId>,
+    inside: Vec<ValueId>,
+    after: Vec<ValueId>,
+}
+
+impl Run {
+    fn starting(function: &Function, condition: ValueId, insts: &[ValueId]) -> Self {
+        let (mut run, mut complete) = (Self::default(), [0; 3]);
+        for &inst in insts.iter().take(MAX_SPAN) {
+            let waits =
+                function[inst].args.iter().any(|arg| run.inside.contains(arg) || run.after.contains(arg));
+            match function[inst].op {
+                _ if guard(function, inst) == Some(condition) && !waits => {
+                    run.inside.push(inst);
+                    complete = [run.before.len(), run.inside.len(), run.after.len()];
+                }
+                Op::Fence(_, Scope::Warp) => run.inside.push(inst),
+                op if op.is_pure() => if waits { &mut run.after } else { &mut run.before }.push(inst),
+                _ => break,
+            }
+        }
+        for (part, length) in [&mut run.before, &mut run.inside, &mut run.after].into_iter().zip(complete) {
+            part.truncate(length);
+        }
+        run
+    }
+
+    /// Ends `block`, and gives the one in which the code goes on.
+    fn place(self, function: &mut Function, condition: ValueId, block: BlockId) -> BlockId {
+        let (inside, rest) = (function.add_block(), function.add_block());
+        function[block].insts.extend(self.before);
+        function[block].terminator = Terminator::Branch { condition, then: inside, otherwise: rest };
+        function[inside].preds = vec![block];
+        function[inside].terminator = Terminator::Jump(rest);
+        function[rest].preds = vec![inside, block];
+        let always = function.leaf(Op::Const(1), Type::I1);
+        for id in self.inside {
+            let mut inst = function[id].clone();
+            inst.args.iter_mut().take(1).for_each(|guard| *guard = always);
+            let copy = function.append(inside, inst.op, inst.ty, &inst.args);
+            match inst.op {
+                Op::Load(..) => {
+                    function[id].op = Op::Phi;
+                    function[id].args = [copy, function.leaf(Op::Undefined, inst.ty)].into_iter().collect();
+                    function[rest].phis.push(id);
+                }
+                // The other lanes need the fence too.
+                Op::Fence(..) => function[rest].insts.push(id),
+                _ => {}
+            }
+        }
+        function[rest].insts.extend(self.after);
+        rest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::text::check_pass;
+
+    #[test]
+    fn loads_under_one_guard_share_a_branch() {
+        let before = "
+            b0:
+              %x = I32 Load(Shared,Weak) Parameter(0):I1 0x0:I32
+              %doubled = I32 Int(Add) %x %x
+              %next = I32 Int(Add) Parameter(4):I32 0x4:I32
+              %y = I32 Load(Shared,Weak) Parameter(0):I1 %next
+              exit";
+        let after = "
+            b0:
+              %next = I32 Int(Add) Parameter(4):I32 0x4:I32
+              branch Parameter(0):I1 b1 b2
+            b1:
+              %first = I32 Load(Shared,Weak) 0x1:I1 0x0:I32
+              %second = I32 Load(Shared,Weak) 0x1:I1 %next
+              jump b2
+            b2:
+              %x = I32 Phi b0:Undefined:I32 b1:%first
+              %y = I32 Phi b0:Undefined:I32 b1:%second
+              %doubled = I32 Int(Add) %x %x
+              exit";
+        check_pass(super::branch, before, after);
+    }
+}
