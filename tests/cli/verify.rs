@@ -72,6 +72,14 @@ fn reddens_own_translation_agrees_however_it_is_given() {
 }
 
 #[test]
+fn a_barrier_at_the_head_of_a_loop_waits_for_the_round_before() {
+    let desk = Desk::new();
+    desk.write("loop.cu", include_str!("fixtures/barrier_loop.cu"));
+    desk.build("loop.cu", "loop.cubin", &["-cubin", SM_89]);
+    assert_holds(&desk.redden(&["verify", "loop.cubin"]).exits(0).stdout(), &["(100%); stores"]);
+}
+
+#[test]
 fn a_difference_is_placed_and_its_command_repeats_it() {
     let desk = desk();
     desk.write(
@@ -111,7 +119,7 @@ fn a_code_only_listing_is_judged_without_its_sizes() {
     desk.build("judged.cu", "judged.cubin", &["-cubin", SM_89]);
     desk.write("judged.sass", desk.tool("nvdisasm", &["-c", "judged.cubin"]));
     let kernels = ["--kernel", "tile", "--kernel", "nested"];
-    verify(&desk, &kernels).exits(0);
+    verify(&desk, &[&kernels[..], &["--kernel", "variables"]].concat()).exits(0).says(&["made up"]);
     verify(&desk, &[&kernels[..], &["--candidate", "right.s"]].concat()).exits(0);
     verify(&desk, &["--kernel", "tile", "--candidate", "wrong.s"]).exits(1);
     let said = verify(&desk, &["--kernel", "variables", "--candidate", "right.s"]).exits(3).stdout();
@@ -135,7 +143,7 @@ fn a_candidate_cannot_read_files_or_run_away() {
         ("\nlabel: .INCBIN \"private\"", "line 2: .incbin"),
         (".irp half, lude\n.inc\\half \"private\"\n.endr", ".irp"),
         (".macro m half\n.inc\\half \"private\"\n.endm\nm lude", ".macro"),
-        (".data\n.fill 100000000000, 1, 7", "gave up"),
+        (".data\n.zero 100000000000", "gave up"),
         (".bss\n.zero 1000000000", "limit"),
         ("s_nop 0\nv_unheard_of v0", "line 2"),
         ("s_endpgm", "no kernel"),

@@ -180,6 +180,9 @@ impl Writer<'_> {
                     Fence::AcquireRelease => "acq_rel",
                     Fence::Sequential => "seq_cst",
                 };
+                if self.options.target.is_amd() && fence != Fence::Acquire && scope != crate::ir::Scope::Warp {
+                    self.call("void", "@redden.drain", &[]);
+                }
                 self.fence(ordering, scope)
             }
             op => unreachable!("{op:?} is not an operation on memory"),

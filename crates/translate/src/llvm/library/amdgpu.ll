@@ -211,7 +211,16 @@ done:
 
 ; Barriers.
 
+; Waits for the wave's loads and stores. A release fence should, but at the head of a loop LLVM 22 drops the
+; fence's waits when only the back edge needs them. 7 is vmcnt(0) lgkmcnt(0).
+define internal void @redden.drain() alwaysinline nounwind {
+  call void @llvm.amdgcn.s.waitcnt(i32 7)
+  call void asm sideeffect "s_waitcnt_vscnt null, 0", ""()
+  ret void
+}
+
 define internal i32 @redden.barrier(i32 %id) alwaysinline convergent nounwind {
+  call void @redden.drain()
   fence syncscope("workgroup") release
   call void @llvm.amdgcn.s.barrier()
   fence syncscope("workgroup") acquire
@@ -246,6 +255,7 @@ done:
 define internal i32 @redden.barrier.arrive(ptr addrspace(3) %words, i32 %id, i32 %threads) alwaysinline convergent nounwind {
 start:
   %word = getelementptr i32, ptr addrspace(3) %words, i32 %id
+  call void @redden.drain()
   fence syncscope("workgroup") release
   %old = call i32 @redden.add_once(ptr addrspace(3) %word, i32 32)
   %new = add i32 %old, 32
