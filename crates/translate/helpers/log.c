@@ -64,9 +64,8 @@ typedef struct {
   u64 flat;
 } Window;
 
-// The offset may wrap around within the target's own window.
 INLINE u64 flatten(u64 address, Window window) {
-  return address >> 32 == window.high ? (window.flat >> 32 << 32) | (u32)(window.flat + address) : address;
+  return address >> 32 == window.high ? window.flat + (u32)address : address;
 }
 
 INLINE u32 put_arguments(Record* record, u64 format, u64 arguments, Window shared, Window local) {
