@@ -24,7 +24,7 @@ pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> 
         (Op::SignExtend, &[x]) => number(x.ty().signed(x.constant()?) as u64),
         (Op::Truncate, &[x]) => fold_pairs::truncate(x, ty),
         (Op::High, &[x]) => fold_pairs::high(x),
-        (Op::HighBeside, &[x, _]) => fold_pairs::high(x),
+        (Op::HighBeside, &[x, _]) if x.op() != Op::Int(IntOp::Add) => fold_pairs::high(x),
         (Op::Pair, &[low, high]) => fold_pairs::pair(low, high),
         (Op::Word(index), &[x]) => (x.op() == Op::Gather).then(|| x.arg(index.into())),
         (Op::Gather, &[first, ..]) => {

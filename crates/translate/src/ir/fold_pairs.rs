@@ -24,6 +24,11 @@ pub(super) fn high(x: Value<'_>) -> Option<Value<'_>> {
         Op::Undefined => Some(x.builder.undefined(Type::I32)),
         Op::Pair => Some(x.arg(1)),
         Op::ZeroExtend => Some(x.builder.word(0)),
+        // `IMAD.HI` adds to the high word by way of a pair.
+        Op::Int(IntOp::Add) => {
+            let [low, high] = x.arg(1).args_of(Op::Pair)?;
+            low.is(0).then(|| x.arg(0).high() + high)
+        }
         Op::SignExtend => Some(x.arg(0).resize(Type::I32, true).ashr(31)),
         _ => None,
     }

@@ -88,6 +88,16 @@ plain_data! {
         Reduce(IntOp),
         /// (members, id, threads, condition), across the block; `threads` is 0 for all of it.
         Barrier(Barrier),
+        /// (members, a, b, c): RDNA3's `a * b + c`, in its own layout. All 32 lanes must be here already.
+        Wmma(Wmma),
+    }
+
+    /// The elements of the factors. Sums are singles or words.
+    pub(crate) enum Wmma {
+        F16,
+        Bf16,
+        Bytes { a_signed: bool, b_signed: bool },
+        Nibbles { a_signed: bool, b_signed: bool },
     }
 
     pub(crate) enum Barrier {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Target,
-    ir::{Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special},
+    passes::INTEGER_DIVISION_BIAS, ir::{Approximation, ValueId, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special},
 };
 
 const MAX_THREADS: u32 = 1024;
@@ -153,14 +153,18 @@ impl Writer<'_> {
     }
 
     /// Saturates, and gives 0 for NaN.
-    pub(super) fn to_integer(&self, x: &Operand, suffix: &str, ty: &str, signed: bool) -> Operand {
+    pub(super) fn to_integer(&self, source: ValueId, x: &Operand, suffix: &str, ty: &str, signed: bool) -> Operand {
         let cast = if signed { "fptosi" } else { "fptoui" };
         if !self.is_amd() || ty != "i32" {
             return self.call(ty, &format!("@llvm.{cast}.sat.{ty}.{suffix}"), std::slice::from_ref(x));
         }
-        // The instruction itself does both. The fence keeps LLVM from reasoning about values out of range.
-        let opaque = self.call(&x.ty, &format!("@llvm.arithmetic.fence.{suffix}"), std::slice::from_ref(x));
-        self.emit(ty, format_args!("freeze {}", self.cast(cast, &opaque, ty)))
+        // The instruction itself does both, so long as LLVM cannot see that a value is out of range. Hiding it
+        // costs its uniformity, which the scaled reciprocal of an integer division, being in range, may keep.
+        let source = &self.function[source];
+        let in_range = source.op == Op::Int(IntOp::Add) && self.function[source.args[0]].op == Op::Approximate(Approximation::Reciprocal)
+            && self.function.constant(source.args[1]) == Some(INTEGER_DIVISION_BIAS);
+        let x = if in_range { x.clone() } else { self.call(&x.ty, r#"asm "", "=v,0""#, std::slice::from_ref(x)) };
+        self.emit(ty, format_args!("freeze {}", self.cast(cast, &x, ty)))
     }
 
     /// LLVM moves arithmetic across changes of the rounding mode, so all three are one piece of assembly.
@@ -189,6 +193,7 @@ impl Writer<'_> {
         match kind {
             Collective::Meet => self.call("void", "@llvm.nvvm.bar.warp.sync", &args),
             Collective::Shuffle(_) => self.shuffle(inst, &args),
+            Collective::Wmma(kind) => self.wmma(kind, &args[1..]),
             Collective::Ballot => self.call("i32", "@redden.ballot", &args),
             Collective::Match => self.call("i32", "@redden.match", &args),
             Collective::Reduce(op) if self.is_amd() => {

@@ -22,6 +22,7 @@ fn kind(op: Op) -> Kinds {
         Collective::Match => 1 << 3,
         Collective::Reduce(_) => 1 << 4,
         Collective::Shuffle(mode) => 1 << (5 + mode),
+        Collective::Wmma(_) => 0,
     }
 }
 
@@ -116,6 +117,7 @@ impl Analysis<'_> {
         match inst.op {
             Op::Collective { kind: Collective::Shuffle(_), .. } => varies(1) && varies(2),
             Op::Collective { kind: Collective::Match, .. } => varies(0) || varies(1),
+            Op::Collective { kind: Collective::Wmma(_), .. } => true,
             Op::Collective { .. } => varies(0),
             _ => (0..inst.args.len()).any(varies),
         }

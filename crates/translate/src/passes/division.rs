@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// How far from a branch's condition its operands are looked for.
 const CONDITION_DEPTH: usize = 7;
 /// What 32-bit integer division adds to its reciprocal: 2^32 times it, less two in the last place.
-const INTEGER_DIVISION_BIAS: u64 = 0x0fff_fffe;
+pub(crate) const INTEGER_DIVISION_BIAS: u64 = 0x0fff_fffe;
 
 pub(super) fn raise(function: &mut Function) {
     let forks = forks(function);

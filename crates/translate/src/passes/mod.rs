@@ -17,6 +17,7 @@ mod waiting;
 use crate::{Target, ir::Function};
 pub(crate) use banks::Banks;
 use cleanup::simplify;
+pub(crate) use division::INTEGER_DIVISION_BIAS;
 
 /// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
 const BANK_ROUNDS: usize = 4;
