@@ -107,7 +107,7 @@ fn prepare<'m>(
         return Err(module
             .error_in(id, "a code object cannot have a kernel of this name; use letters, digits and `_`"));
     }
-    let lift::Raw { mut function, refusals, sources } = lift::lift(module, id)?;
+    let lift::Raw { mut function, refusals, sources } = lift::lift(module, id, options.target)?;
     let mut banks = passes::Banks { module, kernel: id, refusals };
     passes::run(&mut function, &mut banks, options.target);
     let reached = function.insts().filter_map(|inst| match inst.op {

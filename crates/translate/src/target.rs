@@ -49,6 +49,11 @@ impl Target {
         self.name().starts_with("gfx11")
     }
 
+    /// Whether it has RDNA3's matrix instructions. RDNA4's lay their operands out differently.
+    pub(crate) fn has_wmma(self) -> bool {
+        self.name().starts_with("gfx11")
+    }
+
     pub(crate) fn triple(self) -> &'static str {
         if self.is_amd() { "amdgcn-amd-amdhsa" } else { "nvptx64-nvidia-cuda" }
     }

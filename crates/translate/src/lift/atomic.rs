@@ -7,7 +7,7 @@ use super::{
 };
 use crate::ir::{self, FloatMode, FloatOp, Format, Op, Order, Rounding, Scope, Space, Type, Value};
 use redden_sass::{
-    self as sass, Address, Reg,
+    self as sass, Address, Pred, Reg,
     op::{AtomicFunction, AtomicOp, AtomicType},
 };
 
@@ -90,11 +90,26 @@ impl<'b> Lifter<'b> {
                 self.write_pred(stored, || found.equals(expected));
                 done
             }
-            AtomicOp::Arrive { .. }
-            | AtomicOp::BarrierArrive { .. }
-            | AtomicOp::BarrierArriveTogether { .. }
-            | AtomicOp::BarrierTest { .. }
-            | AtomicOp::ArriveAfterCopies { .. } => return self.mbarrier(op),
+            AtomicOp::Arrive { dst, address } => {
+                self.write(dst, self.arrive_once(address));
+                Pred::True
+            }
+            AtomicOp::BarrierArrive { dst, address, arrivals, transactions, drop } => {
+                self.write(dst, self.arrive(address, self.arrival(arrivals, transactions, drop)));
+                Pred::True
+            }
+            AtomicOp::BarrierArriveTogether { dst, address, arrivals, transactions, drop } => {
+                self.write(dst, self.arrive_together(address, self.arrival(arrivals, transactions, drop)));
+                Pred::True
+            }
+            AtomicOp::BarrierTest { dst, address, state } => {
+                self.write_pred(dst, || self.phase_is_over(address, state));
+                Pred::True
+            }
+            AtomicOp::ArriveAfterCopies { address, arrival } => {
+                self.arrive_after_copies(address, arrival);
+                Pred::True
+            }
         };
         self.write_pred(done, || self.b.truth(true));
         Ok(())

@@ -22,7 +22,10 @@ mod services;
 mod texture;
 mod warp;
 
-use crate::ir::{Builder, Function, Op, Terminator, Type, Value, Variable};
+use crate::{
+    Target,
+    ir::{Builder, Function, Op, Terminator, Type, Value, Variable},
+};
 use calls::Calls;
 use meetings::Meeting;
 use operands::Slot;
@@ -61,6 +64,7 @@ struct Lifter<'b> {
     b: &'b Builder,
     module: &'b Module,
     kernel: FunctionId,
+    target: Target,
     variables: RefCell<FxHashMap<Slot, Variable>>,
     calls: RefCell<Calls<'b>>,
     refusals: RefCell<Vec<Error>>,
@@ -72,12 +76,13 @@ struct Lifter<'b> {
     meeting: Cell<Meeting>,
 }
 
-pub(crate) fn lift(module: &Module, kernel: FunctionId) -> Result<Raw, Error> {
+pub(crate) fn lift(module: &Module, kernel: FunctionId, target: Target) -> Result<Raw, Error> {
     let builder = Builder::new(Function::new(), None);
     let lifter = Lifter {
         b: &builder,
         module,
         kernel,
+        target,
         variables: RefCell::default(),
         calls: RefCell::default(),
         refusals: RefCell::default(),

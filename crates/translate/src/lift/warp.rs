@@ -171,6 +171,6 @@ fn key_type(wide: bool) -> Type {
 }
 
 /// The lowest lane of a mask, or 32.
-fn lowest(mask: Value<'_>) -> Value<'_> {
+pub(super) fn lowest(mask: Value<'_>) -> Value<'_> {
     mask.int_unary(IntUnary::Reverse).int_unary(IntUnary::LeadingZeros)
 }

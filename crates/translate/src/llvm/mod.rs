@@ -9,6 +9,7 @@ mod function;
 mod library;
 mod memory;
 mod seam;
+mod wmma;
 
 use crate::{Options, Target, ir::Function};
 use redden_sass::{self as sass, Module};
