@@ -29,7 +29,7 @@ fn files_that_hold_no_machine_code() {
     assert_refused(&desk, ".", &["directory"]);
     assert_refused(&desk, "nothing", &["empty"]);
     assert_refused(&desk, "prose", &["SASS"]);
-    assert_refused(&desk, "noise", &["cubin"]);
+    assert_refused(&desk, "noise", &["fatbin"]);
     assert_refused(&desk, "/bin/sh", &["no ", "code"]);
     assert_refused(&desk, "virtual.fatbin", &["PTX"]);
 }
@@ -55,7 +55,7 @@ fn cut_and_corrupt_files() {
         assert_refused(&desk, "corrupt", &[]);
     }
     desk.write("cut.sass", &pair_listing()[..pair_listing().find("FMUL ").unwrap() + 8]);
-    assert_refused(&desk, "cut.sass", &["FMUL"]);
+    assert_refused(&desk, "cut.sass", &["is cut"]);
 }
 
 #[test]

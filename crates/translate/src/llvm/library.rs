@@ -16,17 +16,23 @@ const PORTABLE: &[&str] = &[
 
 type Definitions = HashMap<&'static str, &'static str>;
 
-static AMDGPU: LazyLock<Definitions> = LazyLock::new(|| definitions(include_str!("library/amdgpu.ll")));
-static NVPTX: LazyLock<Definitions> = LazyLock::new(|| definitions(include_str!("library/nvptx.ll")));
+const AMDGPU: &str = include_str!("library/amdgpu.ll");
+static RDNA2: LazyLock<Definitions> =
+    LazyLock::new(|| definitions(&[AMDGPU, include_str!("library/rdna2.ll")]));
+static RDNA3: LazyLock<Definitions> = LazyLock::new(|| definitions(&[AMDGPU]));
+static RDNA4: LazyLock<Definitions> =
+    LazyLock::new(|| definitions(&[AMDGPU, include_str!("library/rdna4.ll")]));
+static NVPTX: LazyLock<Definitions> = LazyLock::new(|| definitions(&[include_str!("library/nvptx.ll")]));
 
-fn definitions(own: &'static str) -> Definitions {
+/// A later file's definition replaces an earlier one's.
+fn definitions(own: &[&'static str]) -> Definitions {
     let in_file = |file: &'static str| {
         file.match_indices("\ndefine ").filter_map(move |(start, _)| {
             let text = &file[start..start + file[start..].find("\n}\n")? + 3];
             Some((names(text).next()?, text))
         })
     };
-    PORTABLE.iter().copied().chain([own]).flat_map(in_file).collect()
+    PORTABLE.iter().chain(own).copied().flat_map(in_file).collect()
 }
 
 /// The library's names are never quoted, and users' names always are.
@@ -36,7 +42,13 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 
 /// The definitions of all that `code` calls, directly or not.
 pub(super) fn needed_by(code: &str, target: Target) -> String {
-    let definitions = if target.is_amd() { &AMDGPU } else { &NVPTX };
+    let definitions = match target {
+        Target::Gfx1030 => &RDNA2,
+        Target::Gfx1100 | Target::Gfx1101 | Target::Gfx1102 | Target::Gfx1103 => &RDNA3,
+        Target::Gfx1150 | Target::Gfx1151 => &RDNA3,
+        Target::Gfx1200 | Target::Gfx1201 => &RDNA4,
+        Target::Sm90 => &NVPTX,
+    };
     let (mut needed, mut pending) = (BTreeSet::new(), vec![code]);
     while let Some(text) = pending.pop() {
         let called = names(text).filter_map(|name| definitions.get(name).copied());

@@ -25,7 +25,7 @@ impl Clang {
             Some(Self { path: fs::canonicalize(path).ok()? })
         };
         let found = match env::var_os("REDDEN_CLANG") {
-            Some(name) => named(&name),
+            Some(name) => return named(&name).ok_or(ToolchainError::NoSuchClang(name.display().to_string())),
             None => VERSIONS.rev().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(|| {
                 let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
                 [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]

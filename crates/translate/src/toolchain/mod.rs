@@ -22,6 +22,8 @@ pub enum ToolchainError {
          or set REDDEN_CLANG to a clang"
     )]
     NotFound,
+    #[error("REDDEN_CLANG names {0}, which is not a program on the search path")]
+    NoSuchClang(String),
     #[error("cannot run {tool}: {source}")]
     Launch { tool: String, source: std::io::Error },
     #[error("{tool} failed: {said}")]
