@@ -177,7 +177,7 @@ impl<'a> Writer<'a> {
                 self.line(format_args!("switch {value}, label %b{} [{cases} ]", default.0));
             }
             Terminator::Exit => self.line("ret void"),
-            Terminator::Trap => self.line("call void @llvm.trap()\n  ret void"),
+            Terminator::Trap => self.line("call void @redden.trap()\n  ret void"),
         }
     }
 

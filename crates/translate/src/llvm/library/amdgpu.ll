@@ -61,6 +61,12 @@ define internal void @redden.sleep() alwaysinline nounwind {
   ret void
 }
 
+; LLVM 22 leaves the blocks after an llvm.trap half compiled.
+define internal void @redden.trap() alwaysinline nounwind {
+  call void asm sideeffect "s_trap 2", "~{memory}"()
+  ret void
+}
+
 ; Arithmetic.
 
 define internal float @redden.reciprocal.f32(float %x) alwaysinline nounwind {

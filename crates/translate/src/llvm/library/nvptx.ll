@@ -54,6 +54,11 @@ define internal void @redden.sleep() alwaysinline nounwind {
   ret void
 }
 
+define internal void @redden.trap() alwaysinline nounwind {
+  call void @llvm.trap()
+  ret void
+}
+
 ; Arithmetic.
 
 define internal float @redden.reciprocal.f32(float %x) alwaysinline nounwind {
