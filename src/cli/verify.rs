@@ -13,10 +13,12 @@ use anyhow::{Context, Result, ensure};
 use redden_device::Settings;
 use redden_sass::{FunctionId, Module};
 use redden_translate::{Target, Toolchain};
-use redden_verify::{Candidate, Comparing, Error, Examination, KernelReport, Pins, Verdict};
+use redden_verify::{
+    Candidate, Comparing, Error, Examination, KernelReport, Pins, Verdict, with_made_up_banks,
+};
 use serde_json::json;
 
-use super::output::{print, print_json, printable};
+use super::output::{self, print, print_json, printable};
 use super::source::{Source, is_dash};
 
 const MOST_FILE_BYTES: u64 = 64 << 20;
@@ -25,7 +27,7 @@ const STACK_BYTES: usize = 16 << 20;
 #[derive(clap::Args)]
 #[command(
     override_usage = "redden verify [OPTIONS] <INPUT>\n       redden verify [OPTIONS] -- <PROGRAM>...",
-    mut_arg("input", |input| input.required(false).required_unless_present("program"))
+    mut_arg("input", |input| input.index(1).required(false).required_unless_present("program"))
 )]
 pub struct Args {
     #[command(flatten)]
@@ -46,7 +48,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// A program and its arguments, whose real launches are compared
-    #[arg(last = true, value_name = "PROGRAM", conflicts_with_all = ["input", "arch", "kernels", "module", "candidate", "launch"])]
+    #[arg(index = 2, last = true, value_name = "PROGRAM", conflicts_with_all = ["input", "arch", "kernels", "module", "candidate", "launch"])]
     program: Vec<OsString>,
 }
 
@@ -124,7 +126,17 @@ fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
         Some(path) => Subject::Given(Candidate::read(&path.display().to_string(), &read(path)?)?),
         None => Subject::Own(Toolchain::find()?, args.target.unwrap_or_default()),
     };
+    // Someone else's code has the true constants built in, so only redden's own can be given made-up ones.
+    let mut completed = Vec::new();
+    for unit in kernels.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).filter(|_| args.candidate.is_none()) {
+        completed.extend(with_made_up_banks(unit[0].0, args.seed)?.map(|copy| (unit[0].0, copy)));
+    }
+    if !completed.is_empty() {
+        output::tell("note", "the listing omits constant banks, so their contents are made up");
+    }
     let judge = |&(module, kernel): &(&Module, FunctionId)| {
+        let module =
+            completed.iter().find(|(given, _)| std::ptr::eq(*given, module)).map_or(module, |(_, copy)| copy);
         let judge =
             |candidate: &Candidate| Ok(Examination::new(module, kernel, &pins, args.seed)?.judge(candidate));
         let report = match &subject {

@@ -142,6 +142,18 @@ pub struct Reading {
 }
 
 impl Data {
+    /// What a kernel is likeliest to accept.
+    pub fn plain(seed: u64) -> Self {
+        Self {
+            seed,
+            indices: Integers::Shuffled,
+            integers: Integers::Below(16),
+            floats: Floats::Positive,
+            exceptions: BTreeMap::new(),
+            blank_variables: true,
+        }
+    }
+
     pub fn value(&self, reading: Reading, thresholds: &[u32]) -> u64 {
         let Reading { site, address, bytes, kind, roles } = reading;
         let random = &mut Random::new(&[self.seed, address]);

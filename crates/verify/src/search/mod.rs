@@ -1,5 +1,6 @@
 //! Making up launches: a coverage-guided search that involves the original alone.
 
+mod banks;
 mod data;
 mod inputs;
 mod pins;
@@ -9,6 +10,7 @@ mod world;
 use redden_device::Launch;
 use redden_sass::Module;
 
+pub use self::banks::with_made_up_banks;
 use self::inputs::Inputs;
 pub use self::inputs::is_blank;
 pub use self::pins::Pins;
@@ -27,7 +29,7 @@ const STEPS_PER_LAUNCH: u64 = 25_000;
 /// What a launch costs before its first instruction.
 const OVERHEAD: u64 = 1_000;
 /// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
-const PATIENCE: [u64; 3] = [1, 8, 64];
+const PATIENCE: [u64; 3] = [1, 6, 36];
 /// The search ends after this many launches that add nothing: fewer if every instruction has run.
 const STALL: [u32; 2] = [60, 12];
 
@@ -79,6 +81,8 @@ struct Search<'a> {
     /// What had been spent when new code was last reached.
     renewed: u64,
     patience: u64,
+    /// Launches that did something and ended in time.
+    finished: u32,
     stalled: u32,
 }
 
@@ -98,12 +102,14 @@ pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> R
         spent: 0,
         renewed: 0,
         patience: 0,
+        finished: 0,
         stalled: 0,
     };
     for patience in PATIENCE {
         (search.patience, search.stalled) = (patience, 0);
-        let too_long = search.run();
-        if search.is_convinced() || (!too_long && patience > PATIENCE[0]) {
+        search.run();
+        // The last round is for kernels that take long whatever they are given.
+        if search.is_convinced() || (search.finished > 0 && patience > PATIENCE[0]) {
             break;
         }
     }
@@ -120,8 +126,8 @@ impl Search<'_> {
         self.spent < (self.renewed + BUDGET * self.patience).min(RENEWALS * BUDGET * self.patience)
     }
 
-    /// One round. True if it ended for want of budget.
-    fn run(&mut self) -> bool {
+    /// One round, at the present patience.
+    fn run(&mut self) {
         self.try_plain_launches();
         if !self.is_convinced() && self.planner.grant_shared_memory() {
             self.try_plain_launches();
@@ -146,7 +152,6 @@ impl Search<'_> {
             let plan = self.planner.mutated(parent);
             self.attempt(plan, false);
         }
-        !self.has_budget()
     }
 
     fn try_plain_launches(&mut self) {
@@ -162,6 +167,13 @@ impl Search<'_> {
                 let plan = self.planner.plain(block, size);
                 if size < too_large && self.attempt(plan, false) == Some(DoubtKind::TooLong) {
                     too_large = size.max(2);
+                }
+            }
+            if block == self.planner.blocks[0] {
+                for plan in self.planner.with_zeros(block) {
+                    if !self.is_convinced() && self.spent < limit {
+                        self.attempt(plan, false);
+                    }
                 }
             }
         }
@@ -194,6 +206,8 @@ impl Search<'_> {
         let is_new = if convincing { &self.convincing } else { &self.kept }.adds(&bits, u8::MAX);
         let worth_keeping = is_new || anyway;
         let steps = trace.steps;
+
+        self.finished += u32::from(run.is_ok() && trace.stored);
 
         let baseline = match run {
             Ok(run) if worth_keeping => {

@@ -60,6 +60,12 @@ fn block_shapes(function: &Function, axes: [bool; 3]) -> Vec<[u32; 3]> {
             .iter_mut()
             .for_each(|shape| *shape = [0, 1, 2].map(|axis| if axes[axis] { shape[axis] } else { 1 }));
     }
+    // A word of shared memory for each thread suggests the size of a block.
+    shapes.extend((axes == [true, false, false] && function.shared_bytes >= 4).then_some([
+        function.shared_bytes / 4,
+        1,
+        1,
+    ]));
     let by_registers = REGISTERS_PER_BLOCK / function.registers.max(1).next_multiple_of(8) / 32 * 32;
     let most = function.max_threads.unwrap_or(1024).min(by_registers).clamp(1, 1024);
     shapes.retain(|&shape| volume(shape) <= most);
@@ -98,14 +104,7 @@ impl<'a> Planner<'a> {
     /// A plain launch, in which every integer parameter is `size`.
     pub fn plain(&mut self, block: [u32; 3], size: u32) -> Plan {
         let grid = self.grid_axes.map(|used| if used { 2 } else { 1 });
-        let data = Data {
-            seed: self.random.bits(),
-            indices: Integers::Shuffled,
-            integers: Integers::Below(16),
-            floats: Floats::Positive,
-            exceptions: Default::default(),
-            blank_variables: true,
-        };
+        let data = Data::plain(self.random.bits());
         let dynamic_shared = if self.needs_shared { self.spare_shared } else { 0 };
         let mut plan = Plan { grid, block, dynamic_shared, values: vec![0; self.slots.len()], data };
         self.resize(&mut plan, size.into());
@@ -119,6 +118,20 @@ impl<'a> Planner<'a> {
             }
         }
         plan
+    }
+
+    /// Plain launches for kernels whose integers are not all sizes: one of them is zero, or all but one.
+    pub fn with_zeros(&mut self, block: [u32; 3]) -> Vec<Plan> {
+        let plain = self.plain(block, block[0]);
+        let used: Vec<_> =
+            self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE).take(8).collect();
+        let choices = [true, false].into_iter().flat_map(|alone| used.iter().map(move |&slot| (alone, slot)));
+        let plan = |(alone, chosen)| {
+            let mut plan = plain.clone();
+            self.integers().filter(|&slot| (slot == chosen) == alone).for_each(|slot| plan.values[slot] = 0);
+            plan
+        };
+        choices.map(plan).collect()
     }
 
     /// Gives later launches dynamic shared memory beside the static. False if that changes nothing.
