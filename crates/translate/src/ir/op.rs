@@ -36,7 +36,7 @@ plain_data! {
     /// The outcomes for which a float comparison holds, as a set of the bits below.
     pub(crate) struct Outcomes(pub u8);
 
-    /// Good to about one unit in the last place of a single, with denormal singles flushed. Angles are in turns.
+    /// Good to about one unit in the last place of a single, with denormal singles flushed except by `Sin`. Angles are in turns.
     pub(crate) enum Approximation { Reciprocal, ReciprocalSqrt, Sqrt, Exp2, Log2, Sin, Cos }
 
     /// The same throughout a thread. Axes are 0 to 2.

@@ -93,7 +93,7 @@ impl<'b> Lifter<'b> {
         };
         match function {
             sass::Approximation::Cos => plain(Approximation::Cos),
-            sass::Approximation::Sin => plain(Approximation::Sin),
+            sass::Approximation::Sin => x.flushed().unary(Op::Approximate(Approximation::Sin), Type::I32),
             sass::Approximation::Exp2 => plain(Approximation::Exp2),
             sass::Approximation::Log2 => plain(Approximation::Log2),
             sass::Approximation::Sqrt => plain(Approximation::Sqrt),

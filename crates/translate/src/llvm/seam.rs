@@ -40,10 +40,10 @@ impl Writer<'_> {
             } else {
                 format!("ptr byval([{bytes} x i8]) align 16 %parameters")
             };
-            self.raw(format_args!(
-                "define ptx_kernel void @\"{name}\"({parameters}) {attributes} \"nvvm.maxnreg\"=\"{}\" {{",
-                kernel.registers.clamp(64, 255)
-            ));
+            // Left to itself, ptxas might take more registers than the program's launches have room for.
+            let (note, registers) = (2 + (self.kernel.unit << 20) + self.kernel.id.0 as usize, kernel.registers.clamp(64, 255));
+            self.raw(format_args!("!{note} = !{{ptr @\"{name}\", !\"maxnreg\", i32 {registers}}}\n!nvvm.annotations = !{{!{note}}}"));
+            self.raw(format_args!("define ptx_kernel void @\"{name}\"({parameters}) {attributes} {{"));
             return self.line(format_args!("%stack = alloca [{stack} x i8], align 16"));
         }
 

@@ -7,14 +7,19 @@ use std::{
     ops::RangeInclusive,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::OnceLock,
 };
 
-/// The versions that redden is tested with. A newer one is used if it is the plain `clang`.
+/// In order of preference. A newer one is used if it is the plain `clang`.
 const VERSIONS: RangeInclusive<u32> = 19..=22;
+/// Its StructurizeCFG hoists free instructions out of else-blocks, and gives the lanes on a third path poison.
+/// That comes after the optimiser and has no switch, so nothing in the IR can prevent it.
+const MISCOMPILING_VERSION: u32 = 22;
 
 #[derive(Clone, Debug)]
 pub(super) struct Clang {
     pub(super) path: PathBuf,
+    major: OnceLock<Option<u32>>,
 }
 
 impl Clang {
@@ -22,11 +27,12 @@ impl Clang {
         let named = |name: &std::ffi::OsStr| {
             let path = which::which(name).ok()?;
             // lld is found beside the real file, not beside a link to it.
-            Some(Self { path: fs::canonicalize(path).ok()? })
+            let major = name.to_str().and_then(|name| name.strip_prefix("clang-")?.parse().ok());
+            Some(Self { path: fs::canonicalize(path).ok()?, major: major.map_or_else(OnceLock::new, |major| Some(major).into()) })
         };
         let found = match env::var_os("REDDEN_CLANG") {
             Some(name) => return named(&name).ok_or(ToolchainError::NoSuchClang(name.display().to_string())),
-            None => VERSIONS.rev().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(|| {
+            None => VERSIONS.into_iter().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(|| {
                 let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
                 [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]
                     .iter()
@@ -47,7 +53,15 @@ impl Clang {
     }
 
     fn major(&self) -> Option<u32> {
-        self.run(Command::new(&self.path).arg("-dumpversion")).ok()?.split('.').next()?.parse().ok()
+        let ask = || self.run(Command::new(&self.path).arg("-dumpversion")).ok()?.split('.').next()?.parse().ok();
+        *self.major.get_or_init(ask)
+    }
+
+    pub(super) fn warning(&self) -> Option<&'static str> {
+        (self.major() == Some(MISCOMPILING_VERSION)).then_some(
+            "LLVM 22 miscompiles some divergent branches for AMD GPUs; install clang-19 and lld-19, \
+             or check the result with `redden verify`",
+        )
     }
 
     pub(super) fn compile(&self, llvm: &str, target: Target, emit: Emit) -> Result<Vec<u8>, ToolchainError> {
@@ -61,10 +75,11 @@ impl Clang {
         command.arg(format!("--target={}", target.triple()));
         if target.is_amd() {
             command.arg(format!("-mcpu={target}")).arg("-mcode-object-version=5");
-            command.args(LLVM_OPTIONS.iter().flat_map(|option| ["-mllvm", option]));
+            
         } else {
             command.arg(format!("-march={target}")).args(["-Xclang", "-target-feature", "-Xclang", "+ptx80"]);
         }
+        command.args(LLVM_OPTIONS.iter().flat_map(|option| ["-mllvm", option]));
         if emit == Emit::Assembly || !target.is_amd() {
             command.arg("-S");
         } else {

@@ -18,7 +18,7 @@ pub enum Emit {
 #[derive(Debug, thiserror::Error)]
 pub enum ToolchainError {
     #[error(
-        "no LLVM 19 or newer was found: install clang and lld (such as the packages clang-22 and lld-22), \
+        "no LLVM 19 or newer was found: install clang and lld (such as the packages clang-19 and lld-19), \
          or set REDDEN_CLANG to a clang"
     )]
     NotFound,
@@ -52,7 +52,7 @@ fn file_identity(path: &Path) -> String {
 }
 
 impl Toolchain {
-    /// The clang that `REDDEN_CLANG` names; or else ROCm's library, and the newest clang for what that cannot do.
+    /// The clang that `REDDEN_CLANG` names; or else ROCm's library, and a clang for what that cannot do.
     /// It runs nothing, unless the only clang has no version in its name.
     pub fn find() -> Result<Self, ToolchainError> {
         let comgr = Comgr::find().filter(|_| std::env::var_os("REDDEN_CLANG").is_none());
@@ -68,6 +68,11 @@ impl Toolchain {
     /// The compiler's own name and version.
     pub fn version(&self) -> Result<String, ToolchainError> {
         self.comgr.as_ref().map_or_else(|| self.need_clang()?.version(), Comgr::version)
+    }
+
+    /// What the user should know before trusting this compiler's code for `target`.
+    pub fn warning(&self, target: Target) -> Option<&'static str> {
+        self.clang.as_ref().filter(|_| self.comgr.is_none() && target.is_amd())?.warning()
     }
 
     fn need_clang(&self) -> Result<&Clang, ToolchainError> {
