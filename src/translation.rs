@@ -1,9 +1,10 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use redden_sass::{FunctionId, Module};
-use redden_translate::{Data, Toolchain};
+use redden_translate::{Data, Lifted, Toolchain, ToolchainError};
 use serde::Serialize;
 
+use crate::selection::Unit;
 use crate::{Error, Input, Selection, Target};
 
 /// What a translation produces.
@@ -60,7 +61,7 @@ pub struct Refusal {
 impl Input {
     /// Translates the selected kernels of all modules into one output.
     ///
-    /// A refused kernel is part of the result. An `Err` means that no kernel was selected or that LLVM failed.
+    /// A refused kernel is part of the result. An `Err` means that no kernel was selected or that LLVM cannot be run.
     pub fn translate(&self, options: &Options) -> Result<Translation, Error> {
         let Target(target) = options.target;
         let mut translation = Translation::default();
@@ -75,43 +76,62 @@ impl Input {
         if units.is_empty() {
             return Err(Error::new(&self.name, "holds no kernel, only data or device functions"));
         }
-        let mut first_with_name = HashMap::new();
-        for unit in &mut units {
-            let module = unit.module;
-            unit.kernels.retain(|&id| {
-                let here = Definition { index: unit.index, module, id };
-                let first = *first_with_name.entry(&module.function(id).name).or_insert(here);
-                let is_first = (first.index, first.id) == (here.index, here.id);
-                if !is_first {
-                    translation.leave_out_namesake(first, here);
-                }
-                is_first
-            });
-        }
+        translation.leave_out_namesakes(&mut units);
 
-        let parts: Vec<_> = units.iter().map(|unit| (unit.module, &unit.kernels[..])).collect();
-        let lifting = redden_translate::Options { target, data: Data::Embedded, strict: options.strict };
-        let lifted = redden_translate::lift_together(&parts, &lifting);
+        let mut lifted = lift(&units, options);
         translation.warnings.extend(lifted.warnings.iter().map(ToString::to_string));
-        for refusal in lifted.refused {
-            first_with_name.remove(&refusal.kernel);
-            translation.refused.push(Refusal { kernel: refusal.kernel, error: Error(refusal.error) });
-        }
-        let names =
-            parts.iter().flat_map(|(module, kernels)| kernels.iter().map(|&id| &module.function(id).name));
-        translation.kernels = names.filter(|name| first_with_name.contains_key(name)).cloned().collect();
-
-        if translation.refused.is_empty() || (options.keep_going && !translation.kernels.is_empty()) {
-            let compile = |emit| Toolchain::find()?.compile(&lifted.llvm, target, emit);
-            let output = match options.emit {
-                Emit::CodeObject => compile(redden_translate::Emit::CodeObject),
-                Emit::Assembly => compile(redden_translate::Emit::Assembly),
-                Emit::Llvm => Ok(lifted.llvm.into_bytes()),
+        translation.refuse(lifted.refused, &mut units);
+        loop {
+            let wanted =
+                translation.refused.is_empty() || (options.keep_going && !translation.kernels.is_empty());
+            if !wanted {
+                return Ok(translation);
+            }
+            let failure = match compile(lifted.llvm, options) {
+                Ok(output) => return Ok(Translation { output: Some(output), ..translation }),
+                Err(failure) => failure,
             };
-            translation.output = Some(output.map_err(|error| Error::new(&self.name, error))?);
+            let refusals = match failure {
+                ToolchainError::Failed { .. } => rejected_by_llvm(&units, options),
+                _ => Vec::new(),
+            };
+            if refusals.is_empty() {
+                return Err(Error::new(&self.name, failure));
+            }
+            translation.refuse(refusals, &mut units);
+            lifted = lift(&units, options);
         }
-        Ok(translation)
     }
+}
+
+fn lift(units: &[Unit], options: &Options) -> Lifted {
+    let parts: Vec<_> = units.iter().map(|unit| (unit.module, &unit.kernels[..])).collect();
+    let (Target(target), strict) = (options.target, options.strict);
+    redden_translate::lift_together(
+        &parts,
+        &redden_translate::Options { target, strict, data: Data::Embedded },
+    )
+}
+
+fn compile(llvm: String, options: &Options) -> Result<Vec<u8>, ToolchainError> {
+    let emit = match options.emit {
+        Emit::CodeObject => redden_translate::Emit::CodeObject,
+        Emit::Assembly => redden_translate::Emit::Assembly,
+        Emit::Llvm => return Ok(llvm.into_bytes()),
+    };
+    Toolchain::find()?.compile(&llvm, options.target.0, emit)
+}
+
+/// LLVM fails on a whole file at once, so the kernels at fault are found by compiling each alone.
+fn rejected_by_llvm(units: &[Unit], options: &Options) -> Vec<redden_translate::Refusal> {
+    let kernels = units.iter().flat_map(|unit| unit.kernels.iter().map(move |&id| (unit, id)));
+    let rejected = kernels.filter_map(|(&Unit { index, module, .. }, id)| {
+        let failure =
+            compile(lift(&[Unit { index, module, kernels: vec![id] }], options).llvm, options).err()?;
+        let kernel = module.function(id).name.clone();
+        Some(redden_translate::Refusal { kernel, error: module.error_in(id, failure.to_string()) })
+    });
+    rejected.collect()
 }
 
 #[derive(Clone, Copy)]
@@ -135,6 +155,36 @@ impl Definition<'_> {
 }
 
 impl Translation {
+    /// Records `refusals`, takes those kernels out of `units`, and lists the rest.
+    fn refuse(&mut self, refusals: Vec<redden_translate::Refusal>, units: &mut [Unit]) {
+        let names: HashSet<_> = refusals.iter().map(|refusal| &refusal.kernel).collect();
+        self.kernels.clear();
+        for Unit { module, kernels, .. } in units {
+            kernels.retain(|&id| !names.contains(&module.function(id).name));
+            self.kernels.extend(kernels.iter().map(|&id| module.function(id).name.clone()));
+        }
+        let public = |refusal: redden_translate::Refusal| Refusal {
+            kernel: refusal.kernel,
+            error: Error(refusal.error),
+        };
+        self.refused.extend(refusals.into_iter().map(public));
+    }
+
+    fn leave_out_namesakes(&mut self, units: &mut [Unit]) {
+        let mut first_with_name = HashMap::new();
+        for &mut Unit { index, module, ref mut kernels } in units {
+            kernels.retain(|&id| {
+                let here = Definition { index, module, id };
+                let first = *first_with_name.entry(&module.function(id).name).or_insert(here);
+                let is_first = (first.index, first.id) == (index, id);
+                if !is_first {
+                    self.leave_out_namesake(first, here);
+                }
+                is_first
+            });
+        }
+    }
+
     /// One output has room for one kernel of each name. Translation units often repeat a template, which is
     /// harmless, but they may also each have a static kernel of their own.
     fn leave_out_namesake(&mut self, first: Definition, later: Definition) {
