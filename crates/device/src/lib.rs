@@ -31,7 +31,7 @@ pub use progress::while_doing;
 pub use ptx::find_ptxas;
 pub use settings::{DeviceKind, Settings};
 pub use tally::{Counts, LaunchRecord};
-pub use translator::Translator;
+pub use translator::{Code, Translator};
 
 use software::{Emulator, Interpreter, SoftwareDevice};
 

@@ -1,10 +1,11 @@
 //! A module's data, placed, initialised and relocated in device memory.
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use redden_sass::{Segment, SegmentKind};
 
-use crate::{Device, Error, Image, Pattern, Placement, Queue, Rectangle, Result, Rows};
+use crate::{Code, Device, Error, Image, Pattern, Placement, Queue, Rectangle, Result, Rows};
 
 /// What [`Device::allocate`] promises.
 const ALLOCATION_ALIGNMENT: u64 = 256;
@@ -17,6 +18,8 @@ pub struct LoadedModule {
     allocations: Vec<(u64, Placement)>,
     segments: Vec<u64>,
     services: u64,
+    /// Translations, each with what the device made of it.
+    code: Mutex<Vec<(Code, Arc<dyn Any + Send + Sync>)>>,
 }
 
 pub struct Variable<'a> {
@@ -36,6 +39,7 @@ impl LoadedModule {
             allocations: Vec::new(),
             segments: Vec::new(),
             services,
+            code: Mutex::default(),
         };
         for (index, segment) in module.segments.iter().enumerate() {
             let is_managed =
@@ -105,6 +109,22 @@ impl LoadedModule {
             size: symbol.size as usize,
             is_managed: symbol.managed,
         })
+    }
+
+    /// Loads a translation once, however many of its kernels are used. It stays until the module goes.
+    pub(crate) fn load_once<T: Any + Send + Sync>(
+        &self,
+        code: &Code,
+        load: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let mut all = self.code.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = all.iter().find(|(bytes, _)| Arc::ptr_eq(bytes, code));
+        if let Some(Ok(loaded)) = earlier.map(|(_, loaded)| Arc::clone(loaded).downcast()) {
+            return Ok(loaded);
+        }
+        let loaded = Arc::new(load()?);
+        all.push((Arc::clone(code), Arc::clone(&loaded) as _));
+        Ok(loaded)
     }
 
     /// The globals through which a translation finds this module's data, and what each must hold.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use redden_device::{Pattern, Placement, Rectangle, Rows};
 
 use crate::allocation::{self, Allocation};
+use crate::context::Context;
 use crate::ffi::{Extent, PitchedPointer, Position};
 use crate::handles::Handle;
 use crate::status::{Result, Status};
@@ -55,6 +56,8 @@ impl Volume {
 
     /// The allocation that holds the whole extent, or `None` for ordinary host memory.
     fn backing(self, extent: Extent, must_be_known: bool) -> Result<Option<Arc<Allocation>>> {
+        // A missing device or an earlier fault is the likelier cause of a bad address, and CUDA names it first.
+        Context::current()?;
         let end = Position { x: extent.width, y: extent.height - 1, z: extent.depth - 1 };
         let length = self.offset(end).filter(|_| self.address != 0).ok_or(Status::INVALID_VALUE)?;
         match allocation::containing(self.address) {

@@ -3,8 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::{SQUARES, desk_with_squares, emulate, emulate_with};
-use crate::support::{Ran, assert_holds};
+use super::{SQUARES, desk, desk_with_squares, emulate, emulate_with};
+use crate::support::{Ran, assert_holds, llvm};
 
 const NO_COMPILER: &[(&str, &str)] = &[("REDDEN_CLANG", "/absent"), ("REDDEN_NVDISASM", "/absent")];
 
@@ -20,6 +20,24 @@ fn a_filled_cache_needs_no_compiler_and_serves_one_target() {
     assert_holds(&desk.redden(&["cache", "show"]).stdout(), &["2 entries"]);
     desk.redden(&["cache", "clear"]).exits(0);
     emulate_with(&desk, NO_COMPILER, &["./squares"]).exits(1);
+}
+
+#[test]
+fn small_kernels_share_a_compilation_that_a_refused_neighbour_does_not_spoil() {
+    let desk = desk();
+    desk.build("many.cu", "many", &["-gencode=arch=compute_90,code=sm_90"]);
+    let clang = which::which(llvm("clang")).unwrap();
+    desk.write(
+        "counting",
+        format!("#!/bin/sh\necho >> {}\nexec {} \"$@\"\n", desk.path("starts").display(), clang.display()),
+    );
+    desk.tool("chmod", &["+x", "counting"]);
+    let counted = ("REDDEN_CLANG", "./counting");
+    for environment in [&[counted, ("REDDEN_CACHE_MIB", "0")][..], &[counted], NO_COMPILER] {
+        let ran = emulate_with(&desk, environment, &["./many"]).exits(0);
+        assert_eq!((&*ran.stdout(), &*ran.stderr()), ("820\n", ""));
+    }
+    assert_eq!(desk.text("starts").lines().count(), 2 * 4);
 }
 
 #[test]

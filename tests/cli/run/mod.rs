@@ -26,6 +26,7 @@ fn desk() -> Desk {
     desk.write("opener.c", include_str!("fixtures/opener.c"));
     desk.write("interfaces.cu", include_str!("fixtures/interfaces.cu"));
     desk.write("trouble.cu", include_str!("fixtures/trouble.cu"));
+    desk.write("many.cu", include_str!("fixtures/many.cu"));
     desk.write("two_gpus.cu", include_str!("fixtures/two_gpus.cu"));
     desk
 }

@@ -4,23 +4,29 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use super::Gpu;
-use super::driver::{NOT_FOUND, Raw, call};
+use super::driver::{Function, NOT_FOUND, Raw, call};
 use crate::{Counts, Device, Error, Kernel, KernelInfo, Launch, LaunchRecord, LoadedModule, Queue, Result};
 
 /// Stack for a kernel that recurses, if the program asks for less: a translation's frames are larger than
 /// NVIDIA's.
 const RECURSION_STACK: u32 = 16 << 10;
 
+/// A translation in the driver's hands.
+struct GpuCode {
+    gpu: Arc<Gpu>,
+    handle: Raw,
+    /// HIP keeps pointing into the bytes that it loaded.
+    _bytes: Vec<u8>,
+}
+
 pub struct GpuKernel {
     gpu: Arc<Gpu>,
     name: String,
     info: Arc<KernelInfo>,
     recurses: bool,
-    code: Raw,
     function: Raw,
-    /// HIP keeps pointing into the bytes that it loaded.
-    _bytes: Vec<u8>,
-    _data: Arc<LoadedModule>,
+    /// Owns the code as well as the data.
+    _module: Arc<LoadedModule>,
 }
 
 fn c_name(name: &str) -> Result<CString> {
@@ -30,42 +36,43 @@ fn c_name(name: &str) -> Result<CString> {
 impl GpuKernel {
     pub(super) fn load(gpu: &Arc<Gpu>, module: &Arc<LoadedModule>, name: &str) -> Result<Self> {
         let info = Arc::clone(module.image().require_kernel(name)?);
-        let mut bytes = gpu.translator.translate(module.image(), name)?;
-        // PTX is read as a C string.
-        bytes.push(0);
-        let (driver, mut code) = (gpu.enter()?, 0);
-        // SAFETY: the bytes are a whole code object or PTX text, and outlive the module.
-        unsafe { call!(driver, driver.load_module, &mut code, bytes.as_ptr()) }
+        let bytes = gpu.translator.translate(module.image(), name)?;
+        let code = module
+            .load_once(&bytes, || GpuCode::load(gpu, module, &bytes))
             .map_err(|error| Error::Refused(format!("the translation of {name} does not load: {error}")))?;
-        let mut kernel = Self {
-            gpu: Arc::clone(gpu),
-            name: name.to_owned(),
-            recurses: module.image().module().function(info.id).stack_bytes.is_none(),
-            info,
-            code,
-            function: 0,
-            _bytes: bytes,
-            _data: Arc::clone(module),
-        };
-        // SAFETY: the module was just loaded, and the name is a C string.
-        unsafe { call!(driver, driver.find_function, &mut kernel.function, code, c_name(name)?.as_ptr())? };
-        gpu.vendor.widen_shared_memory(driver, kernel.function)?;
-        module.imports().iter().try_for_each(|(global, value)| kernel.set_if_present(global, value))?;
-        Ok(kernel)
+        let (driver, mut function) = (gpu.enter()?, 0);
+        // SAFETY: the code is loaded, and the name is a C string.
+        unsafe { call!(driver, driver.find_function, &mut function, code.handle, c_name(name)?.as_ptr())? };
+        gpu.vendor.widen_shared_memory(driver, function)?;
+        let recurses = module.image().module().function(info.id).stack_bytes.is_none();
+        let (gpu, name) = (Arc::clone(gpu), name.to_owned());
+        Ok(Self { gpu, name, info, recurses, function, _module: Arc::clone(module) })
+    }
+}
+
+impl GpuCode {
+    fn load(gpu: &Arc<Gpu>, module: &LoadedModule, bytes: &[u8]) -> Result<Self> {
+        // PTX is read as a C string.
+        let (driver, bytes, mut handle) = (gpu.enter()?, [bytes, &[0]].concat(), 0);
+        // SAFETY: the bytes are a whole code object or PTX text, and outlive the handle.
+        unsafe { call!(driver, driver.load_module, &mut handle, bytes.as_ptr())? };
+        let code = Self { gpu: Arc::clone(gpu), handle, _bytes: bytes };
+        module.imports().iter().try_for_each(|(global, value)| code.set_if_present(global, value))?;
+        Ok(code)
     }
 
     fn set_if_present(&self, global: &str, value: &[u8]) -> Result<()> {
         let (driver, mut address, mut size) = (self.gpu.enter()?, 0, 0);
         // SAFETY: the module is loaded, the name is a C string, and the other pointers are to locals.
         let code = unsafe {
-            (driver.find_global.call)(&mut address, &mut size, self.code, c_name(global)?.as_ptr())
+            (driver.find_global.call)(&mut address, &mut size, self.handle, c_name(global)?.as_ptr())
         };
         if code == NOT_FOUND {
             return Ok(());
         }
         driver.check(driver.find_global.name, code)?;
         if size < value.len() {
-            return Err(Error::Refused(format!("{global} in the translation of {} is too small", self.name)));
+            return Err(Error::Refused(format!("{global} is too small")));
         }
         // SAFETY: the global has room.
         unsafe { (&self.gpu as &dyn Device).write(address, value) }
@@ -84,42 +91,17 @@ impl Kernel for GpuKernel {
         let pointers = pointers.as_ptr();
         // SAFETY: a translation has one argument for each CUDA parameter, of the same size; the call copies
         // them.
-        let outcome = unsafe {
+        let (name, code) = unsafe {
             if launch.cooperative {
-                call!(
-                    driver,
-                    driver.launch_cooperative,
-                    function,
-                    gx,
-                    gy,
-                    gz,
-                    bx,
-                    by,
-                    bz,
-                    shared,
-                    stream,
-                    pointers
-                )
+                let Function { name, call } = driver.launch_cooperative;
+                (name, call(function, gx, gy, gz, bx, by, bz, shared, stream, pointers))
             } else {
-                call!(
-                    driver,
-                    driver.launch,
-                    function,
-                    gx,
-                    gy,
-                    gz,
-                    bx,
-                    by,
-                    bz,
-                    shared,
-                    stream,
-                    pointers,
-                    std::ptr::null()
-                )
+                let Function { name, call } = driver.launch;
+                (name, call(function, gx, gy, gz, bx, by, bz, shared, stream, pointers, std::ptr::null()))
             }
         };
         // The launch was valid CUDA, so a refusal means that this GPU cannot do what NVIDIA's would.
-        outcome.map_err(|error| match error {
+        driver.check(name, code).map_err(|error| match error {
             Error::Fault { .. } => error,
             _ => Error::Refused(format!(
                 "cannot launch {} on {:?} blocks of {:?} threads with {shared} bytes of dynamic \
@@ -140,11 +122,11 @@ impl Kernel for GpuKernel {
     }
 }
 
-impl Drop for GpuKernel {
+impl Drop for GpuCode {
     fn drop(&mut self) {
         if self.gpu.wait_for_all().is_ok() {
             // SAFETY: the module is loaded, and nothing is running.
-            unsafe { (self.gpu.driver.unload_module.call)(self.code) };
+            unsafe { (self.gpu.driver.unload_module.call)(self.handle) };
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Once};
 
-use redden_emulator::{CodeObject, Fault, FaultKind as Kind, Module, Options, Stats};
+use redden_emulator::{CodeObject, Fault, FaultKind as Kind, Module, Options};
 use redden_memory::Memory;
 use redden_translate::Target;
 
@@ -38,7 +38,7 @@ impl Emulator {
     }
 
     /// Translates a kernel, loads it into `memory`, and points it at the module's data.
-    pub fn translate(
+    fn translate(
         &self,
         memory: &Arc<Memory>,
         module: &Arc<LoadedModule>,
@@ -47,17 +47,20 @@ impl Emulator {
         let refuse = |cause: &dyn std::fmt::Display| {
             Error::Refused(format!("the emulator cannot load {kernel}: {cause}"))
         };
-        let code = self.translator.translate(module.image(), kernel)?;
-        let code = CodeObject::parse(&code)
-            .and_then(|code| Module::load(&code, memory))
-            .map_err(|error| refuse(&error))?;
-        for (name, bytes) in module.imports() {
-            if let Some(global) = code.global(name) {
-                memory.write(global.start, &bytes).map_err(|error| refuse(&error))?;
+        let bytes = self.translator.translate(module.image(), kernel)?;
+        let code = module.load_once(&bytes, || {
+            let loaded = CodeObject::parse(&bytes).and_then(|code| Module::load(&code, memory));
+            let code =
+                LoadedCode { module: loaded.map_err(|error| refuse(&error))?, memory: Arc::clone(memory) };
+            for (name, value) in module.imports() {
+                if let Some(global) = code.module.global(name) {
+                    memory.write(global.start, &value).map_err(|error| refuse(&error))?;
+                }
             }
-        }
-        let (kernel, memory, options) = (kernel.to_owned(), Arc::clone(memory), self.options.clone());
-        Ok(Translation { code, kernel, options, memory, warned: Once::new(), _data: Arc::clone(module) })
+            Ok(code)
+        })?;
+        let (kernel, options) = (kernel.to_owned(), self.options.clone());
+        Ok(Translation { code, kernel, options, warned: Once::new(), _data: Arc::clone(module) })
     }
 }
 
@@ -80,38 +83,33 @@ impl Engine for Emulator {
     }
 }
 
-/// A translated kernel, loaded. It runs in the memory that it was loaded into, or in a copy of that.
-pub struct Translation {
-    code: Module,
+struct LoadedCode {
+    module: Module,
+    memory: Arc<Memory>,
+}
+
+impl Drop for LoadedCode {
+    fn drop(&mut self) {
+        let _ = self.memory.free(self.module.image().start);
+    }
+}
+
+struct Translation {
+    code: Arc<LoadedCode>,
     kernel: String,
     options: Options,
-    memory: Arc<Memory>,
     warned: Once,
     _data: Arc<LoadedModule>,
 }
 
-impl Translation {
-    pub fn code(&self) -> &Module {
-        &self.code
-    }
-
-    pub fn launch(
-        &self,
-        memory: &Memory,
-        launch: &Launch,
-        options: &Options,
-    ) -> std::result::Result<Stats, Fault> {
+impl Runnable for Translation {
+    fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
         let &Launch { grid, block, dynamic_shared, ref arguments, cooperative, stack_bytes } = launch;
         let launch =
             redden_emulator::Launch { grid, block, dynamic_lds: dynamic_shared, arguments, cooperative };
-        let options = Options { dynamic_stack: options.dynamic_stack.max(stack_bytes), ..options.clone() };
-        self.code.launch(memory, &self.kernel, &launch, &options)
-    }
-}
-
-impl Runnable for Translation {
-    fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
-        let stats = self.launch(memory, launch, &self.options)?;
+        let options =
+            Options { dynamic_stack: self.options.dynamic_stack.max(stack_bytes), ..self.options.clone() };
+        let stats = self.code.module.launch(memory, &self.kernel, &launch, &options)?;
         if let Some(read) = &stats.stray_read {
             self.warned
                 .call_once(|| eprintln!("redden: warning: {read}; it read zeros (--strict stops here)"));
@@ -121,12 +119,6 @@ impl Runnable for Translation {
             memory_instructions: Some(stats.memory_instructions),
             warp_instructions: None,
         })
-    }
-}
-
-impl Drop for Translation {
-    fn drop(&mut self) {
-        let _ = self.memory.free(self.code.image().start);
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-pub use emulator::{Emulator, Translation};
+pub use emulator::Emulator;
 pub use interpreter::{Interpreter, interpreter_launch};
 use redden_memory::{Memory, MemoryError};
 use worker::Worker;
