@@ -1,11 +1,14 @@
 //! Flushing of denormals. NVIDIA chooses it for each instruction, and AMD for a whole kernel.
 
-use crate::ir::{FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Type, Value, ValueId, rewrite};
+use crate::ir::{
+    Approximation, FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Rounding, Type, Value, ValueId,
+    rewrite, single,
+};
 use rustc_hash::FxHashSet;
 
 const SMALLEST_NORMAL: u64 = 0x0080_0000;
 
-/// Sets the kernel's mode if no instruction minds, which is free. Otherwise each flush takes three instructions.
+/// Sets the kernel's mode if no instruction minds. Otherwise each flush takes three instructions.
 pub(super) fn lower(function: &mut Function) {
     let flushes =
         |inst: &Inst| matches!(inst.op, Op::Float(_, mode) | Op::FloatCompare(_, mode) if mode.flush);
@@ -13,41 +16,55 @@ pub(super) fn lower(function: &mut Function) {
         return;
     }
     let flushes_singles = |inst: &Inst| flushes(inst) && function[inst.args[0]].ty == Type::I32;
-    let by_mode = function.insts().any(flushes_singles)
+    let has_mode = function.insts().any(flushes_singles)
         && function.insts().all(|inst| flushes(inst) || !sees_denormals(function, inst));
-    function.traits.flushes_denormals = by_mode;
+    function.traits.flushes_denormals = has_mode;
+
     let mut flushed = FxHashSet::default();
     rewrite(function, |inst| {
-        let args = || {
-            inst.args.iter().map(|&arg| if is_never_denormal(arg, &flushed) { arg } else { arg.flushed() })
-        };
-        match inst.op {
-            _ if by_mode && inst.args.first().is_some_and(|arg| arg.ty() == Type::I32) => None,
-            Op::Float(op, mode) if mode.flush => {
-                let result =
-                    with_flushed_result(op, FloatMode { flush: false, ..mode }, &args().collect::<Vec<_>>());
-                flushed.insert(result.id);
-                Some(result)
-            }
-            Op::FloatCompare(outcomes, mode) if mode.flush => {
-                let plain = Op::FloatCompare(outcomes, FloatMode { flush: false, ..mode });
-                let indifferent = inst.args.iter().any(|arg| arg.constant().is_some_and(is_above_denormals));
-                let args = if indifferent { inst.args.to_vec() } else { args().collect() };
-                Some(inst.builder.emit(plain, inst.ty, &args))
-            }
-            _ => None,
+        let (Op::Float(_, mode) | Op::FloatCompare(_, mode)) = inst.op else { return None };
+        if !mode.flush {
+            return None;
         }
+        let mode = FloatMode { flush: has_mode && mode.format == Format::F32, ..mode };
+        let indifferent = matches!(inst.op, Op::FloatCompare(..))
+            && inst.args.iter().any(|arg| arg.constant().is_some_and(is_above_denormals));
+        let operand = |&arg| {
+            if mode.flush || indifferent || is_never_denormal(arg, &flushed) { arg } else { arg.flushed() }
+        };
+        let args: Vec<_> = inst.args.iter().map(operand).collect();
+        let result = match inst.op {
+            Op::Float(op, _) => with_flushed_result(op, mode, &args),
+            Op::FloatCompare(outcomes, _) => {
+                inst.builder.emit(Op::FloatCompare(outcomes, mode), inst.ty, &args)
+            }
+            _ => return None,
+        };
+        flushed.insert(result.id);
+        Some(result)
     });
 }
 
 /// NVIDIA rounds as if the exponent had no bound, and flushes what is then too small. So a product that IEEE
 /// would round up to the smallest normal number may go to zero, which shows when it is computed twice as large.
+/// AMD does not say which its mode does.
 fn with_flushed_result<'b>(op: FloatOp, mode: FloatMode, args: &[Value<'b>]) -> Value<'b> {
     let result = Value::float(op, mode, args);
+    let is_at_least = |arg: &Value<'b>, least: f32| {
+        mode.format == Format::F32
+            && arg.constant().is_some_and(|bits| bits & !mode.format.sign() >= single(least))
+    };
     match op {
+        // A large factor shrinks nothing, and a product cancels a large term exactly or not nearly enough.
+        FloatOp::Mul if args.iter().any(|factor| is_at_least(factor, 1.0)) => result,
+        FloatOp::Fma if is_at_least(&args[2], 1e-18) => result,
         FloatOp::Mul | FloatOp::Fma => {
             let double = |(index, &arg): (usize, &Value<'b>)| {
-                if index == 1 { arg } else { arg.float_with(FloatOp::Add, arg) }
+                if index == 1 {
+                    arg
+                } else {
+                    Value::float(FloatOp::Add, FloatMode { rounding: Rounding::Nearest, ..mode }, &[arg, arg])
+                }
             };
             let doubled = Value::float(op, mode, &args.iter().enumerate().map(double).collect::<Vec<_>>());
             let limit = 2 << mode.format.infinity().trailing_zeros();
@@ -56,8 +73,8 @@ fn with_flushed_result<'b>(op: FloatOp, mode: FloatMode, args: &[Value<'b>]) -> 
                 .float_compare(Outcomes::LESS, limit)
                 .select(result & mode.format.sign(), result)
         }
-        FloatOp::Add | FloatOp::Div => result.flushed(),
-        FloatOp::Sqrt | FloatOp::Min | FloatOp::Max | FloatOp::Round => result,
+        FloatOp::Add | FloatOp::Div if !mode.flush => result.flushed(),
+        FloatOp::Add | FloatOp::Div | FloatOp::Sqrt | FloatOp::Min | FloatOp::Max | FloatOp::Round => result,
     }
 }
 
@@ -70,8 +87,7 @@ fn is_above_denormals(bits: u64) -> bool {
 fn sees_denormals(function: &Function, inst: &Inst) -> bool {
     match inst.op {
         Op::Float(FloatOp::Round, mode) => {
-            mode.format == Format::F32
-                && matches!(mode.rounding, crate::ir::Rounding::Down | crate::ir::Rounding::Up)
+            mode.format == Format::F32 && matches!(mode.rounding, Rounding::Down | Rounding::Up)
         }
         Op::Float(_, mode) => mode.format == Format::F32,
         Op::FloatCompare(_, mode) => {
@@ -90,7 +106,7 @@ fn is_never_denormal(value: Value<'_>, flushed: &FxHashSet<ValueId>) -> bool {
     match value.op() {
         _ if flushed.contains(&value.id) => true,
         Op::IntToFloat { .. } | Op::Float(FloatOp::Round, _) => true,
-        Op::Approximate(function) => function != crate::ir::Approximation::Sin,
+        Op::Approximate(function) => function != Approximation::Sin,
         Op::FloatResize => value.arg(0).ty() == Type::I16,
         Op::Negate(Format::F32) | Op::Magnitude(Format::F32) => is_never_denormal(value.arg(0), flushed),
         _ => false,
@@ -104,7 +120,7 @@ mod tests {
     fn uses_the_mode(second_flushes: bool) -> bool {
         let mut function = parse(&format!(
             "b0:
-              %x = I32 Float(Mul,(format:F32,rounding:Nearest,flush:true)) Parameter(0):I32 Parameter(4):I32
+              %x = I32 Float(Add,(format:F32,rounding:Nearest,flush:true)) Parameter(0):I32 Parameter(4):I32
               %y = I32 Float(Add,(format:F32,rounding:Nearest,flush:{second_flushes})) %x Parameter(8):I32
               exit"
         ));
