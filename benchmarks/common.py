@@ -17,7 +17,7 @@ def output(*command: str | Path) -> str:
 
 def llvm_tool(name: str) -> str:
     """The tool from the LLVM that redden compiles with, so that both sides have one back end."""
-    candidates = [os.environ.get("REDDEN_CLANG"), *(f"clang-{n}" for n in range(22, 18, -1)), "clang"]
+    candidates = [os.environ.get("REDDEN_CLANG"), *(f"clang-{n}" for n in range(19, 23)), "clang"]
     for clang in filter(None, map(shutil.which, filter(None, candidates))):
         return str(Path(clang).resolve().with_name(name))
     raise FileNotFoundError("clang is not installed; run tools/setup")

@@ -88,7 +88,10 @@ impl Input {
                 return Ok(translation);
             }
             let failure = match compile(lifted.llvm, options) {
-                Ok(output) => return Ok(Translation { output: Some(output), ..translation }),
+                Ok((output, warning)) => {
+                    translation.warnings.extend(warning.map(String::from));
+                    return Ok(Translation { output: Some(output), ..translation });
+                }
                 Err(failure) => failure,
             };
             let refusals = match failure {
@@ -113,13 +116,15 @@ fn lift(units: &[Unit], options: &Options) -> Lifted {
     )
 }
 
-fn compile(llvm: String, options: &Options) -> Result<Vec<u8>, ToolchainError> {
+/// The output, and any warning about the compiler that made it.
+fn compile(llvm: String, options: &Options) -> Result<(Vec<u8>, Option<&'static str>), ToolchainError> {
     let emit = match options.emit {
         Emit::CodeObject => redden_translate::Emit::CodeObject,
         Emit::Assembly => redden_translate::Emit::Assembly,
-        Emit::Llvm => return Ok(llvm.into_bytes()),
+        Emit::Llvm => return Ok((llvm.into_bytes(), None)),
     };
-    Toolchain::find()?.compile(&llvm, options.target.0, emit)
+    let (toolchain, Target(target)) = (Toolchain::find()?, options.target);
+    Ok((toolchain.compile(&llvm, target, emit)?, toolchain.warning(target)))
 }
 
 /// LLVM fails on a whole file at once, so the kernels at fault are found by compiling each alone.

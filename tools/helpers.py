@@ -25,7 +25,9 @@ CLANG += ["-Wno-missing-field-initializers", "-Wno-sign-compare", "-fno-strict-a
 CLANG += ["-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize", "-fno-builtin", "-ffp-contract=off"]
 
 # Hints that the compiler of the whole module derives again, and that not every LLVM 19 spells alike.
-HINTS = re.compile(r"\b(dso_local|local_unnamed_addr|noundef|tail|range\([^)]*\)) |(?<=trunc)( nuw| nsw)+| #\d+|, !\S+ !\d+")
+HINTS = re.compile(
+    r"\b(dso_local|local_unnamed_addr|noundef|tail|range\([^)]*\)) |(?<=trunc)( nuw| nsw)+| #\d+|, !\S+ !\d+"
+)
 NOT_PORTABLE = re.compile(r"alloca|%struct|llvm\.nvvm|[!#]\d|@(?!llvm\.|redden_)")
 
 

@@ -77,10 +77,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Report::default(), args.device.settings()?, Cache::from_environment()?);
     report.line("ok", "redden", system())?;
     report.require("compiler", compiler())?;
+    if let Some(warning) = Toolchain::find().ok().and_then(|tools| tools.warning(Default::default())) {
+        report.line("warn", "compiler", warning)?;
+    }
     report.tool(
         "nvdisasm",
         redden_sass::find_nvdisasm(),
-        "`pip install nvidia-cuda-nvdisasm` provides it",
+        "only machine code that the built-in decoder does not know needs it",
     )?;
     report.tool("ptxas", redden_device::find_ptxas(), "only programs that hold nothing but PTX need it")?;
     report.require("runtime", crate::run::unpack().map(|folder| folder.display().to_string()))?;

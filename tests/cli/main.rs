@@ -7,5 +7,6 @@ mod inputs;
 mod inspect;
 mod outputs;
 mod run;
+mod services;
 mod support;
 mod verify;

@@ -4,8 +4,9 @@
 //! further one brings others of that module along, and their cache entries refer to one shared code object.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use redden_sass::{FunctionId, INSTRUCTION_BYTES};
 use redden_translate::{Data, Emit, Options, Target, Toolchain, ToolchainError};
@@ -74,6 +75,7 @@ impl Translator {
 
     pub fn translate(&self, image: &Image, kernel: &str) -> Result<Code> {
         let id = image.kernel_id(kernel)?;
+        self.warn_of_compiler();
         if let Some(folder) = &self.dump {
             self.dump(folder, image, kernel)?;
         }
@@ -86,6 +88,7 @@ impl Translator {
 
     /// Makes sure that the cache holds a kernel.
     pub fn fill_cache(&self, image: &Image, kernel: &str) -> Result<()> {
+        self.warn_of_compiler();
         if self.cached(image, kernel).is_some() {
             return Ok(());
         }
@@ -96,6 +99,16 @@ impl Translator {
         // `make` keeps quiet about the cache, so this finds out what is wrong with it.
         let stored = self.cache.put(&self.key(image, kernel.as_bytes()), &code);
         stored.map_err(|error| Error::Unavailable(format!("cannot write to the cache: {error}")))
+    }
+
+    fn warn_of_compiler(&self) {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(|| {
+            if let Some(warning) = self.toolchain.as_ref().ok().and_then(|tools| tools.warning(self.target()))
+            {
+                let _ = writeln!(std::io::stderr(), "redden: warning: {warning}");
+            }
+        });
     }
 
     fn cached(&self, image: &Image, kernel: &str) -> Option<Code> {

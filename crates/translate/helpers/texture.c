@@ -38,11 +38,11 @@ INLINE u32 load(const Level* level, i32 x, i32 y, i32 slice) {
   return pick((x | y | slice) < 0, level->border, texel);
 }
 
-// NaNs and denormals count as zero. Anything beyond the bound is a whole, even number far outside any texture.
-INLINE float to_number(u32 bits) {
-  float number = __builtin_bit_cast(float, pick((bits << 1) - 0x01000000 <= 0xfe000000, bits, 0));
-  return CLAMP(number, -0x1p26f, 0x1p26f);
-}
+// NaNs and denormals count as zero.
+INLINE u32 tidy(u32 bits) { return pick((bits << 1) - 0x01000000 <= 0xfe000000, bits, 0); }
+
+// Anything beyond the bound is a whole, even number far outside any texture.
+INLINE float to_number(u32 bits) { return CLAMP(__builtin_bit_cast(float, tidy(bits)), -0x1p26f, 0x1p26f); }
 
 INLINE float power_of_two(i32 exponent) { return __builtin_bit_cast(float, (exponent + 127) << 23); }
 
@@ -76,7 +76,8 @@ INLINE Span span(u32 coordinate, u32 size, u32 mode, i32 precision, bool centred
   }
   i32 steps = pick(linear, ((place + 1) >> 1) - 128, place >> 9 << 8);
   bool is_clamped = (mode == MODE_CLAMP) & ((u32)steps >= (size - 1) * 256);
-  return (Span){resolve(steps >> 8, size, mode), resolve((steps >> 8) + 1, size, mode), pick(is_clamped, 0, steps & 255)};
+  i32 first = steps >> 8;
+  return (Span){resolve(first, size, mode), resolve(first + 1, size, mode), pick(is_clamped, 0, steps & 255)};
 }
 
 // Where a read falls, before it is fitted to a level.
@@ -87,9 +88,10 @@ typedef struct {
 // The code before the instruction has scaled the direction so that its longest component is 1.
 INLINE Place on_cube(u32 x, u32 y, u32 z, u32 cube) {
   const u32 sign = 0x80000000;
-  u32 along_x = x << 1 > 0xff000000 ? 0 : x << 1, along_y = y << 1 > 0xff000000 ? 0 : y << 1;
-  u32 along_z = z << 1 > 0xff000000 ? 0 : z << 1;
-  if (along_z >= MAX(along_x, along_y)) return (Place){SHAPE_CUBE, x ^ (z & sign), y ^ sign, 0, 6 * cube + 4 + (z >> 31)};
+  x = tidy(x), y = tidy(y), z = tidy(z);
+  u32 along_x = x << 1, along_y = y << 1, along_z = z << 1;
+  if (along_z >= MAX(along_x, along_y))
+    return (Place){SHAPE_CUBE, x ^ (z & sign), y ^ sign, 0, 6 * cube + 4 + (z >> 31)};
   if (along_y >= along_x) return (Place){SHAPE_CUBE, x, z ^ (y & sign), 0, 6 * cube + 2 + (y >> 31)};
   return (Place){SHAPE_CUBE, z ^ (~x & sign), y ^ sign, 0, 6 * cube + (x >> 31)};
 }
@@ -110,8 +112,10 @@ INLINE Footprint footprint(u64 image, const Level* level, Place place, bool line
   if (!(FIELD(image, FLAGS) & FLAG_NORMALISED)) precision = 0;
   bool centred = place.shape == SHAPE_CUBE;
   Footprint at = {span(place.x, level->width, FIELD(image, MODES), precision, centred, linear), {}, {place.layer}};
-  if (place.shape != SHAPE_LINE) at.y = span(place.y, level->height, FIELD(image + 4, MODES), precision, centred, linear);
-  if (place.shape == SHAPE_VOLUME) at.z = span(place.z, level->depth, FIELD(image + 8, MODES), precision, false, linear);
+  if (place.shape != SHAPE_LINE)
+    at.y = span(place.y, level->height, FIELD(image + 4, MODES), precision, centred, linear);
+  if (place.shape == SHAPE_VOLUME)
+    at.z = span(place.z, level->depth, FIELD(image + 8, MODES), precision, false, linear);
   return at;
 }
 

@@ -86,7 +86,8 @@ INLINE void add_quad(Blend* blend, Format format, Quad texels, Quad weights) {
   if (format.kind == KIND_FLOAT) return add_floats(blend, format, texels, weights);
   i32 sum = 0;
 #pragma unroll
-  for (int i = 0; i < 4; i++) sum += pick(format.kind == KIND_SNORM, sign_extend(format, texels[i]), texels[i]) * weights[i];
+  for (int i = 0; i < 4; i++)
+    sum += pick(format.kind == KIND_SNORM, sign_extend(format, texels[i]), texels[i]) * weights[i];
   blend->sum += sum;
 }
 

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use super::{SQUARES, desk, desk_with_squares, emulate, emulate_with};
-use crate::support::{Ran, assert_holds, llvm};
+use crate::support::{Ran, assert_holds};
 
 const NO_COMPILER: &[(&str, &str)] = &[("REDDEN_CLANG", "/absent"), ("REDDEN_NVDISASM", "/absent")];
 
@@ -26,10 +26,14 @@ fn a_filled_cache_needs_no_compiler_and_serves_one_target() {
 fn small_kernels_share_a_compilation_that_a_refused_neighbour_does_not_spoil() {
     let desk = desk();
     desk.build("many.cu", "many", &["-gencode=arch=compute_90,code=sm_90"]);
-    let clang = which::which(llvm("clang")).unwrap();
+    let clang = redden_translate::Toolchain::find().unwrap().clang().unwrap().to_owned();
     desk.write(
         "counting",
-        format!("#!/bin/sh\necho >> {}\nexec {} \"$@\"\n", desk.path("starts").display(), clang.display()),
+        format!(
+            "#!/bin/sh\necho \"$1\" >> {}\nexec {} \"$@\"\n",
+            desk.path("starts").display(),
+            clang.display()
+        ),
     );
     desk.tool("chmod", &["+x", "counting"]);
     let counted = ("REDDEN_CLANG", "./counting");
@@ -37,7 +41,7 @@ fn small_kernels_share_a_compilation_that_a_refused_neighbour_does_not_spoil() {
         let ran = emulate_with(&desk, environment, &["./many"]).exits(0);
         assert_eq!((&*ran.stdout(), &*ran.stderr()), ("820\n", ""));
     }
-    assert_eq!(desk.text("starts").lines().count(), 2 * 4);
+    assert_eq!(desk.text("starts").matches("redden.ll").count(), 2 * 4);
 }
 
 #[test]
