@@ -6,23 +6,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 
 use anyhow::{Context, Result, ensure};
 use redden_device::Settings;
-use redden_sass::{FunctionId, Module};
 use redden_translate::{Target, Toolchain};
-use redden_verify::{
-    Candidate, Comparing, Error, Examination, KernelReport, Pins, Verdict, with_made_up_banks,
-};
+use redden_verify::{Batch, Candidate, Comparing, KernelReport, Pins, Subject, Verdict};
 use serde_json::json;
 
 use super::output::{self, print, print_json, printable};
 use super::source::{Source, is_dash};
 
 const MOST_FILE_BYTES: u64 = 64 << 20;
-const STACK_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(
@@ -111,12 +105,6 @@ fn watch(args: &Args, tell: Tell) -> Result<Option<String>> {
     Ok((!status.success()).then(|| format!("the program ended with {status}")))
 }
 
-/// What is held against the original.
-enum Subject {
-    Own(Toolchain, Target),
-    Given(Candidate),
-}
-
 fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
     let input = source.read()?;
     let kernels = input.selected_kernels(&source.selection())?;
@@ -126,63 +114,11 @@ fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
         Some(path) => Subject::Given(Candidate::read(&path.display().to_string(), &read(path)?)?),
         None => Subject::Own(Toolchain::find()?, args.target.unwrap_or_default()),
     };
-    // Someone else's code has the true constants built in, so only redden's own can be given made-up ones.
-    let mut completed = Vec::new();
-    for unit in kernels.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).filter(|_| args.candidate.is_none()) {
-        completed.extend(with_made_up_banks(unit[0].0, args.seed)?.map(|copy| (unit[0].0, copy)));
-    }
-    if !completed.is_empty() {
+    let batch = Batch::new(&kernels, subject, args.seed)?;
+    if batch.has_made_up_banks() {
         output::tell("note", "the listing omits constant banks, so their contents are made up");
     }
-    let judge = |&(module, kernel): &(&Module, FunctionId)| {
-        let module =
-            completed.iter().find(|(given, _)| std::ptr::eq(*given, module)).map_or(module, |(_, copy)| copy);
-        let judge =
-            |candidate: &Candidate| Ok(Examination::new(module, kernel, &pins, args.seed)?.judge(candidate));
-        let report = match &subject {
-            Subject::Given(candidate) => judge(candidate),
-            Subject::Own(toolchain, target) => {
-                Candidate::translate(module, kernel, toolchain, *target).and_then(|own| judge(&own))
-            }
-        };
-        let untried = |verdict, cause: Error| {
-            KernelReport::untried(module.function(kernel), verdict, Some(cause.to_string()))
-        };
-        match report {
-            Err(cause @ Error::Refused(_)) => Ok(untried(Verdict::Refused, cause)),
-            Err(cause @ Error::Sass(_)) => Ok(untried(Verdict::Inconclusive, cause)),
-            other => other,
-        }
-    };
-    in_order(&kernels, judge, |report| tell(report?))
-}
-
-/// Works on every core, and hands over each result as soon as those before it are done.
-fn in_order<T: Sync, R: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> R + Sync,
-    mut take: impl FnMut(R) -> Result<()>,
-) -> Result<()> {
-    let (next, work) = (&AtomicUsize::new(0), &work);
-    std::thread::scope(|scope| {
-        let (sender, results) = mpsc::channel();
-        for sender in std::iter::repeat_n(sender, std::thread::available_parallelism().map_or(1, usize::from))
-        {
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                indices.map_while(|index| sender.send((index, work(items.get(index)?))).ok()).count()
-            })?;
-        }
-        let (mut waiting, mut taken) = (BTreeMap::new(), 0);
-        for (index, result) in results {
-            waiting.insert(index, result);
-            while let Some(result) = waiting.remove(&taken) {
-                take(result)?;
-                taken += 1;
-            }
-        }
-        Ok(())
-    })
+    batch.judge(&pins, tell)
 }
 
 /// Reads a candidate or a launch file.

@@ -8,7 +8,7 @@ use redden_emulator::{CodeObject, Kernel};
 use redden_sass::{Function, FunctionId, Module};
 use redden_translate::{Data, Emit, Options, Target, Toolchain};
 
-use crate::Error;
+use crate::{Error, counterpart};
 
 const MOST_FILE_BYTES: u64 = 64 << 20;
 const MOST_IMAGE_BYTES: u64 = 256 << 20;
@@ -61,21 +61,17 @@ impl Candidate {
         Ok(Self { code, foreign: true })
     }
 
-    /// The kernel that stands for one of the original's: that of the same name, of the same name but for its
-    /// parameter types (HIP's vector types are not CUDA's), or the only one where there is no choice.
+    /// Fails if this machine can assemble nothing, which would otherwise be blamed on each candidate.
+    pub fn check_assembler() -> Result<(), String> {
+        build(Some("gfx1100"), b"s_endpgm\n").map(drop)
+    }
+
+    /// The kernel that stands for one of the original's: its [`counterpart`], or the only one where there is no choice.
     pub(crate) fn kernel(&self, module: &Module, original: &Function) -> Option<&Kernel> {
-        let stem = |name: &str| {
-            let demangled = Function { name: name.into(), ..Function::default() }.demangled_name();
-            demangled.split('(').next().map(str::to_owned)
-        };
         let kernels = self.code.kernels();
-        let alike: Vec<_> =
-            kernels.iter().filter(|kernel| stem(&kernel.name) == stem(&original.name)).collect();
-        self.code.kernel(&original.name).or(match (&alike[..], kernels) {
-            (&[only], _) => Some(only),
-            (_, [only]) if module.kernels().count() == 1 => Some(only),
-            _ => None,
-        })
+        let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name.as_str()));
+        let lone = (kernels.len() == 1 && module.kernels().count() == 1).then_some(0);
+        Some(&kernels[counterpart(&original.name, &names).or(lone)?])
     }
 }
 

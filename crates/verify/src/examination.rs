@@ -1,5 +1,7 @@
 //! Judging a kernel on made-up launches.
 
+use std::collections::BTreeMap;
+
 use redden_sass::{FunctionId, Gap, Module};
 
 use crate::analysis::Original;
@@ -9,6 +11,18 @@ use crate::search::{Findings, Pins, search};
 use crate::tally::Tally;
 use crate::translation::Translation;
 use crate::{Candidate, Error};
+
+/// The wave instructions that a candidate took for each launch of an examination in which it agreed.
+#[derive(Clone, Debug, Default)]
+pub struct Cost(BTreeMap<usize, u64>);
+
+impl Cost {
+    /// Its total and another's, over the launches that both have.
+    pub fn beside(&self, other: &Self) -> [u64; 2] {
+        let shared = self.0.iter().filter_map(|(launch, own)| Some((own, other.0.get(launch)?)));
+        shared.fold([0, 0], |[ours, theirs], (own, other)| [ours + own, theirs + other])
+    }
+}
 
 /// A kernel and the launches made up for it. They depend on the original alone, so one examination can judge
 /// any number of candidates.
@@ -26,6 +40,10 @@ impl<'m> Examination<'m> {
     }
 
     pub fn judge(&self, candidate: &Candidate) -> KernelReport {
+        self.measure(candidate).0
+    }
+
+    pub fn measure(&self, candidate: &Candidate) -> (KernelReport, Cost) {
         let function = self.original.function(self.module);
         let mut tally = Tally::default();
         let kernel =
@@ -47,7 +65,7 @@ impl<'m> Examination<'m> {
         if let (Verdict::Agree, Some(race)) = (report.verdict, &self.findings.race) {
             report.reason = Some(format!("other launches were set aside: {race}"));
         }
-        report
+        (report, tally.cost)
     }
 
     /// Stops at the first difference. True if the launches that agree outweigh those that show nothing.
@@ -59,12 +77,14 @@ impl<'m> Examination<'m> {
             return false;
         }
         let mut convincing = false;
-        for (seed, trial) in (0..).map(|n| self.seed.wrapping_add(n)).zip(&findings.trials) {
+        for (number, trial) in findings.trials.iter().enumerate() {
+            let seed = self.seed.wrapping_add(number as u64);
             let experiment = findings.world.experiment(module, original, &trial.launch);
             match trial.baseline.judge(&experiment, translation, seed) {
                 Outcome::Agree(allowances) => {
                     convincing |= trial.free_of_races || findings.race.is_none();
                     tally.agree(&trial.baseline.trace, allowances);
+                    tally.cost.0.insert(number, translation.executed.get());
                 }
                 Outcome::Doubt(doubt) => tally.doubt(doubt),
                 Outcome::Differ(mut evidence) => {

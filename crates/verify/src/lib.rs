@@ -7,10 +7,13 @@
 //! Internal to redden: this interface may change in any release.
 
 mod analysis;
+mod batch;
 mod candidate;
 mod examination;
 mod format;
 mod judge;
+mod names;
+mod parallel;
 mod program;
 mod random;
 mod report;
@@ -19,11 +22,14 @@ mod services;
 mod tally;
 mod translation;
 
+pub use batch::{Batch, Subject};
 pub use candidate::Candidate;
-pub use examination::Examination;
+pub use examination::{Cost, Examination};
+pub use names::counterpart;
+pub use parallel::Workers;
 pub use program::{Comparing, read_reports};
 pub use report::{Allowance, Difference, Evidence, KernelReport, Share, Verdict, Writer};
-pub use search::{Pins, with_made_up_banks};
+pub use search::Pins;
 
 /// The tolerance for floats, where there is one. `judge::compare` holds the numbers.
 const TOLERANCE: &str = "8 times the original's own spread plus 8 ulp (16 for doubles, 2 for halves)";

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use redden_sass::Function;
 
 use crate::analysis::{Original, is_store};
+use crate::examination::Cost;
 use crate::judge::{Doubt, Trace, seen};
 use crate::report::{Allowance, Difference, KernelReport, Share, Verdict};
 
@@ -16,6 +17,7 @@ pub struct Tally {
     /// The doubt most worth telling.
     pub doubt: Option<Doubt>,
     pub difference: Option<Difference>,
+    pub cost: Cost,
 }
 
 impl Tally {

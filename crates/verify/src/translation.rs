@@ -1,5 +1,6 @@
 //! One kernel of a code object, run on the emulator in the original's place.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use redden_emulator::{CodeObject, Fault, FaultKind, Kernel, Module, Options};
@@ -38,6 +39,8 @@ pub struct Translation<'a> {
     foreign: bool,
     /// Where the kernel wants each of the original's parameters, if not where the original has them.
     offsets: Option<Vec<u32>>,
+    /// The wave instructions of the last run in plain order.
+    pub executed: Cell<u64>,
 }
 
 impl<'a> Translation<'a> {
@@ -62,7 +65,7 @@ impl<'a> Translation<'a> {
                 "the original takes parameters of {wanted:?} bytes, and the candidate {sizes:?}"
             ));
         }
-        Ok(Self { code, kernel, foreign, offsets })
+        Ok(Self { code, kernel, foreign, offsets, executed: Cell::new(0) })
     }
 
     /// Whether it is someone else's work, perhaps compiled from the same source.
@@ -158,11 +161,15 @@ impl<'a> Translation<'a> {
             ..defaults
         };
 
-        loaded.launch(&memory, &self.kernel.name, &launch, &options).map_err(|fault| match fault.kind {
+        let run = loaded.launch(&memory, &self.kernel.name, &launch, &options);
+        let stats = run.map_err(|fault| match fault.kind {
             FaultKind::Launch(_) => Failure::CannotRun(Doubt::new(DoubtKind::Unfit, fault)),
             FaultKind::Unsupported(_) | FaultKind::MemoryLimit(_) => cannot_run(fault),
             _ => Failure::Fault(fault),
         })?;
+        if schedule.order.is_none() {
+            self.executed.set(stats.wave_instructions);
+        }
 
         let written = if twins.is_empty() { Vec::new() } else { memory.written() };
         for (symbol, original, twin) in &twins {
