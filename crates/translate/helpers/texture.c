@@ -34,7 +34,8 @@ INLINE u64 address_of(const Level* level, u32 x, u32 y, u32 slice) {
 // four loads are in flight together: a whole word is read, which the padding of rows makes safe.
 INLINE u32 load(const Level* level, i32 x, i32 y, i32 slice) {
   u64 at = address_of(level, MAX(x, 0), MAX(y, 0), MAX(slice, 0));
-  u32 texel = GLOBAL(u32, at & ~3ull) >> 8 * (at & 3) & ~0u >> (32 - 8 * level->channel_bytes);
+  // LLVM 19 would make a bit-field instruction of `~0u >> (32 - bits)`, which gives 0 for 32 bits.
+  u32 texel = GLOBAL(u32, at & ~3ull) >> 8 * (at & 3) & ~(~1u << (8 * level->channel_bytes - 1));
   return pick((x | y | slice) < 0, level->border, texel);
 }
 

@@ -67,10 +67,24 @@ fn int<'b>(op: IntOp, x: Value<'b>, y: Value<'b>) -> Option<Value<'b>> {
         (_, Some(n)) => with_constant(op, x, n),
         _ if x == y && matches!(op, Sub | Xor) => Some(0.like(x)),
         _ if x == y && matches!(op, And | Or | Umin | Umax | Smin | Smax) => Some(x),
+        _ if matches!(op, Shl | Lshr | Ashr) => without_turns(y).map(|amount| x.int(op, amount)),
         _ if op == Add => {
             let negated = |value: Value<'b>| value.args_of::<2>(Op::Int(Sub)).filter(|[zero, _]| zero.is(0));
             negated(y).map(|[_, y]| x - y).or_else(|| negated(x).map(|[_, x]| y - x))
         }
+        _ => None,
+    }
+}
+
+/// A shift's amount without whole multiples of the width. LLVM 19 takes a shift by `32 - n` for a field of `n`
+/// bits, and picks an instruction that gives 0 for 32.
+fn without_turns(amount: Value<'_>) -> Option<Value<'_>> {
+    let width = u64::from(amount.ty().bits());
+    let is_turns = |value: Value<'_>| value.constant().is_some_and(|n| n != 0 && n % width == 0);
+    match amount.op() {
+        Op::Int(IntOp::And) if amount.arg(1).is(width - 1) => Some(amount.arg(0)),
+        Op::Int(IntOp::Add) if is_turns(amount.arg(1)) => Some(amount.arg(0)),
+        Op::Int(IntOp::Sub) if is_turns(amount.arg(0)) => Some(-amount.arg(1)),
         _ => None,
     }
 }

@@ -89,6 +89,17 @@ impl Writer<'_> {
         }
     }
 
+    /// A flat access goes to the space that its base lies in, before its offset is added. LLVM 19 splits an offset
+    /// off even where that leaves the base just below its window.
+    pub(super) fn whole_if_flat(&self, space: Space, pointer: Operand) -> Operand {
+        if self.is_amd() && space == Space::Generic { self.opaque(&pointer) } else { pointer }
+    }
+
+    /// The same value, of which LLVM knows nothing. It costs no instruction.
+    fn opaque(&self, value: &Operand) -> Operand {
+        self.call(&value.ty, r#"asm "", "=v,0""#, std::slice::from_ref(value))
+    }
+
     pub(super) fn scope(&self, scope: Scope) -> &'static str {
         match scope {
             Scope::Warp if self.is_amd() => r#" syncscope("wavefront")"#,
@@ -163,7 +174,7 @@ impl Writer<'_> {
         let source = &self.function[source];
         let in_range = source.op == Op::Int(IntOp::Add) && self.function[source.args[0]].op == Op::Approximate(Approximation::Reciprocal)
             && self.function.constant(source.args[1]) == Some(INTEGER_DIVISION_BIAS);
-        let x = if in_range { x.clone() } else { self.call(&x.ty, r#"asm "", "=v,0""#, std::slice::from_ref(x)) };
+        let x = if in_range { x.clone() } else { self.opaque(x) };
         self.emit(ty, format_args!("freeze {}", self.cast(cast, &x, ty)))
     }
 
