@@ -12,6 +12,7 @@ from common import KERNELS, build_cubin, output, print_table
 from launches import Buffer, Launch, launch
 
 REPEATS = 9
+BUFFER_POINTER, BUFFER_SIZE = 1, 2
 
 
 def build(folder: Path) -> None:
@@ -54,14 +55,17 @@ class Gpu:
         """The best time in milliseconds, and the result of the first launch."""
         function = self.make("cuModuleGetFunction", self.make("cuModuleLoad", bytes(cubin)), kernel.encode())
         arguments = [plan.result, *plan.others]
-        values = [
-            self.upload(a) if isinstance(a, Buffer) else ctypes.create_string_buffer(a) for a in arguments
-        ]
-        pointers = (c_void_p * len(values))(*map(ctypes.addressof, values))
+        values = [self.upload(a) if isinstance(a, Buffer) else a for a in arguments]
+        # A lifted kernel has one parameter that holds them all, so they are passed as one block.
+        block = b""
+        for value in map(bytes, values):
+            block += bytes(-len(block) % len(value)) + value
+        packed, size = ctypes.create_string_buffer(block), c_size_t(len(block))
+        extra = (c_void_p * 5)(BUFFER_POINTER, ctypes.addressof(packed), BUFFER_SIZE, ctypes.addressof(size), 0)
 
         def once() -> float:
             self.call("cuEventRecord", self.start, None)
-            self.call("cuLaunchKernel", function, *plan.grid, 1, *plan.block, 1, 0, None, pointers, None)
+            self.call("cuLaunchKernel", function, *plan.grid, 1, *plan.block, 1, 0, None, None, extra)
             self.call("cuEventRecord", self.end, None)
             self.call("cuEventSynchronize", self.end)
             milliseconds = c_float()

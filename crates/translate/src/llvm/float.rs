@@ -61,8 +61,11 @@ impl Writer<'_> {
     fn arithmetic(&self, op: FloatOp, mode: FloatMode, args: &[Operand]) -> Operand {
         let intrinsic = |name, args: &[Operand]| self.float_intrinsic(name, mode.format, args);
         // It quiets a signalling NaN, and flushes a denormal if the kernel's mode says so. LLVM drops it
-        // wherever the value comes from arithmetic that did both already.
-        let canonical = |value: &Operand| intrinsic("canonicalize", std::slice::from_ref(value));
+        // wherever the value comes from arithmetic that did both already. NVIDIA's instructions need no help.
+        let canonical = |value: &Operand| match self.options.target.is_amd() {
+            true => intrinsic("canonicalize", std::slice::from_ref(value)),
+            false => value.clone(),
+        };
         let result = match (op, mode.rounding) {
             (FloatOp::Round, Rounding::Nearest) => intrinsic("roundeven", args),
             (FloatOp::Round, Rounding::Down) => intrinsic("floor", args),
@@ -72,6 +75,10 @@ impl Writer<'_> {
             (FloatOp::Max, _) => intrinsic("maxnum", &[canonical(&args[0]), canonical(&args[1])]),
             (FloatOp::Div, _) => self.binary("fdiv", &args[0], &args[1]),
             (FloatOp::Sqrt, _) => self.square_root(&args[0], spelling(mode.format).1),
+            // LLVM would drop an addition of zero that is only there to flush.
+            (FloatOp::Add, rounding) if mode.flush && !self.options.target.is_amd() => {
+                self.directed("add", "f32", rounding, args)
+            }
             (FloatOp::Add, Rounding::Nearest) => self.binary("fadd", &args[0], &args[1]),
             (FloatOp::Mul, Rounding::Nearest) => self.binary("fmul", &args[0], &args[1]),
             (FloatOp::Fma, Rounding::Nearest) => intrinsic("fma", args),

@@ -203,6 +203,7 @@ impl<'a> Writer<'a> {
                 }
                 name => self.binary(name, &args[0], &args[1]),
             },
+            Op::IntUnary(IntUnary::Abs) if inst.ty == Type::I32 => self.call(ty, "@redden.abs", &args),
             Op::IntUnary(IntUnary::Abs) => intrinsic("abs", &never_poison()),
             Op::IntUnary(IntUnary::LeadingZeros) => intrinsic("ctlz", &never_poison()),
             Op::IntUnary(IntUnary::PopCount) => intrinsic("ctpop", &args),

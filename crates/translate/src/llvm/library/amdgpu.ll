@@ -69,6 +69,11 @@ define internal void @redden.trap() alwaysinline nounwind {
 
 ; Arithmetic.
 
+define internal i32 @redden.abs(i32 %x) alwaysinline nounwind {
+  %y = call i32 @llvm.abs.i32(i32 %x, i1 false)
+  ret i32 %y
+}
+
 define internal float @redden.reciprocal.f32(float %x) alwaysinline nounwind {
   %y = call float @llvm.amdgcn.rcp.f32(float %x)
   ret float %y

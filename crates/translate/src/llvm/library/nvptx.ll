@@ -61,6 +61,12 @@ define internal void @redden.trap() alwaysinline nounwind {
 
 ; Arithmetic.
 
+; ptxas 13.0 miscompiles an abs that LLVM has narrowed to 16 bits, or whose result it widens to 64.
+define internal i32 @redden.abs(i32 %x) alwaysinline nounwind {
+  %y = call i32 asm "sad.s32 $0, $1, 0, 0;", "=r,r"(i32 %x)
+  ret i32 %y
+}
+
 define internal float @redden.reciprocal.f32(float %x) alwaysinline nounwind {
   %y = call float asm "rcp.approx.ftz.f32 $0, $1;", "=f,f"(float %x)
   ret float %y
@@ -88,7 +94,9 @@ define internal float @redden.log2.f32(float %x) alwaysinline nounwind {
 
 define internal float @redden.sin.f32(float %x) alwaysinline nounwind {
   %whole = call float @llvm.roundeven.f32(float %x)
-  %turn = fsub float %x, %whole
+  %rest = fsub float %x, %whole
+  %small = fcmp oeq float %whole, 0.0
+  %turn = select i1 %small, float %x, float %rest
   %radians = fmul float %turn, 0x401921FB60000000
   %y = call float asm "sin.approx.ftz.f32 $0, $1;", "=f,f"(float %radians)
   ret float %y
