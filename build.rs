@@ -1,6 +1,7 @@
 //! Builds the libraries that `redden run` loads into a program, for the executable to embed: `cargo install`
 //! installs nothing but executables.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,27 +30,32 @@ fn build_runtime(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     Ok(folder.join(target).join(profile).join(RUNTIME))
 }
 
-/// An empty library with cudart's name and symbol version, which is all that the loader checks before it
-/// takes the functions from the runtime. It depends on the runtime so that `dlsym` finds them through it too.
-fn build_cudart_stand_in(out: &Path, release: u32) -> Result<(), Box<dyn Error>> {
-    let name = format!("libcudart.so.{release}");
-    fs::write(out.join("versions"), format!("{name} {{ }};"))?;
-    fs::write(out.join("empty.c"), "")?;
-    let link = |soname: &str, output: &str| {
+/// A library with another's name and symbol versions, which is all that the loader checks. It depends on the
+/// runtime, so that `dlsym` finds the runtime's functions through it too.
+fn build_stand_in(out: &Path, name: &str, versions: &[String], code: &str) -> Result<(), Box<dyn Error>> {
+    let link = |soname: &str, output: &str, code: &str| {
+        fs::write(out.join("code.s"), format!("{code}\n.section .note.GNU-stack,\"\",@progbits\n"))?;
         let mut cc = Command::new(env::var("RUSTC_LINKER").unwrap_or("cc".into()));
-        cc.current_dir(out).args([
-            "-shared",
-            "-nostdlib",
-            "empty.c",
-            "-o",
-            output,
-            &format!("-Wl,-soname,{soname}"),
-        ]);
-        cc
+        cc.current_dir(out).args(["-shared", "-nostdlib", "code.s", "-o", output]);
+        cc.arg(format!("-Wl,-soname,{soname}"));
+        std::io::Result::Ok(cc)
     };
-    run(&mut link(RUNTIME, "placeholder.so"))?;
-    run(link(&name, &name)
-        .args(["-Wl,--version-script=versions,--no-as-needed,-rpath,$ORIGIN", "placeholder.so"]))
+    fs::write(out.join("versions"), versions.join(" { };\n") + " { };\n")?;
+    run(&mut link(RUNTIME, "placeholder.so", "")?)?;
+    let flags = "-Wl,--version-script=versions,--no-as-needed,-rpath,$ORIGIN:$ORIGIN/..";
+    run(link(name, name, code)?.args([flags, "placeholder.so"]))
+}
+
+/// The runtime exports HIP's functions under a prefix, so that they cannot displace those of the real library,
+/// which the HIP device loads. This is a jump to each under its true name.
+fn hip_jumps(runtime: &[u8]) -> String {
+    const PREFIX: &str = "redden_hip_";
+    let strings =
+        runtime.split(|&byte| byte == 0).filter_map(|string| string.strip_prefix(PREFIX.as_bytes()));
+    let is_name = |name: &&str| name.chars().all(|letter| letter == '_' || letter.is_ascii_alphanumeric());
+    let names: BTreeSet<_> = strings.filter_map(|name| str::from_utf8(name).ok()).filter(is_name).collect();
+    let jump = |name| format!(".globl {name}\n.type {name},@function\n{name}: jmp {PREFIX}{name}@PLT\n");
+    names.into_iter().map(jump).collect()
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -65,6 +71,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let bytes = fs::read(&runtime).map_err(|error| format!("cannot read {}: {error}", runtime.display()))?;
     println!("cargo::rustc-env=RUNTIME_DIGEST={}", &blake3::hash(&bytes).to_hex()[..24]);
-    fs::write(out.join(RUNTIME), bytes)?;
-    [12, 13].into_iter().try_for_each(|release| build_cudart_stand_in(&out, release))
+    fs::write(out.join(RUNTIME), &bytes)?;
+    for name in ["libcudart.so.12", "libcudart.so.13"] {
+        build_stand_in(&out, name, &[name.into()], "")?;
+    }
+    // Each release of HIP puts its new functions under a version of its own.
+    let versions: Vec<_> =
+        (4..=7).flat_map(|major| (0..20).map(move |minor| format!("hip_{major}.{minor}"))).collect();
+    let jumps = hip_jumps(&bytes);
+    [6, 7]
+        .iter()
+        .try_for_each(|major| build_stand_in(&out, &format!("libamdhip64.so.{major}"), &versions, &jumps))
 }

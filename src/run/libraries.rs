@@ -11,13 +11,19 @@ use redden_device::Cache;
 
 pub const RUNTIME: &str = "libredden_runtime.so";
 
-static FILES: [(&str, &[u8]); 3] = [
+/// HIP's libraries lie apart, because the HIP device must find the real one.
+pub const HIP_FOLDER: &str = "hip";
+
+static FILES: [(&str, &[u8]); 5] = [
+    ("hip/libamdhip64.so.6", include_bytes!(concat!(env!("OUT_DIR"), "/libamdhip64.so.6"))),
+    ("hip/libamdhip64.so.7", include_bytes!(concat!(env!("OUT_DIR"), "/libamdhip64.so.7"))),
     ("libcudart.so.12", include_bytes!(concat!(env!("OUT_DIR"), "/libcudart.so.12"))),
     ("libcudart.so.13", include_bytes!(concat!(env!("OUT_DIR"), "/libcudart.so.13"))),
     (RUNTIME, include_bytes!(concat!(env!("OUT_DIR"), "/libredden_runtime.so"))),
 ];
 /// The driver's library has no symbol versions, so the runtime itself can go by that name.
-const ALIASES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
+const ALIASES: [(&str, &str); 3] =
+    [("libcuda.so.1", RUNTIME), ("libcuda.so", RUNTIME), ("hip/libamdhip64.so", "libamdhip64.so.6")];
 
 /// Another build's libraries are removed once they have lain unused this long.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -53,7 +59,7 @@ fn unpack_under(parent: &Path) -> Result<PathBuf> {
     for (name, bytes) in FILES {
         let path = folder.join(name);
         if !path.metadata().is_ok_and(|file| file.len() == bytes.len() as u64) {
-            fs::create_dir_all(&folder)?;
+            fs::create_dir_all(folder.join(HIP_FOLDER))?;
             let readable = fs::Permissions::from_mode(0o755);
             let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(&folder)?;
             file.write_all(bytes)?;
@@ -61,9 +67,9 @@ fn unpack_under(parent: &Path) -> Result<PathBuf> {
             remove_unused(parent);
         }
     }
-    for alias in ALIASES.map(|alias| folder.join(alias)) {
+    for (alias, file) in ALIASES.map(|(alias, file)| (folder.join(alias), file)) {
         // Another process may get there first.
-        symlink(RUNTIME, &alias).or_else(|error| if alias.exists() { Ok(()) } else { Err(error) })?;
+        symlink(file, &alias).or_else(|error| if alias.exists() { Ok(()) } else { Err(error) })?;
     }
     let _ = File::open(&folder).and_then(|folder| folder.set_modified(SystemTime::now()));
     Ok(folder)

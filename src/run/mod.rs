@@ -1,4 +1,4 @@
-//! Starting a program with redden's runtime in place of NVIDIA's.
+//! Starting a program with redden's runtime in place of NVIDIA's or AMD's.
 
 mod libraries;
 pub mod self_test;
@@ -10,7 +10,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use libraries::unpack;
 use redden_device::{HostObject, Settings};
 
@@ -18,26 +18,40 @@ use redden_device::{HostObject, Settings};
 /// work.
 pub fn command(words: &[OsString], settings: &Settings) -> Result<Command> {
     let (program, arguments) = words.split_first().context("no program was given")?;
-    check(program).with_context(|| format!("cannot run {}", program.display()))?;
-    let folder = unpack()?;
+    let cannot_run = || format!("cannot run {}", program.display());
+    let object = examine(program).with_context(cannot_run)?;
+    let mut folders = vec![unpack()?];
+    let mut preloads = vec![folders[0].join(libraries::RUNTIME)];
+    if !settings.leaves_hip_to_rocm() {
+        folders.push(folders[0].join(libraries::HIP_FOLDER));
+        // An RPATH in the program would win over the search path, but not over a library that is loaded already.
+        if let Some(name) = object.as_ref().and_then(HostObject::hip_library) {
+            preloads.push(folders[1].join(name));
+            ensure!(preloads[1].exists(), "{}: it needs {name}, and redden serves HIP 6 and 7", cannot_run());
+        }
+    }
     let mut command = Command::new(program);
     command.args(arguments);
     settings.pass_to(&mut command);
     // The loader splits LD_PRELOAD at spaces, with no way to escape one; a bare name is looked up in the
-    // folder.
-    let has_space = folder.as_os_str().as_encoded_bytes().contains(&b' ');
-    let runtime = if has_space { libraries::RUNTIME.into() } else { folder.join(libraries::RUNTIME) };
+    // folders.
+    let has_space = folders[0].as_os_str().as_encoded_bytes().contains(&b' ');
+    let preloads =
+        preloads.iter().map(|path| if has_space { path.file_name() } else { Some(path.as_os_str()) });
+    let [others, elsewhere] = ["LD_PRELOAD", "LD_LIBRARY_PATH"].map(std::env::var_os);
     // Last, because a sanitizer's library must be first.
-    command.env("LD_PRELOAD", joined([std::env::var_os("LD_PRELOAD"), Some(runtime.into())]));
-    command.env("LD_LIBRARY_PATH", joined([Some(folder.into()), std::env::var_os("LD_LIBRARY_PATH")]));
+    command.env("LD_PRELOAD", joined([others.as_deref()].into_iter().chain(preloads)));
+    let folders = folders.iter().map(|folder| Some(folder.as_os_str()));
+    command.env("LD_LIBRARY_PATH", joined(folders.chain([elsewhere.as_deref()])));
     Ok(command)
 }
 
-fn joined(parts: [Option<OsString>; 2]) -> OsString {
-    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(OsStr::new(":"))
+fn joined<'a>(parts: impl Iterator<Item = Option<&'a OsStr>>) -> OsString {
+    parts.flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(OsStr::new(":"))
 }
 
-fn check(program: &OsStr) -> Result<()> {
+/// `None` for a script.
+fn examine(program: &OsStr) -> Result<Option<HostObject>> {
     let path = which::which(program).map_err(|_| match Path::new(program) {
         path if path.is_dir() => anyhow!("it is a folder"),
         path if path.exists() && path.components().count() > 1 => anyhow!("it is not executable"),
@@ -46,9 +60,10 @@ fn check(program: &OsStr) -> Result<()> {
         }
         _ => anyhow!("there is no such program"),
     })?;
-    match File::open(path).ok().and_then(HostObject::read).and_then(|object| object.obstacle()) {
+    let object = File::open(path).ok().and_then(HostObject::read);
+    match object.as_ref().and_then(HostObject::obstacle) {
         Some(obstacle) => bail!(obstacle),
-        None => Ok(()),
+        None => Ok(object),
     }
 }
 

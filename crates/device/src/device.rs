@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::{LoadedModule, Result};
+use crate::services::Printed;
+use crate::software::NativeModule;
+use crate::{LoadedModule, NativeImage, Result};
 
 /// A GPU, or software that stands in for one.
 ///
@@ -35,6 +37,14 @@ pub trait Device: Any + Send + Sync {
 
     /// Readies one kernel, translating it if this device needs that.
     fn load(&self, module: &Arc<LoadedModule>, kernel: &str) -> Result<Box<dyn Kernel>>;
+    /// Places AMD's own code on the device.
+    fn load_native(&self, _image: &NativeImage) -> Result<NativeModule> {
+        Err(crate::native::needs_emulator())
+    }
+    /// What such code has printed since this was last asked.
+    fn take_printed(&self) -> Printed {
+        Printed::default()
+    }
 
     /// A blocking queue takes turns with [`Queue::DEFAULT`], as CUDA's streams do with the legacy stream.
     fn create_queue(&self, blocking: bool) -> Result<Queue>;

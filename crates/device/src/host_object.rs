@@ -144,6 +144,11 @@ impl HostObject {
         (Linkage::Static(functions), Some(release))
     }
 
+    /// The name under which it asks for HIP's library, such as `libamdhip64.so.6`.
+    pub fn hip_library(&self) -> Option<&str> {
+        self.needed.iter().map(String::as_str).find(|name| name.starts_with("libamdhip64.so"))
+    }
+
     /// Why redden cannot serve this object, and what to do about it.
     pub fn obstacle(&self) -> Option<String> {
         let is_closed =

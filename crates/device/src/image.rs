@@ -11,13 +11,21 @@ use crate::{Error, Result};
 pub struct Image {
     module: Module,
     kernels: BTreeMap<String, Arc<KernelInfo>>,
+    ids: BTreeMap<String, FunctionId>,
     digest: OnceLock<blake3::Hash>,
 }
 
-/// What a program may ask about a kernel. The figures are those of NVIDIA's code, not of a translation.
+/// Whose machine code a kernel is, and so whose limits it is launched under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Nvidia,
+    Amd,
+}
+
+/// What a program may ask about a kernel. The figures are those of its own code, not of a translation.
 #[derive(Debug)]
 pub struct KernelInfo {
-    pub id: FunctionId,
+    pub family: Family,
     /// Each parameter's bytes among the arguments.
     pub parameters: Vec<Range<usize>>,
     pub static_shared: u32,
@@ -43,7 +51,7 @@ impl KernelInfo {
             parameter.offset as usize..parameter.offset as usize + parameter.size as usize
         };
         Self {
-            id,
+            family: Family::Nvidia,
             parameters: function.parameters.iter().map(place).collect(),
             static_shared: function.shared_bytes,
             constant_bytes: module.constant_bank(3).map_or(0, |bank| module.segment(bank).size as u32),
@@ -88,20 +96,17 @@ impl Image {
         &self.module
     }
 
-    pub fn kernel(&self, name: &str) -> Option<&Arc<KernelInfo>> {
-        self.kernels.get(name)
+    pub fn kernels(&self) -> &BTreeMap<String, Arc<KernelInfo>> {
+        &self.kernels
     }
 
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
         self.kernels.keys().map(String::as_str)
     }
 
-    pub(crate) fn require_kernel(&self, name: &str) -> Result<&Arc<KernelInfo>> {
-        self.kernel(name).ok_or_else(|| Error::BadImage(format!("{} has no kernel {name}", self.module.name)))
-    }
-
     pub fn kernel_id(&self, name: &str) -> Result<FunctionId> {
-        self.require_kernel(name).map(|info| info.id)
+        let missing = || Error::BadImage(format!("{} has no kernel {name}", self.module.name));
+        self.ids.get(name).copied().ok_or_else(missing)
     }
 
     pub fn has_managed_variables(&self) -> bool {
@@ -115,7 +120,8 @@ impl Image {
 
 impl From<Module> for Image {
     fn from(module: Module) -> Self {
-        let entry = |id| (module.function(id).name.clone(), Arc::new(KernelInfo::of(&module, id)));
-        Self { kernels: module.kernels().map(entry).collect(), module, digest: OnceLock::new() }
+        let ids: BTreeMap<_, _> = module.kernels().map(|id| (module.function(id).name.clone(), id)).collect();
+        let kernels = ids.iter().map(|(name, &id)| (name.clone(), Arc::new(KernelInfo::of(&module, id))));
+        Self { kernels: kernels.collect(), ids, module, digest: OnceLock::new() }
     }
 }

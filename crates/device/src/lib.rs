@@ -2,7 +2,7 @@
 //!
 //! Start at [`Device`], and at [`open`], which picks one. A program's GPU code is an [`Image`]; with its data
 //! placed on a device it is a [`LoadedModule`]; each kernel of that is translated on first use, through the
-//! [`Cache`].
+//! [`Cache`]. A HIP program's code is a [`NativeImage`], and needs no translation.
 
 mod cache;
 mod device;
@@ -11,6 +11,7 @@ mod gpu;
 mod host_object;
 mod image;
 mod module;
+mod native;
 mod progress;
 mod ptx;
 pub mod services;
@@ -25,8 +26,9 @@ pub use cache::{Cache, CacheUsage};
 pub use device::*;
 pub use error::{Error, FaultKind, Result};
 pub use host_object::{HostObject, Linkage, StaticFunction};
-pub use image::{Image, KernelInfo};
+pub use image::{Family, Image, KernelInfo};
 pub use module::{LoadedModule, Variable};
+pub use native::NativeImage;
 pub use progress::while_doing;
 pub use ptx::find_ptxas;
 pub use settings::{DeviceKind, Settings};

@@ -106,6 +106,11 @@ impl Settings {
         self.target.as_ref().map_or(Ok(()), |_| crate::software::Emulator::new(self).map(drop))
     }
 
+    /// Whether HIP programs are left to ROCm, which needs no help to run them on an AMD GPU.
+    pub fn leaves_hip_to_rocm(&self) -> bool {
+        self.device == DeviceKind::Hip || self.device == DeviceKind::Auto && crate::gpu::hip::may_be_present()
+    }
+
     pub fn pass_to(&self, command: &mut Command) {
         command
             .env(DEVICE, self.device.name())

@@ -1,5 +1,17 @@
 //! What a launch takes and gives.
 
+use std::sync::Arc;
+
+use crate::{ArgumentKind, FaultKind};
+
+/// The part of a HIP runtime that ROCm's device libraries rely on.
+pub trait Host: std::fmt::Debug + Send + Sync {
+    /// The value of a hidden argument that points at one of its services.
+    fn provide(&self, argument: ArgumentKind, launch: &Launch) -> Result<u64, FaultKind>;
+    /// A wave has sent an interrupt. Its thread waits meanwhile.
+    fn interrupt(&self) -> Result<(), FaultKind>;
+}
+
 /// One launch of a kernel.
 #[derive(Clone, Debug, Default)]
 pub struct Launch<'a> {
@@ -36,6 +48,8 @@ pub struct Options {
     pub coverage: bool,
     /// The widest host instructions to use, if the host has them.
     pub simd: crate::Simd,
+    /// Without one, the pointers to ROCm's services are null and an interrupt is a fault.
+    pub host: Option<Arc<dyn Host>>,
 }
 
 impl Default for Options {
@@ -51,6 +65,7 @@ impl Default for Options {
             tolerate_stray_reads: false,
             coverage: false,
             simd: crate::Simd::Avx512,
+            host: None,
         }
     }
 }

@@ -16,5 +16,5 @@ mod strict;
 
 pub use fault::{Fault, FaultKind, Site, Violation};
 pub use isa::Simd;
-pub use launch::{Launch, Options, Stats};
+pub use launch::{Host, Launch, Options, Stats};
 pub use loader::{Argument, ArgumentKind, CodeObject, Global, Kernel, LoadError, Module};

@@ -120,11 +120,11 @@ pub fn allocate(size: usize, placement: Placement, flags: u32) -> Result<u64> {
     Ok(Allocation::new(context, size, placement, Origin::Allocated, flags)?.publish())
 }
 
-/// What `cudaFree` and its kin may be given, if `on_host` says which kin.
+/// What `cudaFree` and its kin may be given, if `on_host` says which kin. HIP's take either sort.
 pub fn freeable(address: u64, on_host: bool) -> Result<Arc<Allocation>> {
     starting_at(address)
         .filter(|found| matches!(found.origin, Origin::Allocated | Origin::Pool(_)))
-        .filter(|found| (found.placement == Placement::Host) == on_host)
+        .filter(|found| (found.placement == Placement::Host) == on_host || crate::entry::is_hip_call())
         .ok_or(Status::INVALID_VALUE)
 }
 

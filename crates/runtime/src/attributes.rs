@@ -2,6 +2,7 @@
 //! `cudaDeviceProp`.
 
 use crate::context::Context;
+use crate::entry::is_hip_call;
 use crate::library;
 use crate::limits::*;
 use crate::process::Release;
@@ -27,14 +28,19 @@ pub const NAME_BYTES: usize = 256;
 #[rustfmt::skip]
 fn list(context: &Context, row: &mut dyn FnMut(Field, u32, &[u32])) {
     use Field::*;
-    let (device, capability) = (context.device.properties(), library::capability());
+    let device = context.device.properties();
+    let (capability, block_shared, block) = if is_hip_call() {
+        (hip_capability(context), MOST_SHARED, [BLOCK_THREADS; 3])
+    } else {
+        (library::capability(), DEFAULT_SHARED, BLOCK)
+    };
     let [pci_domain, pci_bus, pci_device] = device.pci;
-    row(Size, 8, &[DEFAULT_SHARED]);            // sharedMemPerBlock
+    row(Size, 8, &[block_shared]);              // sharedMemPerBlock
     row(Int, 12, &[REGISTERS]);                 // regsPerBlock
     row(Int, 10, &[WARP]);                      // warpSize
     row(Size, 11, &[i32::MAX as u32]);          // memPitch
     row(Int, 1, &[BLOCK_THREADS]);              // maxThreadsPerBlock
-    row(Int, 2, &BLOCK);                        // maxThreadsDim
+    row(Int, 2, &block);                        // maxThreadsDim
     row(Int, 5, &GRID);                         // maxGridSize
     row(OldInt, 13, &[device.clock_khz]);       // clockRate
     row(Size, 9, &[65536]);                     // totalConstMem
@@ -110,6 +116,12 @@ fn list(context: &Context, row: &mut dyn FnMut(Field, u32, &[u32])) {
     row(NewInt, 130, &[0, u32::MAX]);           // deviceNumaConfig, deviceNumaId
     row(NewInt, 133, &[0, u32::MAX]);           // mpsEnabled, hostNumaId
     row(Absent, 126, &[1]);                     // memory synchronisation domains
+}
+
+/// HIP takes it from the chip's name: 115 for gfx1151.
+pub fn hip_capability(context: &Context) -> u32 {
+    let chip = context.device.properties().target.as_deref();
+    chip.and_then(|name| name.get(3..6)?.parse().ok()).unwrap_or(0)
 }
 
 /// Attributes that are not listed, up to the last that CUDA 13 defines, are features that redden lacks.

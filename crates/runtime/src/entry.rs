@@ -11,31 +11,38 @@ use crate::status::{Result, Status};
 ///
 /// Names joined by `|` share one body. A name tells how the call behaves: `cuda...` keeps the thread's last
 /// error and creates a context on demand, `cu...` does neither, and `..._ptsz` or `..._ptds` takes the null
-/// stream for the thread's own. A body gives `Result<()>` unless it states a return type. Doc comments go
-/// into the manual.
+/// stream for the thread's own. HIP's names follow a `/`. They behave as `cuda...` does, with `..._spt` for
+/// the thread's stream, and are exported under a prefix that redden's own `libamdhip64` jumps to. A body
+/// gives `Result<()>` unless it states a return type. Doc comments go into the manual.
 macro_rules! entry_points {
     ($title:literal: $(
-        $(#[doc = $note:literal])* $($name:ident)|+ ($($parameters:tt)*) $(-> $type:ty)? $body:block
+        $(#[doc = $note:literal])* $($name:ident)|* $(/ $($hip:ident)|+)?
+        ($($parameters:tt)*) $(-> $type:ty)? $body:block
     )*) => {
         pub(crate) static GROUP: $crate::entry::Group = $crate::entry::Group {
             title: $title,
             families: &[$($crate::entry::Family {
                 note: concat!($($note),*),
-                entries: entry_points!(@family [$($name)+] ($($parameters)*) [$($type)?] $body),
+                entries: entry_points!(
+                    @family [$("" $name)* $($("redden_hip_" $hip)+)?] ($($parameters)*) [$($type)?] $body
+                ),
             }),*],
         };
     };
-    (@family [$($name:ident)+] $parameters:tt [] $body:block) => {{
+    (@family [$($prefix:literal $name:ident)+] $parameters:tt [] $body:block) => {{
         #[allow(clippy::too_many_arguments)]
         fn body $parameters -> $crate::status::Result<()> $body
-        &[$(entry_points!(@export $name $parameters i32, answer)),+]
+        &[$(entry_points!(@export $prefix $name $parameters i32, answer)),+]
     }};
-    (@family [$($name:ident)+] $parameters:tt [$type:ty] $body:block) => {{
+    (@family [$($prefix:literal $name:ident)+] $parameters:tt [$type:ty] $body:block) => {{
         fn body $parameters -> $type $body
-        &[$(entry_points!(@export $name $parameters $type, compute)),+]
+        &[$(entry_points!(@export $prefix $name $parameters $type, compute)),+]
     }};
-    (@export $name:ident ($($parameter:ident: $type:ty),* $(,)?) $result:ty, $surround:ident) => {{
-        #[unsafe(no_mangle)]
+    (@export $prefix:literal $name:ident
+        ($($parameter:ident: $type:ty),* $(,)?) $result:ty, $surround:ident
+    ) => {{
+        #[unsafe(export_name = concat!($prefix, stringify!($name)))]
+        #[allow(non_snake_case)]
         extern "C" fn $name($($parameter: $type),*) -> $result {
             $crate::entry::$surround(stringify!($name), &|| body($($parameter),*))
         }
@@ -74,9 +81,18 @@ pub fn is_driver_call() -> bool {
     name.starts_with("cu") && !name.starts_with("cuda")
 }
 
+/// A few of HIP's functions have C++ linkage.
+pub fn is_hip_name(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(['h', 'Z'])
+}
+
+pub fn is_hip_call() -> bool {
+    is_hip_name(CALL.get())
+}
+
 pub fn wants_thread_stream() -> bool {
     let name = CALL.get();
-    name.ends_with("_ptsz") || name.ends_with("_ptds")
+    name.ends_with("_ptsz") || name.ends_with("_ptds") || name.ends_with("_spt")
 }
 
 /// Surrounds a call that answers with a status.
@@ -86,7 +102,11 @@ pub fn answer(name: &'static str, body: &dyn Fn() -> Result<()>) -> i32 {
         Ok(result) => result.err().unwrap_or(Status::SUCCESS),
         Err(_) => fail(Status::UNKNOWN, "internal error; please report it"),
     };
-    let status = status.as_told_by(is_driver_call(), crate::process::Release::likeliest());
+    let status = if is_hip_call() {
+        status.as_told_by_hip()
+    } else {
+        status.as_told_by(is_driver_call(), crate::process::Release::likeliest())
+    };
     if !is_driver_call() && status != Status::SUCCESS && status != Status::NOT_READY {
         LAST_ERROR.set(status);
     }

@@ -1,4 +1,4 @@
-//! CUDA's runtime and driver interfaces, served over a [`redden_device::Device`].
+//! CUDA's runtime and driver interfaces, and HIP's, served over a [`redden_device::Device`].
 //!
 //! `redden run` preloads this library. [`api`] holds the C entry points, each a few lines over the objects in
 //! the other modules; [`redirect`] makes a statically linked cudart call them too.
@@ -11,6 +11,7 @@ mod api;
 mod array;
 mod attributes;
 mod capture;
+mod code;
 mod context;
 mod early_file;
 mod event;

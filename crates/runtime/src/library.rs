@@ -8,9 +8,10 @@ use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use redden_device::{Image, Kernel, KernelInfo, LoadedModule, Placement};
+use redden_device::{Image, Kernel, KernelInfo, Placement};
 
 use crate::allocation::{Allocation, Origin};
+use crate::code::{Code, PlacedCode};
 use crate::context::{CONTEXTS, Context};
 use crate::entry::unsupported;
 use crate::ffi::PointerSlot;
@@ -31,9 +32,9 @@ pub struct Library {
     pub handle: Handle,
     /// The file that it came from, for messages.
     source: String,
-    /// A fatbin, a cubin or PTX.
+    /// A fatbin, a cubin or PTX; or an offload bundle or a code object.
     bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
-    image: OnceLock<redden_device::Result<Arc<Image>>>,
+    image: OnceLock<redden_device::Result<Code>>,
     functions: Mutex<HashMap<String, Arc<Function>>>,
     pub managed: Mutex<Vec<(String, PointerSlot)>>,
 }
@@ -72,8 +73,8 @@ impl Library {
         Ok(())
     }
 
-    pub fn image(&self) -> redden_device::Result<Arc<Image>> {
-        self.image.get_or_init(|| Image::choose((*self.bytes).as_ref(), &self.source).map(Arc::new)).clone()
+    pub fn image(&self) -> redden_device::Result<Code> {
+        self.image.get_or_init(|| Code::choose((*self.bytes).as_ref(), &self.source)).clone()
     }
 
     /// Does not look whether the kernel exists.
@@ -103,7 +104,8 @@ impl Library {
         let image = image.map_err(|error| Status::of(&error))?;
         let holds_copy =
             |other: &&Context| !other.is(context) && lock(&other.modules).contains_key(&self.handle);
-        if image.has_managed_variables() && CONTEXTS.all().iter().any(holds_copy) {
+        let has_managed = matches!(&image, Code::Nvidia(image) if image.has_managed_variables());
+        if has_managed && CONTEXTS.all().iter().any(holds_copy) {
             return unsupported("managed variables that several devices or contexts share");
         }
         let mut modules = lock(&context.modules);
@@ -111,11 +113,13 @@ impl Library {
             return Ok(Arc::clone(module));
         }
         let module = Arc::new(Module::load(context, image)?);
-        for (name, slot) in lock(&self.managed).iter() {
-            slot.set(module.variable(name)?.0)?;
-        }
+        self.aim_managed_pointers(&module)?;
         modules.insert(self.handle, Arc::clone(&module));
         Ok(module)
+    }
+
+    pub fn aim_managed_pointers(&self, module: &Module) -> Result<()> {
+        lock(&self.managed).iter().try_for_each(|(name, slot)| slot.set(module.variable(name)?.0))
     }
 }
 
@@ -133,7 +137,7 @@ pub fn capability() -> u32 {
 /// A library in one context.
 pub struct Module {
     context: &'static Context,
-    loaded: Arc<LoadedModule>,
+    loaded: PlacedCode,
     variables: Vec<Arc<Allocation>>,
     kernels: Mutex<HashMap<String, Arc<KernelSlot>>>,
 }
@@ -142,9 +146,8 @@ pub struct Module {
 type KernelSlot = OnceLock<redden_device::Result<Arc<dyn Kernel>>>;
 
 impl Module {
-    fn load(context: &'static Context, image: Arc<Image>) -> Result<Self> {
-        let services = context.with_services(|services| Ok(services.address()))?;
-        let loaded = Arc::new(context.check(LoadedModule::load(&context.device, image, services))?);
+    fn load(context: &'static Context, code: Code) -> Result<Self> {
+        let loaded = code.place(context)?;
         let variables = loaded.variables().filter(|variable| variable.size > 0).map(|variable| {
             let allocation = Arc::new(Allocation {
                 id: Handle::fresh(),
@@ -158,10 +161,11 @@ impl Module {
             allocation.publish();
             allocation
         });
-        Ok(Self { context, variables: variables.collect(), loaded, kernels: Mutex::default() })
+        let variables = variables.collect();
+        Ok(Self { context, variables, loaded, kernels: Mutex::default() })
     }
 
-    pub fn loaded(&self) -> &LoadedModule {
+    pub fn loaded(&self) -> &PlacedCode {
         &self.loaded
     }
 
@@ -173,7 +177,7 @@ impl Module {
 
     fn kernel(&self, name: &str) -> Result<Arc<dyn Kernel>> {
         let slot = Arc::clone(lock(&self.kernels).entry(name.to_owned()).or_default());
-        let kernel = slot.get_or_init(|| self.context.device.load(&self.loaded, name).map(Arc::from));
+        let kernel = slot.get_or_init(|| self.loaded.kernel(self.context, name).map(Arc::from));
         let kernel = kernel.as_ref().inspect_err(|error| self.context.spoil(Status::of(error), error));
         kernel.cloned().map_err(Status::of)
     }
@@ -206,7 +210,12 @@ pub struct FunctionSettings {
 impl Function {
     pub fn info(&self, context: &Context) -> Result<Arc<KernelInfo>> {
         let image = self.library.image().inspect_err(|error| context.spoil(Status::of(error), error));
-        image.map_err(|error| Status::of(&error))?.kernel(&self.name).cloned().ok_or(Status::INVALID_FUNCTION)
+        image
+            .map_err(|error| Status::of(&error))?
+            .kernels()
+            .get(&self.name)
+            .cloned()
+            .ok_or(Status::INVALID_FUNCTION)
     }
 
     pub fn kernel(&self, context: &'static Context) -> Result<Arc<dyn Kernel>> {

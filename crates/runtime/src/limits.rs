@@ -1,6 +1,6 @@
 //! The limits that every device claims, and what follows from them for a launch.
 
-use redden_device::{KernelInfo, Launch};
+use redden_device::{Family, KernelInfo, Launch};
 
 use crate::context::Context;
 use crate::handles::lock;
@@ -24,6 +24,10 @@ pub const STACK_SIZE: u32 = 0;
 pub const ADJUSTABLE: [usize; 7] = [1024, 1 << 20, 8 << 20, 2, 2048, 64, 0];
 
 fn warps_that_registers_allow(info: &KernelInfo) -> u32 {
+    if info.family == Family::Amd {
+        // Each of the four SIMDs has 1,536 registers, and hands them to a wave 24 at a time.
+        return 1536 / info.registers.max(1).next_multiple_of(24) * 4;
+    }
     // Each of the four schedulers has a quarter of the registers, and hands them to a warp 256 at a time.
     REGISTERS / 4 / (info.registers.max(1) * WARP).next_multiple_of(256) * 4
 }
@@ -35,7 +39,12 @@ pub fn most_threads(info: &KernelInfo) -> u32 {
 }
 
 pub fn most_dynamic_shared(function: &Function, info: &KernelInfo) -> u32 {
-    lock(&function.settings).most_dynamic_shared.unwrap_or(DEFAULT_SHARED.saturating_sub(info.static_shared))
+    match info.family {
+        Family::Nvidia => lock(&function.settings)
+            .most_dynamic_shared
+            .unwrap_or(DEFAULT_SHARED.saturating_sub(info.static_shared)),
+        Family::Amd => MOST_SHARED.saturating_sub(info.static_shared),
+    }
 }
 
 /// Blocks that one multiprocessor holds at a time.
@@ -64,7 +73,12 @@ pub fn resident_blocks(
 pub fn check_launch(context: &'static Context, function: &Function, launch: &Launch) -> Result<()> {
     let info = function.info(context)?;
     let fits = |shape: [u32; 3], most: [u32; 3]| (0..3).all(|axis| (1..=most[axis]).contains(&shape[axis]));
-    Status::INVALID_CONFIGURATION.unless(fits(launch.grid, GRID) && fits(launch.block, BLOCK))?;
+    let (most_grid, most_block) = match info.family {
+        Family::Nvidia => (GRID, BLOCK),
+        // A dispatch counts each side of its grid in threads.
+        Family::Amd => (launch.block.map(|side| u32::MAX / side.max(1)), [BLOCK_THREADS; 3]),
+    };
+    Status::INVALID_CONFIGURATION.unless(fits(launch.grid, most_grid) && fits(launch.block, most_block))?;
     let threads: u32 = launch.block.iter().product();
     Status::INVALID_CONFIGURATION.unless(threads <= BLOCK_THREADS)?;
     Status::INVALID_VALUE.unless(info.most_threads.is_none_or(|most| threads <= most))?;

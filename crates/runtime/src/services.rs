@@ -1,12 +1,12 @@
 //! A context's printf, assert, heap and image table, and where their output goes.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::sync::Mutex;
 
-use redden_device::services::{Limits, Printed, Services};
+use redden_device::services::{Limits, Services};
 use redden_device::{Error, FaultKind, Queue};
 
+use crate::code::PlacedCode;
 use crate::context::Context;
 use crate::entry::say;
 use crate::handles::lock;
@@ -17,10 +17,6 @@ use crate::work::KernelCall;
 /// By `cudaLimit`.
 const PRINTF_LIMIT: u32 = 1;
 pub const HEAP_LIMIT: u32 = 2;
-
-unsafe extern "C" {
-    static stdout: *mut libc::FILE;
-}
 
 #[derive(Default)]
 pub struct ContextServices {
@@ -56,33 +52,33 @@ impl Context {
 
     pub fn launch(&'static self, call: &KernelCall, queue: Queue) -> Result<()> {
         let (module, kernel) = (call.function.library.module(self)?, call.function.kernel(self)?);
+        let PlacedCode::Nvidia(module) = module.loaded() else {
+            return self.check(kernel.launch(queue, &call.launch));
+        };
         let limits = Limits { printf_bytes: self.limit(PRINTF_LIMIT)?, heap_bytes: self.limit(HEAP_LIMIT)? };
-        self.with_services(|services| services.launch(module.loaded(), &*kernel, queue, &call.launch, limits))
+        self.with_services(|services| services.launch(module, &*kernel, queue, &call.launch, limits))
     }
 
     /// Prints what kernels have printed, and gives the first fault that one has recorded.
     pub fn collect_output(&self) -> redden_device::Result<()> {
         let mut services = lock(&self.services.device);
+        let native = self.device.take_printed();
+        native.write_out();
+        if !native.assertions.is_empty() {
+            self.spoil_quietly(Status::ASSERT);
+            return Err(Error::Fault { kind: FaultKind::Assertion, message: "an assertion failed".into() });
+        }
         let Some((printed, outcome)) = services.as_mut().map(Services::collect) else { return Ok(()) };
-        print(&printed);
+        printed.write_out();
+        if printed.is_incomplete {
+            say("warning: kernels printed more than the buffer holds, and the rest is lost; \
+                 raise cudaLimitPrintfFifoSize, or synchronise more often");
+        }
         if matches!(outcome, Err(Error::Fault { kind: FaultKind::Assertion, .. }))
             && !printed.assertions.is_empty()
         {
             self.spoil_quietly(Status::ASSERT);
         }
         outcome
-    }
-}
-
-fn print(printed: &Printed) {
-    if !printed.text.is_empty() {
-        // Through the C library's buffer, to keep its place among the program's own lines.
-        // SAFETY: the text is valid for its length, and `stdout` is the C library's stream.
-        unsafe { libc::fwrite(printed.text.as_ptr().cast(), 1, printed.text.len(), stdout) };
-    }
-    let _ = std::io::stderr().write_all(&printed.assertions);
-    if printed.is_incomplete {
-        say("warning: kernels printed more than the buffer holds, and the rest is lost; \
-             raise cudaLimitPrintfFifoSize, or synchronise more often");
     }
 }

@@ -154,6 +154,19 @@ impl Status {
         }
     }
 
+    /// HIP has most of CUDA's codes, under the same numbers.
+    pub fn as_told_by_hip(self) -> Self {
+        match self {
+            Self::INVALID_CONFIGURATION
+            | Self::INVALID_CHANNEL_FORMAT
+            | Self::INVALID_FILTER
+            | Self::INVALID_NORMALISATION => Self::INVALID_VALUE,
+            Self::MISALIGNED_ADDRESS => Self::ILLEGAL_ADDRESS,
+            Self::STACK_ERROR | Self::ILLEGAL_INSTRUCTION => Self::LAUNCH_FAILURE,
+            _ => self,
+        }
+    }
+
     pub fn of(error: &Error) -> Self {
         match error {
             Error::OutOfMemory => Self::OUT_OF_MEMORY,

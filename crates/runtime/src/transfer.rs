@@ -6,6 +6,7 @@ use redden_device::{Pattern, Placement, Rectangle, Rows};
 
 use crate::allocation::{self, Allocation};
 use crate::context::Context;
+use crate::entry::is_hip_call;
 use crate::ffi::{Extent, PitchedPointer, Position};
 use crate::handles::Handle;
 use crate::status::{Result, Status};
@@ -91,6 +92,17 @@ impl Direction {
         self == Self::TO_DEVICE || self == Self::ON_DEVICE
     }
 
+    /// HIP goes by the addresses alone once it knows one of them.
+    fn as_hip_takes_it(self, sides: [Volume; 2]) -> Self {
+        const WITHOUT_COMPUTE_UNITS: Direction = Direction(1024);
+        let knows_a_side = sides.iter().any(|side| allocation::containing(side.address).is_some());
+        match self {
+            WITHOUT_COMPUTE_UNITS => Self::ON_DEVICE,
+            Self::TO_DEVICE | Self::TO_HOST | Self::ON_DEVICE if knows_a_side => Self::INFERRED,
+            _ => self,
+        }
+    }
+
     /// For copies whose destination is on the device whatever the program says.
     pub fn to_device(self) -> Result<Self> {
         Status::INVALID_DIRECTION.unless(self.ends_on_device() || self == Self::INFERRED).map(|()| self)
@@ -113,6 +125,7 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn new(to: Volume, from: Volume, extent: Extent, direction: Direction) -> Result<Self> {
+        let direction = if is_hip_call() { direction.as_hip_takes_it([to, from]) } else { direction };
         Status::INVALID_DIRECTION.unless(direction.0 <= Direction::INFERRED.0)?;
         let mut has_pageable_side = false;
         if !extent.is_empty() {

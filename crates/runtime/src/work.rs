@@ -174,13 +174,13 @@ impl LaunchRequest {
 }
 
 fn unpack(extra: In<In<u8>>, arguments: &mut [u8]) -> Result<()> {
-    const END: u64 = 0;
     const BUFFER: u64 = 1;
     const SIZE: u64 = 2;
+    let end = if crate::entry::is_hip_call() { 3 } else { 0 };
     let (mut buffer, mut size) = (None, 0);
     for index in (0..).step_by(2) {
         match extra.at(index)?.address() {
-            END => break,
+            key if key == end => break,
             BUFFER => buffer = Some(extra.at(index + 1)?),
             SIZE => size = extra.at(index + 1)?.cast::<usize>().get()?,
             _ => return Err(Status::INVALID_VALUE),

@@ -2,6 +2,7 @@
 
 mod cache;
 mod devices;
+mod hip;
 mod programs;
 
 use std::os::unix::fs::PermissionsExt;

@@ -35,7 +35,8 @@ fn c_name(name: &str) -> Result<CString> {
 
 impl GpuKernel {
     pub(super) fn load(gpu: &Arc<Gpu>, module: &Arc<LoadedModule>, name: &str) -> Result<Self> {
-        let info = Arc::clone(module.image().require_kernel(name)?);
+        let id = module.image().kernel_id(name)?;
+        let info = Arc::clone(&module.image().kernels()[name]);
         let bytes = gpu.translator.translate(module.image(), name)?;
         let code = module
             .load_once(&bytes, || GpuCode::load(gpu, module, &bytes))
@@ -44,7 +45,7 @@ impl GpuKernel {
         // SAFETY: the code is loaded, and the name is a C string.
         unsafe { call!(driver, driver.find_function, &mut function, code.handle, c_name(name)?.as_ptr())? };
         gpu.vendor.widen_shared_memory(driver, function)?;
-        let recurses = module.image().module().function(info.id).stack_bytes.is_none();
+        let recurses = module.image().module().function(id).stack_bytes.is_none();
         let (gpu, name) = (Arc::clone(gpu), name.to_owned());
         Ok(Self { gpu, name, info, recurses, function, _module: Arc::clone(module) })
     }

@@ -33,7 +33,30 @@ impl<'a> Items<'a> {
     }
 }
 
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+}
+
 impl Printed {
+    pub fn write_out(&self) {
+        if !self.text.is_empty() {
+            // Through the C library's buffer, to keep its place among the program's own lines.
+            // SAFETY: the text is valid for its length, and `stdout` is the C library's stream.
+            unsafe { libc::fwrite(self.text.as_ptr().cast(), 1, self.text.len(), stdout) };
+        }
+        let _ = std::io::stderr().write_all(&self.assertions);
+    }
+
+    /// Takes a message of ROCm's printf, which is a record's items after a word that names the stream. Only
+    /// `assert` writes to standard error. Gives the length of the text.
+    pub(crate) fn add_message(&mut self, message: &[u8]) -> usize {
+        let mut items = Items(message);
+        let out = if items.number() == Some(1) { &mut self.assertions } else { &mut self.text };
+        let before = out.len();
+        printf::format(out, items);
+        out.len() - before
+    }
+
     pub(super) fn read(log: &[u8]) -> Self {
         let (mut printed, mut rest) = (Self::default(), Items(log));
         while let Some(header) = rest.number() {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Once};
 
-use redden_emulator::{CodeObject, Fault, FaultKind as Kind, Module, Options};
+use redden_emulator::{CodeObject, Fault, FaultKind as Kind, LoadError, Module, Options};
 use redden_memory::Memory;
 use redden_translate::Target;
 
@@ -43,15 +43,14 @@ impl Emulator {
         memory: &Arc<Memory>,
         module: &Arc<LoadedModule>,
         kernel: &str,
-    ) -> Result<Translation> {
+    ) -> Result<EmulatedKernel> {
         let refuse = |cause: &dyn std::fmt::Display| {
             Error::Refused(format!("the emulator cannot load {kernel}: {cause}"))
         };
         let bytes = self.translator.translate(module.image(), kernel)?;
         let code = module.load_once(&bytes, || {
-            let loaded = CodeObject::parse(&bytes).and_then(|code| Module::load(&code, memory));
-            let code =
-                LoadedCode { module: loaded.map_err(|error| refuse(&error))?, memory: Arc::clone(memory) };
+            let loaded = CodeObject::parse(&bytes).and_then(|code| LoadedCode::load(&code, memory));
+            let code = loaded.map_err(|error| refuse(&error))?;
             for (name, value) in module.imports() {
                 if let Some(global) = code.module.global(name) {
                     memory.write(global.start, &value).map_err(|error| refuse(&error))?;
@@ -59,8 +58,7 @@ impl Emulator {
             }
             Ok(code)
         })?;
-        let (kernel, options) = (kernel.to_owned(), self.options.clone());
-        Ok(Translation { code, kernel, options, warned: Once::new(), _data: Arc::clone(module) })
+        Ok(EmulatedKernel::new(code, kernel, self.options.clone(), Some(Arc::clone(module))))
     }
 }
 
@@ -73,6 +71,10 @@ impl Engine for Emulator {
         Some(self.translator.target().to_string())
     }
 
+    fn native_options(&self) -> Option<Options> {
+        Some(self.options.clone())
+    }
+
     fn prepare(
         &self,
         memory: &Arc<Memory>,
@@ -83,9 +85,15 @@ impl Engine for Emulator {
     }
 }
 
-struct LoadedCode {
-    module: Module,
+pub(super) struct LoadedCode {
+    pub module: Module,
     memory: Arc<Memory>,
+}
+
+impl LoadedCode {
+    pub fn load(code: &CodeObject, memory: &Arc<Memory>) -> std::result::Result<Self, LoadError> {
+        Ok(Self { module: Module::load(code, memory)?, memory: Arc::clone(memory) })
+    }
 }
 
 impl Drop for LoadedCode {
@@ -94,15 +102,27 @@ impl Drop for LoadedCode {
     }
 }
 
-struct Translation {
+pub(super) struct EmulatedKernel {
     code: Arc<LoadedCode>,
     kernel: String,
     options: Options,
     warned: Once,
-    _data: Arc<LoadedModule>,
+    /// What a translation reaches outside its code object.
+    _data: Option<Arc<LoadedModule>>,
 }
 
-impl Runnable for Translation {
+impl EmulatedKernel {
+    pub fn new(
+        code: Arc<LoadedCode>,
+        kernel: &str,
+        options: Options,
+        data: Option<Arc<LoadedModule>>,
+    ) -> Self {
+        Self { code, kernel: kernel.to_owned(), options, warned: Once::new(), _data: data }
+    }
+}
+
+impl Runnable for EmulatedKernel {
     fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
         let &Launch { grid, block, dynamic_shared, ref arguments, cooperative, stack_bytes } = launch;
         let launch =

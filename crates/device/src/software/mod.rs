@@ -2,6 +2,7 @@
 
 mod emulator;
 mod interpreter;
+mod native;
 mod worker;
 
 use std::any::Any;
@@ -12,12 +13,15 @@ use std::time::Instant;
 
 pub use emulator::Emulator;
 pub use interpreter::{Interpreter, interpreter_launch};
+pub use native::NativeModule;
 use redden_memory::{Memory, MemoryError};
 use worker::Worker;
 
+use crate::native::{Hostcalls, needs_emulator};
+use crate::services::Printed;
 use crate::{
     Counts, Device, Error, FaultKind, HostFunction, Kernel, Launch, LaunchRecord, LoadedModule, Marker,
-    Pattern, Placement, Properties, Queue, Rectangle, Result, Rows, Settings,
+    NativeImage, Pattern, Placement, Properties, Queue, Rectangle, Result, Rows, Settings,
 };
 
 /// Enough for the grids that programs fix for cooperative launches; few enough that those which scale stay
@@ -29,6 +33,10 @@ pub trait Engine: Send + Sync {
     fn name(&self) -> String;
     /// What it translates kernels for, if it does.
     fn target(&self) -> Option<String> {
+        None
+    }
+    /// How it runs AMD's own code, if it does.
+    fn native_options(&self) -> Option<redden_emulator::Options> {
         None
     }
     fn prepare(
@@ -48,11 +56,26 @@ pub trait Runnable: Send + Sync {
 /// A device address here is the host address of the same bytes.
 pub struct SoftwareDevice {
     engine: Box<dyn Engine>,
-    memory: Arc<Memory>,
-    worker: Arc<Worker>,
+    line: Line,
+    hostcalls: Arc<Hostcalls>,
     properties: Properties,
     allocated: AtomicU64,
+}
+
+/// Where a device's launches run, and are counted.
+#[derive(Clone)]
+struct Line {
+    memory: Arc<Memory>,
+    worker: Arc<Worker>,
     tally: Option<PathBuf>,
+}
+
+impl Line {
+    fn kernel(&self, name: &str, runnable: Box<dyn Runnable>) -> Box<dyn Kernel> {
+        let Self { memory, worker, tally } = self.clone();
+        let prepared = Arc::new(Prepared { runnable, name: name.to_owned(), memory, tally });
+        Box::new(SoftwareKernel { prepared, worker })
+    }
 }
 
 impl SoftwareDevice {
@@ -73,14 +96,9 @@ impl SoftwareDevice {
             pci: [0; 3],
             integrated: false,
         };
-        Arc::new(Self {
-            engine: Box::new(engine),
-            memory: Arc::default(),
-            worker: Arc::default(),
-            properties,
-            allocated: AtomicU64::new(0),
-            tally: settings.tally.clone(),
-        })
+        let line = Line { memory: Arc::default(), worker: Arc::default(), tally: settings.tally.clone() };
+        let hostcalls = Arc::new(Hostcalls::new(&line.memory));
+        Arc::new(Self { engine: Box::new(engine), line, hostcalls, properties, allocated: AtomicU64::new(0) })
     }
 
     fn queue(&self, job: impl FnOnce() + Send + 'static) -> Result<()> {
@@ -88,15 +106,15 @@ impl SoftwareDevice {
             job();
             Ok(())
         };
-        self.worker.submit(infallible).map(drop)
+        self.line.worker.submit(infallible).map(drop)
     }
 
     /// Gives the region's size.
     fn release(&self, address: u64) -> Result<u64> {
         // A fault is for the next wait to report. All that matters here is that nothing is running.
         let _ = self.wait_for_all();
-        let size = self.memory.allocation(address).map_or(0, |range| range.end - range.start);
-        self.memory.free(address).map(|()| size).map_err(misuse)
+        let size = self.line.memory.allocation(address).map_or(0, |range| range.end - range.start);
+        self.line.memory.free(address).map(|()| size).map_err(misuse)
     }
 }
 
@@ -129,7 +147,7 @@ impl Device for SoftwareDevice {
         if size as u64 > self.free_memory()? {
             return Err(Error::OutOfMemory);
         }
-        let address = self.memory.allocate(size as u64).map_err(misuse)?;
+        let address = self.line.memory.allocate(size as u64).map_err(misuse)?;
         self.allocated.fetch_add(size as u64, Ordering::Relaxed);
         Ok(address)
     }
@@ -141,7 +159,7 @@ impl Device for SoftwareDevice {
 
     unsafe fn register(&self, address: u64, size: usize) -> Result<u64> {
         // SAFETY: the caller keeps the range until `unregister`, which waits for every kernel.
-        unsafe { self.memory.register(address as *mut u8, size as u64, false) }.map_err(misuse)
+        unsafe { self.line.memory.register(address as *mut u8, size as u64, false) }.map_err(misuse)
     }
 
     fn unregister(&self, address: u64) -> Result<()> {
@@ -168,11 +186,17 @@ impl Device for SoftwareDevice {
     }
 
     fn load(&self, module: &Arc<LoadedModule>, kernel: &str) -> Result<Box<dyn Kernel>> {
-        let (memory, worker) = (Arc::clone(&self.memory), Arc::clone(&self.worker));
-        let runnable = self.engine.prepare(&memory, module, kernel)?;
-        let prepared =
-            Arc::new(Prepared { runnable, name: kernel.to_owned(), memory, tally: self.tally.clone() });
-        Ok(Box::new(SoftwareKernel { prepared, worker }))
+        Ok(self.line.kernel(kernel, self.engine.prepare(&self.line.memory, module, kernel)?))
+    }
+
+    fn load_native(&self, image: &NativeImage) -> Result<NativeModule> {
+        let mut options = self.engine.native_options().ok_or_else(needs_emulator)?;
+        options.host = Some(Arc::clone(&self.hostcalls) as _);
+        NativeModule::load(image, options, self.line.clone())
+    }
+
+    fn take_printed(&self) -> Printed {
+        self.hostcalls.take_printed()
     }
 
     fn create_queue(&self, _: bool) -> Result<Queue> {
@@ -186,11 +210,11 @@ impl Device for SoftwareDevice {
     fn mark(&self, _: Queue) -> Result<Arc<dyn Marker>> {
         let reached = Arc::new(OnceLock::new());
         let slot = Arc::clone(&reached);
-        let ticket = self.worker.submit(move || {
+        let ticket = self.line.worker.submit(move || {
             slot.get_or_init(Instant::now);
             Ok(())
         })?;
-        Ok(Arc::new(SoftwareMarker { worker: Arc::clone(&self.worker), ticket, reached }))
+        Ok(Arc::new(SoftwareMarker { worker: Arc::clone(&self.line.worker), ticket, reached }))
     }
 
     fn call(&self, _: Queue, function: HostFunction) -> Result<()> {
@@ -198,7 +222,7 @@ impl Device for SoftwareDevice {
     }
 
     fn is_idle(&self, _: Queue) -> Result<bool> {
-        self.worker.has_finished(self.worker.latest_ticket())
+        self.line.worker.has_finished(self.line.worker.latest_ticket())
     }
 
     fn wait(&self, _: Queue) -> Result<()> {
@@ -206,11 +230,12 @@ impl Device for SoftwareDevice {
     }
 
     fn wait_for_all(&self) -> Result<()> {
-        self.worker.wait_for(self.worker.latest_ticket())
+        self.line.worker.wait_for(self.line.worker.latest_ticket())
     }
 
     fn recover(&self) {
-        self.worker.forget_fault();
+        self.line.worker.forget_fault();
+        self.hostcalls.recover();
     }
 }
 

@@ -9,6 +9,7 @@ use crate::isa::{Control, HardwareRegister, Op, Origin, Scalar, ScalarWrite, Sys
 const S_FMAAK_F32: u32 = 69;
 const S_FMAMK_F32: u32 = 70;
 const S_AND_NOT0_WREXEC: u32 = 52;
+const MSG_INTERRUPT: u32 = 1;
 const MSG_DEALLOC_VGPRS: u32 = 3;
 const MSG_RTN_GET_REALTIME: u32 = 0x83;
 
@@ -202,6 +203,7 @@ impl Decoder<'_> {
             48 => ("s_endpgm", Op::Control(Control::End)),
             52 => ("s_wakeup", Op::Nop),
             53 => ("s_setprio", Op::Nop),
+            54 if immediate == MSG_INTERRUPT => ("s_sendmsg", Op::Control(Control::Interrupt)),
             54 if immediate == MSG_DEALLOC_VGPRS => ("s_sendmsg", Op::System(System::ReleaseVgprs)),
             54 => return self.named("s_sendmsg", |_| unsupported(format!("message {immediate:#x}"))),
             56 => ("s_incperflevel", Op::Nop),

@@ -41,6 +41,7 @@ pub enum Flow {
     Continue(u64),
     Barrier,
     Sleep(u8),
+    Interrupt,
     End,
 }
 
@@ -152,6 +153,7 @@ fn steer(control: Control, next: u64, state: &mut State, base: u64) -> Outcome<F
         Control::Barrier => Flow::Barrier,
         Control::Sleep(duration) => Flow::Sleep(duration),
         Control::Trap(id) => return stop(FaultKind::Trap { id }, None),
+        Control::Interrupt => Flow::Interrupt,
         Control::End => Flow::End,
     })
 }

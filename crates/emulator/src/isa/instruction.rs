@@ -401,5 +401,7 @@ pub enum Control {
     Barrier,
     Sleep(u8),
     Trap(u16),
+    /// Calls on the host.
+    Interrupt,
     End,
 }

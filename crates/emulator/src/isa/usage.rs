@@ -113,6 +113,7 @@ impl Usage {
                     reads.origin(address);
                     writes.sgprs(link, 2);
                 }
+                Control::Interrupt => reads.sgprs(super::sgpr::M0, 1),
                 Control::Barrier | Control::Sleep(_) | Control::Trap(_) | Control::End => {}
             },
             Op::Nop | Op::Wait(_) | Op::Invalidate(_) | Op::Invalid(_) => {}

@@ -8,7 +8,7 @@ use crate::execute::{Mode, Setting, State};
 use crate::isa::{LANES, Row, sgpr};
 use crate::loader::Descriptor;
 use crate::random::mix;
-use crate::{ArgumentKind, Fault, FaultKind, Kernel, Launch, Options, strict};
+use crate::{ArgumentKind, Fault, FaultKind, Host, Kernel, Launch, Options, strict};
 
 const MAX_LDS: u64 = 64 << 10;
 const MAX_BLOCK: u64 = 1024;
@@ -66,7 +66,7 @@ impl<'a> Dispatch<'a> {
             if descriptor.scratch_enabled() { descriptor.scratch_size.saturating_add(stack) } else { 0 };
         let scratch_size = scratch_size.min(MAX_SCRATCH);
 
-        let mut bytes = arguments(kernel, launch);
+        let mut bytes = arguments(kernel, launch, options.host.as_deref())?;
         let packet_offset = bytes.len();
         bytes.resize(packet_offset + PACKET_SIZE + QUEUE_SIZE, 0);
         let kernarg = memory.allocate(bytes.len() as u64)?;
@@ -237,7 +237,7 @@ fn dimensions(launch: &Launch) -> u32 {
 }
 
 /// The kernarg segment: the explicit arguments, and the hidden ones as HIP fills them.
-fn arguments(kernel: &Kernel, launch: &Launch) -> Vec<u8> {
+fn arguments(kernel: &Kernel, launch: &Launch, host: Option<&dyn Host>) -> Result<Vec<u8>, FaultKind> {
     use ArgumentKind::*;
     let mut bytes = vec![0; (kernel.kernarg_size as usize).next_multiple_of(64)];
     let given = launch.arguments.len().min(kernel.kernarg_size as usize);
@@ -245,26 +245,27 @@ fn arguments(kernel: &Kernel, launch: &Launch) -> Vec<u8> {
     for argument in &kernel.arguments {
         let value = match argument.kind {
             ByValue | GlobalBuffer | DynamicSharedPointer => continue,
-            HiddenBlockCountX => launch.grid[0],
-            HiddenBlockCountY => launch.grid[1],
-            HiddenBlockCountZ => launch.grid[2],
-            HiddenGroupSizeX => launch.block[0],
-            HiddenGroupSizeY => launch.block[1],
-            HiddenGroupSizeZ => launch.block[2],
-            HiddenGridDims => dimensions(launch),
-            HiddenDynamicLdsSize => launch.dynamic_lds,
-            HiddenPrivateBase => crate::isa::PRIVATE_APERTURE,
-            HiddenSharedBase => crate::isa::SHARED_APERTURE,
+            HiddenBlockCountX => launch.grid[0].into(),
+            HiddenBlockCountY => launch.grid[1].into(),
+            HiddenBlockCountZ => launch.grid[2].into(),
+            HiddenGroupSizeX => launch.block[0].into(),
+            HiddenGroupSizeY => launch.block[1].into(),
+            HiddenGroupSizeZ => launch.block[2].into(),
+            HiddenGridDims => dimensions(launch).into(),
+            HiddenDynamicLdsSize => launch.dynamic_lds.into(),
+            HiddenPrivateBase => crate::isa::PRIVATE_APERTURE.into(),
+            HiddenSharedBase => crate::isa::SHARED_APERTURE.into(),
             HiddenRemainderX | HiddenRemainderY | HiddenRemainderZ | HiddenNone => 0,
             HiddenGlobalOffsetX | HiddenGlobalOffsetY | HiddenGlobalOffsetZ => 0,
-            // ROCm's own services are absent, so a kernel that uses one faults on a null pointer.
-            HiddenQueuePtr | HiddenPrintfBuffer | HiddenHostcallBuffer | HiddenHeapV1 => 0,
-            HiddenDefaultQueue | HiddenCompletionAction | HiddenMultigridSyncArg => 0,
+            HiddenQueuePtr | HiddenDefaultQueue | HiddenCompletionAction => 0,
+            HiddenPrintfBuffer | HiddenHostcallBuffer | HiddenHeapV1 | HiddenMultigridSyncArg => {
+                host.map_or(Ok(0), |host| host.provide(argument.kind, launch))?
+            }
         };
         let slot = bytes[argument.offset as usize..][..argument.size as usize].iter_mut();
-        slot.zip(u64::from(value).to_le_bytes()).for_each(|(byte, value)| *byte = value);
+        slot.zip(value.to_le_bytes()).for_each(|(byte, value)| *byte = value);
     }
-    bytes
+    Ok(bytes)
 }
 
 /// An HSA kernel dispatch packet.

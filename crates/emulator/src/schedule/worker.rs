@@ -308,6 +308,10 @@ impl Core<'_> {
                     self.setting.time += 64 * u64::from(duration);
                     (wave.pc, spent, polled) = (block.end, length, true);
                 }
+                Flow::Interrupt => {
+                    self.interrupt().map_err(|kind| Stop { kind, lane: None, index: instructions - 1 })?;
+                    wave.pc = block.end;
+                }
                 Flow::End => wave.status = Status::Draining,
             }
         }
@@ -322,6 +326,13 @@ impl Core<'_> {
             wave.status = Status::Done;
         }
         Ok(())
+    }
+
+    #[cold]
+    fn interrupt(&mut self) -> Result<(), FaultKind> {
+        self.memory.changed = true;
+        let absent = || FaultKind::Unsupported("interrupts from a kernel that HIP did not launch".into());
+        self.dispatch.options.host.as_ref().ok_or_else(absent)?.interrupt()
     }
 
     #[cold]

@@ -60,24 +60,28 @@ fn queue(pieces: Vec<Transfer>, stream: Handle) -> Result<()> {
 }
 
 entry_points! { "Arrays":
-    cudaCreateChannelDesc(x: u32, y: u32, z: u32, w: u32, kind: u32) -> ChannelFormat {
+    cudaCreateChannelDesc / hipCreateChannelDesc(x: u32, y: u32, z: u32, w: u32, kind: u32) -> ChannelFormat {
         ChannelFormat { bits: [x, y, z, w], kind }
     }
     /// Channels are integers or floats: planar, packed and compressed formats are refused, as are sparse arrays.
-    cudaMallocArray(array: Out<Handle>, format: In<ChannelFormat>, width: usize, height: usize, flags: u32) {
+    cudaMallocArray / hipMallocArray(
+        array: Out<Handle>, format: In<ChannelFormat>, width: usize, height: usize, flags: u32
+    ) {
         array.set_with(|| array::create(format.get()?.format()?, Extent { width, height, depth: 0 }, flags))
     }
-    cudaMalloc3DArray(array: Out<Handle>, format: In<ChannelFormat>, extent: Extent, flags: u32) {
+    cudaMalloc3DArray / hipMalloc3DArray(
+        array: Out<Handle>, format: In<ChannelFormat>, extent: Extent, flags: u32
+    ) {
         array.set_with(|| array::create(format.get()?.format()?, extent, flags))
     }
     cudaMallocMipmappedArray(array: Out<Handle>, format: In<ChannelFormat>, extent: Extent, levels: u32, flags: u32) {
         array.set_with(|| array::create_pyramid(format.get()?.format()?, extent, levels, flags))
     }
-    cuArrayCreate_v2(array: Out<Handle>, plane: In<DriverPlane>) {
+    cuArrayCreate_v2 / hipArrayCreate(array: Out<Handle>, plane: In<DriverPlane>) {
         let DriverPlane { width, height, format } = plane.get()?;
         array.set_with(|| array::create(format.format()?, Extent { width, height, depth: 0 }, 0))
     }
-    cuArray3DCreate_v2(array: Out<Handle>, volume: In<DriverVolume>) {
+    cuArray3DCreate_v2 / hipArray3DCreate(array: Out<Handle>, volume: In<DriverVolume>) {
         let DriverVolume { extent, format, flags } = volume.get()?;
         array.set_with(|| array::create(format.format()?, extent, flags))
     }
@@ -85,57 +89,61 @@ entry_points! { "Arrays":
         let DriverVolume { extent, format, flags } = volume.get()?;
         array.set_with(|| array::create_pyramid(format.format()?, extent, levels, flags))
     }
-    cudaFreeArray | cuArrayDestroy(array: Handle) { array::free(array) }
+    cudaFreeArray | cuArrayDestroy / hipArrayDestroy | hipFreeArray(array: Handle) { array::free(array) }
     cudaFreeMipmappedArray | cuMipmappedArrayDestroy(array: Handle) { array::free_pyramid(array) }
     cudaGetMipmappedArrayLevel | cuMipmappedArrayGetLevel(level: Out<Handle>, array: Handle, index: u32) {
         level.set(*PYRAMIDS.get(array)?.get(index as usize).ok_or(Status::INVALID_VALUE)?)
     }
 
-    cudaGetChannelDesc(format: Out<ChannelFormat>, array: Handle) {
+    cudaGetChannelDesc / hipGetChannelDesc(format: Out<ChannelFormat>, array: Handle) {
         format.set(ChannelFormat::of(ARRAYS.get(array)?.layout.format))
     }
-    cudaArrayGetInfo(format: Out<ChannelFormat>, extent: Out<Extent>, flags: Out<u32>, array: Handle) {
+    cudaArrayGetInfo / hipArrayGetInfo(
+        format: Out<ChannelFormat>, extent: Out<Extent>, flags: Out<u32>, array: Handle
+    ) {
         let array = ARRAYS.get(array)?;
         format.set_if_wanted(ChannelFormat::of(array.layout.format));
         extent.set_if_wanted(array.extent());
         flags.set_if_wanted(array.flags);
         Ok(())
     }
-    cuArrayGetDescriptor_v2(plane: Out<DriverPlane>, array: Handle) {
+    cuArrayGetDescriptor_v2 / hipArrayGetDescriptor(plane: Out<DriverPlane>, array: Handle) {
         let array = ARRAYS.get(array)?;
         let Extent { width, height, depth } = array.extent();
         Status::INVALID_VALUE.unless(depth == 0)?;
         plane.set(DriverPlane { width, height, format: DriverFormat::of(array.layout.format) })
     }
-    cuArray3DGetDescriptor_v2(volume: Out<DriverVolume>, array: Handle) {
+    cuArray3DGetDescriptor_v2 / hipArray3DGetDescriptor(volume: Out<DriverVolume>, array: Handle) {
         let array = ARRAYS.get(array)?;
         let format = DriverFormat::of(array.layout.format);
         volume.set(DriverVolume { extent: array.extent(), format, flags: array.flags })
     }
 
-    cudaMemcpy2DToArray | cudaMemcpy2DToArray_ptds(
+    cudaMemcpy2DToArray | cudaMemcpy2DToArray_ptds / hipMemcpy2DToArray | hipMemcpy2DToArray_spt(
         to: Handle, x: usize, y: usize, from: u64, pitch: usize, width: usize, height: usize, direction: Direction,
     ) {
         plane_in((to, x, y), from, pitch, Extent::plane(width, height), direction)?.now()
     }
-    cudaMemcpy2DToArrayAsync | cudaMemcpy2DToArrayAsync_ptsz(
+    cudaMemcpy2DToArrayAsync | cudaMemcpy2DToArrayAsync_ptsz / hipMemcpy2DToArrayAsync
+        | hipMemcpy2DToArrayAsync_spt(
         to: Handle, x: usize, y: usize, from: u64, pitch: usize, width: usize, height: usize, direction: Direction,
         stream: Handle,
     ) {
         plane_in((to, x, y), from, pitch, Extent::plane(width, height), direction)?.queue(stream)
     }
-    cudaMemcpy2DFromArray | cudaMemcpy2DFromArray_ptds(
+    cudaMemcpy2DFromArray | cudaMemcpy2DFromArray_ptds / hipMemcpy2DFromArray | hipMemcpy2DFromArray_spt(
         to: u64, pitch: usize, from: Handle, x: usize, y: usize, width: usize, height: usize, direction: Direction,
     ) {
         plane_out(to, pitch, (from, x, y), Extent::plane(width, height), direction)?.now()
     }
-    cudaMemcpy2DFromArrayAsync | cudaMemcpy2DFromArrayAsync_ptsz(
+    cudaMemcpy2DFromArrayAsync | cudaMemcpy2DFromArrayAsync_ptsz / hipMemcpy2DFromArrayAsync
+        | hipMemcpy2DFromArrayAsync_spt(
         to: u64, pitch: usize, from: Handle, x: usize, y: usize, width: usize, height: usize, direction: Direction,
         stream: Handle,
     ) {
         plane_out(to, pitch, (from, x, y), Extent::plane(width, height), direction)?.queue(stream)
     }
-    cudaMemcpy2DArrayToArray | cudaMemcpy2DArrayToArray_ptds(
+    cudaMemcpy2DArrayToArray | cudaMemcpy2DArrayToArray_ptds / hipMemcpy2DArrayToArray(
         to: Handle, to_x: usize, to_y: usize, from: Handle, x: usize, y: usize, width: usize, height: usize,
         direction: Direction,
     ) {
@@ -143,7 +151,7 @@ entry_points! { "Arrays":
         let (to, from) = (rectangle((to, to_x, to_y), extent)?, rectangle((from, x, y), extent)?);
         Transfer::new(to, from, extent, direction.to_device()?.out_of_device()?)?.now()
     }
-    cudaMemcpyToArray | cudaMemcpyToArray_ptds(
+    cudaMemcpyToArray | cudaMemcpyToArray_ptds / hipMemcpyToArray(
         to: Handle, x: usize, y: usize, from: u64, size: usize, direction: Direction,
     ) {
         now(run_in((to, x, y), Run::linear(from), size, direction)?)
@@ -153,7 +161,7 @@ entry_points! { "Arrays":
     ) {
         queue(run_in((to, x, y), Run::linear(from), size, direction)?, stream)
     }
-    cudaMemcpyFromArray | cudaMemcpyFromArray_ptds(
+    cudaMemcpyFromArray | cudaMemcpyFromArray_ptds / hipMemcpyFromArray | hipMemcpyFromArray_spt(
         to: u64, from: Handle, x: usize, y: usize, size: usize, direction: Direction,
     ) {
         now(run_out(to, (from, x, y), size, direction)?)
@@ -168,12 +176,14 @@ entry_points! { "Arrays":
     ) {
         now(run_in((to, to_x, to_y), run((from, x, y), size)?, size, direction.out_of_device()?)?)
     }
-    cuMemcpyHtoA_v2 | cuMemcpyHtoA_v2_ptds | cuMemcpyDtoA_v2 | cuMemcpyDtoA_v2_ptds(
+    cuMemcpyHtoA_v2 | cuMemcpyHtoA_v2_ptds | cuMemcpyDtoA_v2 | cuMemcpyDtoA_v2_ptds / hipMemcpyDtoA
+        | hipMemcpyHtoA(
         to: Handle, x: usize, from: u64, size: usize,
     ) {
         now(run_in((to, x, 0), Run::linear(from), size, Direction::INFERRED)?)
     }
-    cuMemcpyAtoH_v2 | cuMemcpyAtoH_v2_ptds | cuMemcpyAtoD_v2 | cuMemcpyAtoD_v2_ptds(
+    cuMemcpyAtoH_v2 | cuMemcpyAtoH_v2_ptds | cuMemcpyAtoD_v2 | cuMemcpyAtoD_v2_ptds / hipMemcpyAtoD
+        | hipMemcpyAtoH(
         to: u64, from: Handle, x: usize, size: usize,
     ) {
         now(run_out(to, (from, x, 0), size, Direction::INFERRED)?)

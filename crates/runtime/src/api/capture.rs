@@ -20,7 +20,7 @@ fn check_mode(mode: u32) -> Result<()> {
     Status::INVALID_VALUE.unless(mode <= 2)
 }
 
-fn describe(
+pub fn describe(
     stream: Handle,
     status: Out<u32>,
     id: Out<Handle>,
@@ -57,34 +57,39 @@ fn set_dependencies(stream: Handle, nodes: In<Handle>, count: usize, flags: u32)
 entry_points! { "Stream capture":
     /// Every mode behaves as the relaxed one: calls such as `cudaMalloc` are allowed meanwhile.
     cudaStreamBeginCapture | cudaStreamBeginCapture_ptsz | cuStreamBeginCapture_v2
-        | cuStreamBeginCapture_v2_ptsz(stream: Handle, mode: u32) {
+        | cuStreamBeginCapture_v2_ptsz / hipStreamBeginCapture | hipStreamBeginCapture_spt(
+        stream: Handle, mode: u32
+    ) {
         check_mode(mode).and_then(|()| capture::begin(&Stream::get(stream)?, Graph::create, Vec::new()))
     }
     cudaStreamBeginCaptureToGraph | cudaStreamBeginCaptureToGraph_ptsz | cuStreamBeginCaptureToGraph
-        | cuStreamBeginCaptureToGraph_ptsz(
+        | cuStreamBeginCaptureToGraph_ptsz / hipStreamBeginCaptureToGraph(
         stream: Handle, graph: Handle, after: In<Handle>, data: In<EdgeData>, count: usize, mode: u32
     ) {
         let (graph, after) = (GRAPHS.get(graph)?, after.all(ordinary_edges(data, count)?)?);
         check_mode(mode).and_then(|()| capture::begin(&Stream::get(stream)?, || graph, after))
     }
-    cudaStreamEndCapture | cudaStreamEndCapture_ptsz | cuStreamEndCapture | cuStreamEndCapture_ptsz(
+    cudaStreamEndCapture | cudaStreamEndCapture_ptsz | cuStreamEndCapture | cuStreamEndCapture_ptsz
+        / hipStreamEndCapture | hipStreamEndCapture_spt(
         stream: Handle, graph: Out<Handle>
     ) {
         let ended = capture::end(&*Stream::get(stream)?);
         graph.set_if_wanted(ended.unwrap_or_default());
         ended.map(drop)
     }
-    cudaThreadExchangeStreamCaptureMode | cuThreadExchangeStreamCaptureMode(mode: Out<u32>) {
+    cudaThreadExchangeStreamCaptureMode | cuThreadExchangeStreamCaptureMode
+        / hipThreadExchangeStreamCaptureMode(mode: Out<u32>) {
         check_mode(mode.get()?)?;
         mode.set(MODE.replace(mode.get()?))
     }
-    cudaStreamIsCapturing | cudaStreamIsCapturing_ptsz | cuStreamIsCapturing | cuStreamIsCapturing_ptsz(
+    cudaStreamIsCapturing | cudaStreamIsCapturing_ptsz | cuStreamIsCapturing | cuStreamIsCapturing_ptsz
+        / hipStreamIsCapturing | hipStreamIsCapturing_spt(
         stream: Handle, status: Out<u32>
     ) {
         describe(stream, status, Out::unwanted(), Out::unwanted(), Out::unwanted(), Out::unwanted())
     }
     cudaStreamGetCaptureInfo_v2 | cudaStreamGetCaptureInfo_v2_ptsz | cuStreamGetCaptureInfo_v2
-        | cuStreamGetCaptureInfo_v2_ptsz(
+        | cuStreamGetCaptureInfo_v2_ptsz / hipStreamGetCaptureInfo_v2 | hipStreamGetCaptureInfo_v2_spt(
         stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>, nodes: Out<*const Handle>,
         count: Out<usize>
     ) {
@@ -106,7 +111,8 @@ entry_points! { "Stream capture":
             Release::Cuda13 => set_dependencies(stream, nodes, ordinary_edges(third, fourth)?, fifth),
         }
     }
-    cuStreamUpdateCaptureDependencies | cuStreamUpdateCaptureDependencies_ptsz(
+    cuStreamUpdateCaptureDependencies | cuStreamUpdateCaptureDependencies_ptsz
+        / hipStreamUpdateCaptureDependencies(
         stream: Handle, nodes: In<Handle>, count: usize, flags: u32
     ) {
         set_dependencies(stream, nodes, count, flags)

@@ -23,14 +23,14 @@ fn named_or_current(handle: Handle) -> Result<&'static Context> {
 }
 
 entry_points! { "Contexts and their settings":
-    cuDevicePrimaryCtxRetain(handle: Out<Handle>, ordinal: i32) {
+    cuDevicePrimaryCtxRetain / hipDevicePrimaryCtxRetain(handle: Out<Handle>, ordinal: i32) {
         let context = primary_context(ordinal)?;
         handle.set(context.handle)?;
         context.retained.fetch_add(1, Relaxed);
         context.is_active.store(true, Relaxed);
         Ok(())
     }
-    cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2(ordinal: i32) {
+    cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2 / hipDevicePrimaryCtxRelease(ordinal: i32) {
         let context = primary_context(ordinal)?;
         let before = context.retained.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
         if before.map_err(|_| Status::INVALID_CONTEXT)? == 1 && !context.serves_runtime.load(Relaxed) {
@@ -38,13 +38,17 @@ entry_points! { "Contexts and their settings":
         }
         Ok(())
     }
-    cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2(ordinal: i32) {
+    cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 / hipDevicePrimaryCtxReset(ordinal: i32) {
         primary_context(ordinal).map(Context::reset)
     }
-    cuDevicePrimaryCtxSetFlags | cuDevicePrimaryCtxSetFlags_v2(ordinal: i32, flags: u32) {
+    cuDevicePrimaryCtxSetFlags | cuDevicePrimaryCtxSetFlags_v2 / hipDevicePrimaryCtxSetFlags(
+        ordinal: i32, flags: u32
+    ) {
         primary_context(ordinal).map(|context| context.flags.store(flags, Relaxed))
     }
-    cuDevicePrimaryCtxGetState(ordinal: i32, flags: Out<u32>, is_active: Out<i32>) {
+    cuDevicePrimaryCtxGetState / hipDevicePrimaryCtxGetState(
+        ordinal: i32, flags: Out<u32>, is_active: Out<i32>
+    ) {
         let context = primary_context(ordinal)?;
         flags.set(context.flags.load(Relaxed))?;
         is_active.set(context.is_active.load(Relaxed).into())
@@ -63,7 +67,7 @@ entry_points! { "Contexts and their settings":
         }
     }
     cuCtxDestroy_v2(handle: Handle) { CONTEXTS.get(handle)?.destroy() }
-    cuCtxSetCurrent(handle: Handle) {
+    cuCtxSetCurrent / hipCtxSetCurrent(handle: Handle) {
         primary_contexts()?;
         if handle == Handle::NULL {
             Context::pop();
@@ -71,45 +75,49 @@ entry_points! { "Contexts and their settings":
         }
         CONTEXTS.get(handle).map(Context::select)
     }
-    cuCtxGetCurrent(handle: Out<Handle>) {
+    cuCtxGetCurrent / hipCtxGetCurrent(handle: Out<Handle>) {
         handle.set(Context::top().map_or(Handle::NULL, |context| context.handle))
     }
-    cuCtxPushCurrent_v2(handle: Handle) { CONTEXTS.get(handle).map(Context::push) }
-    cuCtxPopCurrent_v2(handle: Out<Handle>) {
+    cuCtxPushCurrent_v2 / hipCtxPushCurrent(handle: Handle) { CONTEXTS.get(handle).map(Context::push) }
+    cuCtxPopCurrent_v2 / hipCtxPopCurrent(handle: Out<Handle>) {
         handle.set_if_wanted(Context::pop().ok_or(Status::INVALID_CONTEXT)?.handle);
         Ok(())
     }
     cuCtxGetDevice_v2(ordinal: Out<i32>, handle: Handle) { ordinal.set(named_or_current(handle)?.ordinal) }
     cuCtxSynchronize_v2(handle: Handle) { named_or_current(handle)?.usable()?.synchronize_on_request() }
-    cuCtxGetFlags(flags: Out<u32>) { flags.set(Context::selected()?.flags.load(Relaxed)) }
+    cuCtxGetFlags / hipCtxGetFlags(flags: Out<u32>) { flags.set(Context::selected()?.flags.load(Relaxed)) }
     cuCtxGetId(handle: Handle, id: Out<Handle>) { id.set(named_or_current(handle)?.handle) }
-    cuCtxGetApiVersion(handle: Handle, version: Out<u32>) {
+    cuCtxGetApiVersion / hipCtxGetApiVersion(handle: Handle, version: Out<u32>) {
         named_or_current(handle)?;
         version.set(3020)
     }
 
-    cudaDeviceSetLimit | cudaThreadSetLimit | cuCtxSetLimit(limit: u32, value: usize) {
+    cudaDeviceSetLimit | cudaThreadSetLimit | cuCtxSetLimit / hipDeviceSetLimit(limit: u32, value: usize) {
         let context = Context::current()?;
         let is_fixed = limit == HEAP_LIMIT && context.services.has_heap();
         Status::INVALID_VALUE.unless(context.limit(limit)? == value || !is_fixed)?;
         lock(&context.preferences).limits.insert(limit, value);
         Ok(())
     }
-    cudaDeviceGetLimit | cudaThreadGetLimit | cuCtxGetLimit(value: Out<usize>, limit: u32) {
+    cudaDeviceGetLimit | cudaThreadGetLimit | cuCtxGetLimit / hipDeviceGetLimit(value: Out<usize>, limit: u32) {
         value.set(Context::current()?.limit(limit)?)
     }
     /// A hint: kept, and without effect.
-    cudaDeviceSetCacheConfig | cudaThreadSetCacheConfig | cuCtxSetCacheConfig(preference: u32) {
+    cudaDeviceSetCacheConfig | cudaThreadSetCacheConfig | cuCtxSetCacheConfig / hipCtxSetCacheConfig
+        | hipDeviceSetCacheConfig(preference: u32) {
         Context::current().map(|context| lock(&context.preferences).cache = preference)
     }
-    cudaDeviceGetCacheConfig | cudaThreadGetCacheConfig | cuCtxGetCacheConfig(preference: Out<u32>) {
+    cudaDeviceGetCacheConfig | cudaThreadGetCacheConfig | cuCtxGetCacheConfig / hipCtxGetCacheConfig
+        | hipDeviceGetCacheConfig(preference: Out<u32>) {
         preference.set(lock(&Context::current()?.preferences).cache)
     }
     /// A hint: kept, and without effect.
-    cudaDeviceSetSharedMemConfig | cuCtxSetSharedMemConfig(preference: u32) {
+    cudaDeviceSetSharedMemConfig | cuCtxSetSharedMemConfig / hipCtxSetSharedMemConfig
+        | hipDeviceSetSharedMemConfig(preference: u32) {
         Context::current().map(|context| lock(&context.preferences).shared_banks = preference)
     }
-    cudaDeviceGetSharedMemConfig | cuCtxGetSharedMemConfig(preference: Out<u32>) {
+    cudaDeviceGetSharedMemConfig | cuCtxGetSharedMemConfig / hipCtxGetSharedMemConfig
+        | hipDeviceGetSharedMemConfig(preference: Out<u32>) {
         preference.set(lock(&Context::current()?.preferences).shared_banks)
     }
     /// Nothing persists in L2.

@@ -141,11 +141,15 @@ impl DriverBoxCopy {
         const DEVICE: u32 = 2;
         const ARRAY: u32 = 3;
         const UNIFIED: u32 = 4;
+        const HIP_ARRAY: u32 = 10;
+        const HIP_UNIFIED: u32 = 11;
         let volume = |DriverVolume { at, memory, pitch, height, .. }| {
             let address = match memory.memory_type {
                 HOST => memory.host,
-                DEVICE | UNIFIED => memory.device,
-                ARRAY => return ARRAYS.get(memory.array)?.within(at, self.extent),
+                DEVICE | UNIFIED | HIP_UNIFIED => memory.device,
+                // HIP's number for managed memory.
+                ARRAY if crate::entry::is_hip_call() => memory.device,
+                ARRAY | HIP_ARRAY => return ARRAYS.get(memory.array)?.within(at, self.extent),
                 _ => return Err(Status::INVALID_VALUE),
             };
             // Zero means that rows, or slices, lie end to end.
@@ -202,68 +206,82 @@ pub fn from_symbol(
 }
 
 entry_points! { "Copies and symbols":
-    cudaMemcpy | cudaMemcpy_ptds(to: u64, from: u64, size: usize, direction: Direction) {
+    cudaMemcpy | cudaMemcpy_ptds / hipMemcpy | hipMemcpy_spt(
+        to: u64, from: u64, size: usize, direction: Direction
+    ) {
         Transfer::line(to, from, size, direction)?.now()
     }
     /// Every asynchronous copy waits if one side is pageable memory.
-    cudaMemcpyAsync | cudaMemcpyAsync_ptsz(
+    cudaMemcpyAsync | cudaMemcpyAsync_ptsz / hipMemcpyAsync | hipMemcpyAsync_spt(
         to: u64, from: u64, size: usize, direction: Direction, stream: Handle
     ) {
         Transfer::line(to, from, size, direction)?.queue(stream)
     }
-    cudaMemcpy2D | cudaMemcpy2D_ptds(
+    cudaMemcpy2D | cudaMemcpy2D_ptds / hipMemcpy2D | hipMemcpy2D_spt(
         to: u64, to_pitch: usize, from: u64, from_pitch: usize, width: usize, height: usize,
         direction: Direction
     ) {
         plane((to, to_pitch), (from, from_pitch), width, height, direction)?.now()
     }
-    cudaMemcpy2DAsync | cudaMemcpy2DAsync_ptsz(
+    cudaMemcpy2DAsync | cudaMemcpy2DAsync_ptsz / hipMemcpy2DAsync | hipMemcpy2DAsync_spt(
         to: u64, to_pitch: usize, from: u64, from_pitch: usize, width: usize, height: usize,
         direction: Direction, stream: Handle
     ) {
         plane((to, to_pitch), (from, from_pitch), width, height, direction)?.queue(stream)
     }
-    cudaMemcpy3D | cudaMemcpy3D_ptds(copy: In<BoxCopy>) { copy.get()?.transfer()?.now() }
-    cudaMemcpy3DAsync | cudaMemcpy3DAsync_ptsz(copy: In<BoxCopy>, stream: Handle) {
+    cudaMemcpy3D | cudaMemcpy3D_ptds / hipMemcpy3D | hipMemcpy3D_spt(copy: In<BoxCopy>) {
+        copy.get()?.transfer()?.now()
+    }
+    cudaMemcpy3DAsync | cudaMemcpy3DAsync_ptsz / hipMemcpy3DAsync | hipMemcpy3DAsync_spt(
+        copy: In<BoxCopy>, stream: Handle
+    ) {
         copy.get()?.transfer()?.queue(stream)
     }
-    cudaMemcpyPeer(to: u64, to_ordinal: i32, from: u64, from_ordinal: i32, size: usize) {
+    cudaMemcpyPeer / hipMemcpyPeer(to: u64, to_ordinal: i32, from: u64, from_ordinal: i32, size: usize) {
         let transfer = peer(to, to_ordinal, from, from_ordinal, size)?;
         primary_context(from_ordinal)?.synchronize()?;
         primary_context(to_ordinal)?.synchronize()?;
         transfer.now()
     }
-    cudaMemcpyPeerAsync(to: u64, to_ordinal: i32, from: u64, from_ordinal: i32, size: usize, stream: Handle) {
+    cudaMemcpyPeerAsync / hipMemcpyPeerAsync(
+        to: u64, to_ordinal: i32, from: u64, from_ordinal: i32, size: usize, stream: Handle
+    ) {
         peer(to, to_ordinal, from, from_ordinal, size)?.queue(stream)
     }
-    cudaMemcpy3DPeerAsync | cudaMemcpy3DPeerAsync_ptsz(copy: In<PeerBoxCopy>, stream: Handle) {
+    cudaMemcpy3DPeerAsync | cudaMemcpy3DPeerAsync_ptsz / hipMemcpy3DPeerAsync(
+        copy: In<PeerBoxCopy>, stream: Handle
+    ) {
         copy.get()?.transfer()?.queue(stream)
     }
-    cudaMemcpy3DPeer | cudaMemcpy3DPeer_ptds(copy: In<PeerBoxCopy>) {
+    cudaMemcpy3DPeer | cudaMemcpy3DPeer_ptds / hipMemcpy3DPeer(copy: In<PeerBoxCopy>) {
         let copy = copy.get()?;
         primary_context(copy.from_ordinal)?.synchronize()?;
         primary_context(copy.to_ordinal)?.synchronize()?;
         copy.transfer()?.now()
     }
 
-    cudaGetSymbolAddress(address: Out<u64>, shadow: Handle) { address.set(symbol(shadow)?.0) }
-    cudaGetSymbolSize(size: Out<usize>, shadow: Handle) { size.set(symbol(shadow)?.1) }
-    cudaMemcpyToSymbol | cudaMemcpyToSymbol_ptds(
+    cudaGetSymbolAddress / hipGetSymbolAddress(address: Out<u64>, shadow: Handle) {
+        address.set(symbol(shadow)?.0)
+    }
+    cudaGetSymbolSize / hipGetSymbolSize(size: Out<usize>, shadow: Handle) { size.set(symbol(shadow)?.1) }
+    cudaMemcpyToSymbol | cudaMemcpyToSymbol_ptds / hipMemcpyToSymbol | hipMemcpyToSymbol_spt(
         shadow: Handle, from: u64, size: usize, offset: usize, direction: Direction
     ) {
         to_symbol(shadow, from, size, offset, direction)?.now()
     }
-    cudaMemcpyToSymbolAsync | cudaMemcpyToSymbolAsync_ptsz(
+    cudaMemcpyToSymbolAsync | cudaMemcpyToSymbolAsync_ptsz / hipMemcpyToSymbolAsync
+        | hipMemcpyToSymbolAsync_spt(
         shadow: Handle, from: u64, size: usize, offset: usize, direction: Direction, stream: Handle
     ) {
         to_symbol(shadow, from, size, offset, direction)?.queue(stream)
     }
-    cudaMemcpyFromSymbol | cudaMemcpyFromSymbol_ptds(
+    cudaMemcpyFromSymbol | cudaMemcpyFromSymbol_ptds / hipMemcpyFromSymbol | hipMemcpyFromSymbol_spt(
         to: u64, shadow: Handle, size: usize, offset: usize, direction: Direction
     ) {
         from_symbol(to, shadow, size, offset, direction)?.now()
     }
-    cudaMemcpyFromSymbolAsync | cudaMemcpyFromSymbolAsync_ptsz(
+    cudaMemcpyFromSymbolAsync | cudaMemcpyFromSymbolAsync_ptsz / hipMemcpyFromSymbolAsync
+        | hipMemcpyFromSymbolAsync_spt(
         to: u64, shadow: Handle, size: usize, offset: usize, direction: Direction, stream: Handle
     ) {
         from_symbol(to, shadow, size, offset, direction)?.queue(stream)
@@ -275,34 +293,47 @@ entry_points! { "Copies and symbols":
     cuMemcpyAsync | cuMemcpyAsync_ptsz(to: u64, from: u64, size: usize, stream: Handle) {
         Transfer::line(to, from, size, Direction::INFERRED)?.queue(stream)
     }
-    cuMemcpyHtoD_v2 | cuMemcpyHtoD_v2_ptds(to: u64, from: u64, size: usize) {
+    cuMemcpyHtoD_v2 | cuMemcpyHtoD_v2_ptds / hipMemcpyHtoD(to: u64, from: u64, size: usize) {
         Transfer::line(to, from, size, Direction::TO_DEVICE)?.now()
     }
-    cuMemcpyHtoDAsync_v2 | cuMemcpyHtoDAsync_v2_ptsz(to: u64, from: u64, size: usize, stream: Handle) {
+    cuMemcpyHtoDAsync_v2 | cuMemcpyHtoDAsync_v2_ptsz / hipMemcpyHtoDAsync(
+        to: u64, from: u64, size: usize, stream: Handle
+    ) {
         Transfer::line(to, from, size, Direction::TO_DEVICE)?.queue(stream)
     }
-    cuMemcpyDtoH_v2 | cuMemcpyDtoH_v2_ptds(to: u64, from: u64, size: usize) {
+    cuMemcpyDtoH_v2 | cuMemcpyDtoH_v2_ptds / hipMemcpyDtoH(to: u64, from: u64, size: usize) {
         Transfer::line(to, from, size, Direction::TO_HOST)?.now()
     }
-    cuMemcpyDtoHAsync_v2 | cuMemcpyDtoHAsync_v2_ptsz(to: u64, from: u64, size: usize, stream: Handle) {
+    cuMemcpyDtoHAsync_v2 | cuMemcpyDtoHAsync_v2_ptsz / hipMemcpyDtoHAsync(
+        to: u64, from: u64, size: usize, stream: Handle
+    ) {
         Transfer::line(to, from, size, Direction::TO_HOST)?.queue(stream)
     }
-    cuMemcpyDtoD_v2 | cuMemcpyDtoD_v2_ptds(to: u64, from: u64, size: usize) {
+    cuMemcpyDtoD_v2 | cuMemcpyDtoD_v2_ptds / hipMemcpyDtoD(to: u64, from: u64, size: usize) {
         Transfer::line(to, from, size, Direction::ON_DEVICE)?.now()
     }
-    cuMemcpyDtoDAsync_v2 | cuMemcpyDtoDAsync_v2_ptsz(to: u64, from: u64, size: usize, stream: Handle) {
+    cuMemcpyDtoDAsync_v2 | cuMemcpyDtoDAsync_v2_ptsz / hipMemcpyDtoDAsync(
+        to: u64, from: u64, size: usize, stream: Handle
+    ) {
         Transfer::line(to, from, size, Direction::ON_DEVICE)?.queue(stream)
     }
-    cuMemcpy2D_v2 | cuMemcpy2D_v2_ptds | cuMemcpy2DUnaligned_v2 | cuMemcpy2DUnaligned_v2_ptds(
+    cuMemcpy2D_v2 | cuMemcpy2D_v2_ptds | cuMemcpy2DUnaligned_v2 | cuMemcpy2DUnaligned_v2_ptds
+        / hipDrvMemcpy2DUnaligned | hipMemcpyParam2D(
         copy: In<DriverPlaneCopy>
     ) {
         copy.get()?.transfer()?.now()
     }
-    cuMemcpy2DAsync_v2 | cuMemcpy2DAsync_v2_ptsz(copy: In<DriverPlaneCopy>, stream: Handle) {
+    cuMemcpy2DAsync_v2 | cuMemcpy2DAsync_v2_ptsz / hipMemcpyParam2DAsync(
+        copy: In<DriverPlaneCopy>, stream: Handle
+    ) {
         copy.get()?.transfer()?.queue(stream)
     }
-    cuMemcpy3D_v2 | cuMemcpy3D_v2_ptds(copy: In<DriverBoxCopy>) { copy.get()?.transfer()?.now() }
-    cuMemcpy3DAsync_v2 | cuMemcpy3DAsync_v2_ptsz(copy: In<DriverBoxCopy>, stream: Handle) {
+    cuMemcpy3D_v2 | cuMemcpy3D_v2_ptds / hipDrvMemcpy3D(copy: In<DriverBoxCopy>) {
+        copy.get()?.transfer()?.now()
+    }
+    cuMemcpy3DAsync_v2 | cuMemcpy3DAsync_v2_ptsz / hipDrvMemcpy3DAsync(
+        copy: In<DriverBoxCopy>, stream: Handle
+    ) {
         copy.get()?.transfer()?.queue(stream)
     }
 }

@@ -72,7 +72,7 @@ fn pci_name(context: &Context) -> String {
 }
 
 entry_points! { "Devices and versions":
-    cuInit(flags: u32) {
+    cuInit / hipInit(flags: u32) {
         Status::INVALID_VALUE.unless(flags == 0)?;
         primary_contexts().map(drop)
     }
@@ -93,31 +93,35 @@ entry_points! { "Devices and versions":
         find_driver_function(name, address, runtime_version(), flags, found)
     }
 
-    cudaGetDeviceCount | cuDeviceGetCount(count: Out<i32>) {
+    cudaGetDeviceCount | cuDeviceGetCount / hipGetDeviceCount(count: Out<i32>) {
         count.set(0)?;
         count.set(primary_contexts()?.len() as i32)
     }
-    cuDeviceGet(device: Out<i32>, ordinal: i32) { device.set(primary_context(ordinal)?.ordinal) }
-    cudaGetDevice | cuCtxGetDevice(ordinal: Out<i32>) { ordinal.set(Context::selected()?.ordinal) }
-    cudaSetDevice(ordinal: i32) { primary_context(ordinal).map(Context::select) }
+    cuDeviceGet / hipDeviceGet(device: Out<i32>, ordinal: i32) { device.set(primary_context(ordinal)?.ordinal) }
+    cudaGetDevice | cuCtxGetDevice / hipCtxGetDevice | hipGetDevice(ordinal: Out<i32>) {
+        ordinal.set(Context::selected()?.ordinal)
+    }
+    cudaSetDevice / hipSetDevice(ordinal: i32) { primary_context(ordinal).map(Context::select) }
     cudaInitDevice(ordinal: i32, _device_flags: u32, _flags: u32) {
         primary_context(ordinal)?.usable().map(drop)
     }
     /// Chooses the first.
-    cudaChooseDevice(ordinal: Out<i32>, wanted: In<u8>) {
+    cudaChooseDevice / hipChooseDevice | hipChooseDeviceR0000 | hipChooseDeviceR0600(
+        ordinal: Out<i32>, wanted: In<u8>
+    ) {
         wanted.get()?;
         ordinal.set(primary_context(0)?.ordinal)
     }
     /// Flags are kept, and change nothing.
-    cudaSetDeviceFlags | cuCtxSetFlags(flags: u32) {
+    cudaSetDeviceFlags | cuCtxSetFlags / hipSetDeviceFlags(flags: u32) {
         Context::selected()?.flags.store(flags, Relaxed);
         Ok(())
     }
-    cudaGetDeviceFlags(flags: Out<u32>) {
+    cudaGetDeviceFlags / hipGetDeviceFlags(flags: Out<u32>) {
         const MAP_HOST: u32 = 8;
         flags.set(Context::selected()?.flags.load(Relaxed) | MAP_HOST)
     }
-    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize() {
+    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize / hipCtxSynchronize | hipDeviceSynchronize() {
         Context::current()?.synchronize_on_request()
     }
     cudaDeviceReset | cudaThreadExit() { primary_context(Context::selected()?.ordinal).map(Context::reset) }
@@ -136,40 +140,47 @@ entry_points! { "Devices and versions":
         major.set(library::capability() / 10)?;
         minor.set(library::capability() % 10)
     }
-    cuDeviceGetName(name: Out<u8>, capacity: i32, ordinal: i32) {
+    cuDeviceGetName / hipDeviceGetName(name: Out<u8>, capacity: i32, ordinal: i32) {
         name.set_text(capacity, &primary_context(ordinal)?.device.properties().name)
     }
-    cuDeviceGetUuid | cuDeviceGetUuid_v2(uuid: Out<[u8; 16]>, ordinal: i32) {
+    cuDeviceGetUuid | cuDeviceGetUuid_v2 / hipDeviceGetUuid(uuid: Out<[u8; 16]>, ordinal: i32) {
         uuid.set(attributes::uuid(primary_context(ordinal)?))
     }
-    cuDeviceTotalMem_v2(bytes: Out<u64>, ordinal: i32) {
+    cuDeviceTotalMem_v2 / hipDeviceTotalMem(bytes: Out<u64>, ordinal: i32) {
         bytes.set(primary_context(ordinal)?.device.properties().total_memory)
     }
-    cudaDeviceGetPCIBusId | cuDeviceGetPCIBusId(name: Out<u8>, capacity: i32, ordinal: i32) {
+    cudaDeviceGetPCIBusId | cuDeviceGetPCIBusId / hipDeviceGetPCIBusId(
+        name: Out<u8>, capacity: i32, ordinal: i32
+    ) {
         name.set_text(capacity, &pci_name(primary_context(ordinal)?))
     }
-    cudaDeviceGetByPCIBusId | cuDeviceGetByPCIBusId(ordinal: Out<i32>, name: In<u8>) {
+    cudaDeviceGetByPCIBusId | cuDeviceGetByPCIBusId / hipDeviceGetByPCIBusId(ordinal: Out<i32>, name: In<u8>) {
         let name = name.text()?;
         let found = primary_contexts()?.iter().find(|context| pci_name(context).eq_ignore_ascii_case(&name));
         ordinal.set(found.ok_or(Status::INVALID_DEVICE)?.ordinal)
     }
 
     /// Kernels cannot reach another device's memory; copies can.
-    cudaDeviceCanAccessPeer | cuDeviceCanAccessPeer(can: Out<i32>, ordinal: i32, peer: i32) {
+    cudaDeviceCanAccessPeer | cuDeviceCanAccessPeer / hipDeviceCanAccessPeer(
+        can: Out<i32>, ordinal: i32, peer: i32
+    ) {
         primary_context(ordinal).and(primary_context(peer))?;
         can.set(0)
     }
-    cudaDeviceGetP2PAttribute | cuDeviceGetP2PAttribute(
+    cudaDeviceGetP2PAttribute | cuDeviceGetP2PAttribute / hipDeviceGetP2PAttribute(
         value: Out<i32>, _attribute: u32, ordinal: i32, peer: i32
     ) {
         Status::INVALID_DEVICE.unless(primary_context(ordinal)?.ordinal != primary_context(peer)?.ordinal)?;
         value.set(0)
     }
-    cudaDeviceEnablePeerAccess(peer: i32, _flags: u32) {
+    cudaDeviceEnablePeerAccess / hipDeviceEnablePeerAccess(peer: i32, _flags: u32) {
         Status::INVALID_DEVICE.unless(primary_context(peer)?.ordinal != Context::current()?.ordinal)?;
         Err(Status::NO_PEER_ACCESS)
     }
-    cudaDeviceDisablePeerAccess(peer: i32) { primary_context(peer).and(Err(Status::PEER_NOT_ENABLED)) }
+    cudaDeviceDisablePeerAccess / hipDeviceDisablePeerAccess(peer: i32) {
+        primary_context(peer).and(Err(Status::PEER_NOT_ENABLED))
+    }
     /// There is no profiler to tell.
-    cudaProfilerStart | cudaProfilerStop | cuProfilerStart | cuProfilerStop() { Context::current().map(drop) }
+    cudaProfilerStart | cudaProfilerStop | cuProfilerStart | cuProfilerStop / hipProfilerStart
+        | hipProfilerStop() { Context::current().map(drop) }
 }

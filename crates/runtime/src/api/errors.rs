@@ -17,8 +17,8 @@ fn describe_for_driver(
 }
 
 entry_points! { "Errors":
-    cudaGetLastError() -> i32 { LAST_ERROR.replace(Status::SUCCESS).0 }
-    cudaPeekAtLastError() -> i32 { LAST_ERROR.get().0 }
+    cudaGetLastError / hipExtGetLastError | hipGetLastError() -> i32 { LAST_ERROR.replace(Status::SUCCESS).0 }
+    cudaPeekAtLastError / hipPeekAtLastError() -> i32 { LAST_ERROR.get().0 }
     cudaGetErrorName(status: Status) -> *const c_char {
         status.description().map_or(UNRECOGNIZED, |description| description.runtime_name).as_ptr()
     }

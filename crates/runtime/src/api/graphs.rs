@@ -109,27 +109,45 @@ fn change_edges(
     (0..count).try_for_each(|index| change(&graph, from.at(index)?, to.at(index)?))
 }
 
+/// `report` is given the outcome's number, and the node that is to blame.
+pub fn update_whole(
+    executable: Handle,
+    graph: Handle,
+    report: impl Fn(u32, Handle) -> Result<()>,
+) -> Result<()> {
+    let mismatch = EXECUTABLES.get(executable)?.update(&*GRAPHS.get(graph)?)?;
+    let (code, node) = mismatch.map_or((0, Handle::NULL), |(mismatch, node)| (mismatch as u32, node));
+    report(code, node)?;
+    Status::UPDATE_FAILURE.unless(mismatch.is_none())
+}
+
 entry_points! { "Graphs":
-    cudaGraphCreate | cuGraphCreate(graph: Out<Handle>, flags: u32) {
+    cudaGraphCreate | cuGraphCreate / hipGraphCreate(graph: Out<Handle>, flags: u32) {
         graph.set_with(|| Status::INVALID_VALUE.unless(flags == 0).map(|()| Graph::create().handle))
     }
-    cudaGraphDestroy | cuGraphDestroy(graph: Handle) { GRAPHS.remove(graph).map(drop) }
-    cudaGraphClone | cuGraphClone(clone: Out<Handle>, graph: Handle) {
+    cudaGraphDestroy | cuGraphDestroy / hipGraphDestroy(graph: Handle) { GRAPHS.remove(graph).map(drop) }
+    cudaGraphClone | cuGraphClone / hipGraphClone(clone: Out<Handle>, graph: Handle) {
         clone.set_with(|| Ok(GRAPHS.get(graph)?.duplicate().published().handle))
     }
-    cudaGraphNodeFindInClone | cuGraphNodeFindInClone(node: Out<Handle>, original: Handle, clone: Handle) {
+    cudaGraphNodeFindInClone | cuGraphNodeFindInClone / hipGraphNodeFindInClone(
+        node: Out<Handle>, original: Handle, clone: Handle
+    ) {
         node.set(GRAPHS.get(clone)?.clone_of(original)?)
     }
-    cudaGraphDestroyNode | cuGraphDestroyNode(node: Handle) {
+    cudaGraphDestroyNode | cuGraphDestroyNode / hipGraphDestroyNode(node: Handle) {
         Node::get(node)?.graph().map(|graph| graph.remove(node))
     }
-    cudaGraphNodeGetType | cuGraphNodeGetType(node: Handle, node_type: Out<u32>) {
+    cudaGraphNodeGetType | cuGraphNodeGetType / hipGraphNodeGetType(node: Handle, node_type: Out<u32>) {
         node_type.set(Node::get(node)?.work().node_type())
     }
-    cudaGraphGetNodes | cuGraphGetNodes(graph: Handle, nodes: Out<Handle>, count: Out<usize>) {
+    cudaGraphGetNodes | cuGraphGetNodes / hipGraphGetNodes(
+        graph: Handle, nodes: Out<Handle>, count: Out<usize>
+    ) {
         list(nodes, count, &handles(GRAPHS.get(graph)?.nodes()))
     }
-    cudaGraphGetRootNodes | cuGraphGetRootNodes(graph: Handle, nodes: Out<Handle>, count: Out<usize>) {
+    cudaGraphGetRootNodes | cuGraphGetRootNodes / hipGraphGetRootNodes(
+        graph: Handle, nodes: Out<Handle>, count: Out<usize>
+    ) {
         let roots = GRAPHS.get(graph)?.nodes().into_iter().filter(|node| node.dependencies().is_empty());
         list(nodes, count, &handles(roots))
     }
@@ -139,7 +157,7 @@ entry_points! { "Graphs":
     ) {
         data_and_count(fourth, fifth).and_then(|(data, count)| list_edges(graph, from, to, data, count))
     }
-    cuGraphGetEdges(graph: Handle, from: Out<Handle>, to: Out<Handle>, count: Out<usize>) {
+    cuGraphGetEdges / hipGraphGetEdges(graph: Handle, from: Out<Handle>, to: Out<Handle>, count: Out<usize>) {
         list_edges(graph, from, to, Out::unwanted(), count)
     }
     cudaGraphGetEdges_v2 | cuGraphGetEdges_v2(
@@ -151,7 +169,9 @@ entry_points! { "Graphs":
         let (data, count) = data_and_count(third, fourth)?;
         list_with_data(nodes, data, count, &Node::get(node)?.dependencies())
     }
-    cuGraphNodeGetDependencies(node: Handle, nodes: Out<Handle>, count: Out<usize>) {
+    cuGraphNodeGetDependencies / hipGraphNodeGetDependencies(
+        node: Handle, nodes: Out<Handle>, count: Out<usize>
+    ) {
         list(nodes, count, &Node::get(node)?.dependencies())
     }
     cudaGraphNodeGetDependencies_v2 | cuGraphNodeGetDependencies_v2(
@@ -163,7 +183,9 @@ entry_points! { "Graphs":
         let (data, count) = data_and_count(third, fourth)?;
         list_with_data(nodes, data, count, &dependants(node)?)
     }
-    cuGraphNodeGetDependentNodes(node: Handle, nodes: Out<Handle>, count: Out<usize>) {
+    cuGraphNodeGetDependentNodes / hipGraphNodeGetDependentNodes(
+        node: Handle, nodes: Out<Handle>, count: Out<usize>
+    ) {
         list(nodes, count, &dependants(node)?)
     }
     cudaGraphNodeGetDependentNodes_v2 | cuGraphNodeGetDependentNodes_v2(
@@ -177,7 +199,9 @@ entry_points! { "Graphs":
     ) {
         change_edges(graph, from, to, given_data_and_count(fourth, fifth)?, Graph::connect)
     }
-    cuGraphAddDependencies(graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
+    cuGraphAddDependencies / hipGraphAddDependencies(
+        graph: Handle, from: In<Handle>, to: In<Handle>, count: usize
+    ) {
         change_edges(graph, from, to, count, Graph::connect)
     }
     cudaGraphAddDependencies_v2 | cuGraphAddDependencies_v2(
@@ -190,7 +214,9 @@ entry_points! { "Graphs":
     ) {
         change_edges(graph, from, to, given_data_and_count(fourth, fifth)?, Graph::disconnect)
     }
-    cuGraphRemoveDependencies(graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
+    cuGraphRemoveDependencies / hipGraphRemoveDependencies(
+        graph: Handle, from: In<Handle>, to: In<Handle>, count: usize
+    ) {
         change_edges(graph, from, to, count, Graph::disconnect)
     }
     cudaGraphRemoveDependencies_v2 | cuGraphRemoveDependencies_v2(
@@ -199,7 +225,8 @@ entry_points! { "Graphs":
         change_edges(graph, from, to, ordinary_edges(data, count)?, Graph::disconnect)
     }
 
-    cudaGraphInstantiate | cudaGraphInstantiateWithFlags | cuGraphInstantiateWithFlags(
+    cudaGraphInstantiate | cudaGraphInstantiateWithFlags | cuGraphInstantiateWithFlags
+        / hipGraphInstantiateWithFlags(
         executable: Out<Handle>, graph: Handle, flags: u64
     ) {
         executable.set_with(|| Executable::create(graph, flags))
@@ -214,35 +241,41 @@ entry_points! { "Graphs":
         parameters.set(InstantiateParameters { failed_node: Handle::NULL, result, ..given })?;
         outcome
     }
-    cudaGraphExecDestroy | cuGraphExecDestroy(executable: Handle) { EXECUTABLES.remove(executable).map(drop) }
-    cudaGraphExecGetFlags | cuGraphExecGetFlags(executable: Handle, flags: Out<u64>) {
+    cudaGraphExecDestroy | cuGraphExecDestroy / hipGraphExecDestroy(executable: Handle) {
+        EXECUTABLES.remove(executable).map(drop)
+    }
+    cudaGraphExecGetFlags | cuGraphExecGetFlags / hipGraphExecGetFlags(executable: Handle, flags: Out<u64>) {
         flags.set(EXECUTABLES.get(executable)?.flags)
     }
     /// Nodes run one at a time.
-    cudaGraphLaunch | cudaGraphLaunch_ptsz | cuGraphLaunch | cuGraphLaunch_ptsz(
+    cudaGraphLaunch | cudaGraphLaunch_ptsz | cuGraphLaunch | cuGraphLaunch_ptsz / hipGraphLaunch
+        | hipGraphLaunch_spt(
         executable: Handle, stream: Handle
     ) {
         EXECUTABLES.get(executable)?.launch(&*Stream::get(stream)?)
     }
     /// There is nothing to upload.
-    cudaGraphUpload | cudaGraphUpload_ptsz | cuGraphUpload | cuGraphUpload_ptsz(
+    cudaGraphUpload | cudaGraphUpload_ptsz | cuGraphUpload | cuGraphUpload_ptsz / hipGraphUpload(
         executable: Handle, stream: Handle
     ) {
         EXECUTABLES.get(executable).and(Stream::get(stream)).map(drop)
     }
     cudaGraphExecUpdate | cuGraphExecUpdate_v2(executable: Handle, graph: Handle, result: Out<UpdateResult>) {
-        let mismatch = EXECUTABLES.get(executable)?.update(&*GRAPHS.get(graph)?)?;
-        let (code, node) = mismatch.map_or((0, Handle::NULL), |(mismatch, node)| (mismatch as u32, node));
-        result.set(UpdateResult { result: code, node, from_node: Handle::NULL })?;
-        Status::UPDATE_FAILURE.unless(mismatch.is_none())
+        update_whole(executable, graph, |code, node| {
+            result.set(UpdateResult { result: code, node, from_node: Handle::NULL })
+        })
     }
-    cudaGraphNodeSetEnabled | cuGraphNodeSetEnabled(executable: Handle, node: Handle, is_enabled: u32) {
+    cudaGraphNodeSetEnabled | cuGraphNodeSetEnabled / hipGraphNodeSetEnabled(
+        executable: Handle, node: Handle, is_enabled: u32
+    ) {
         EXECUTABLES.get(executable)?.with_step(node, |step| {
             step.is_enabled = is_enabled != 0;
             Ok(())
         })
     }
-    cudaGraphNodeGetEnabled | cuGraphNodeGetEnabled(executable: Handle, node: Handle, is_enabled: Out<u32>) {
+    cudaGraphNodeGetEnabled | cuGraphNodeGetEnabled / hipGraphNodeGetEnabled(
+        executable: Handle, node: Handle, is_enabled: Out<u32>
+    ) {
         EXECUTABLES.get(executable)?.with_step(node, |step| is_enabled.set(step.is_enabled.into()))
     }
 }

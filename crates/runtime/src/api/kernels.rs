@@ -11,16 +11,16 @@ use crate::status::{Result, Status};
 use crate::work::{Arguments, LaunchRequest};
 
 // `CUfunction_attribute`; the runtime's settable ones have the same numbers.
-const MOST_THREADS: u32 = 0;
-const STATIC_SHARED: u32 = 1;
-const CONSTANT_BYTES: u32 = 2;
-const LOCAL_BYTES: u32 = 3;
-const REGISTERS: u32 = 4;
-const PTX_VERSION: u32 = 5;
-const BINARY_VERSION: u32 = 6;
-const CACHE_MODE: u32 = 7;
-const MOST_DYNAMIC_SHARED: u32 = 8;
-const SHARED_CARVEOUT: u32 = 9;
+pub const MOST_THREADS: u32 = 0;
+pub const STATIC_SHARED: u32 = 1;
+pub const CONSTANT_BYTES: u32 = 2;
+pub const LOCAL_BYTES: u32 = 3;
+pub const REGISTERS: u32 = 4;
+pub const PTX_VERSION: u32 = 5;
+pub const BINARY_VERSION: u32 = 6;
+pub const CACHE_MODE: u32 = 7;
+pub const MOST_DYNAMIC_SHARED: u32 = 8;
+pub const SHARED_CARVEOUT: u32 = 9;
 const FIRST_CLUSTER_ATTRIBUTE: u32 = 10;
 const LAST_CLUSTER_ATTRIBUTE: u32 = 15;
 
@@ -72,7 +72,7 @@ impl<Size: Into<u64>> LaunchConfig<Size> {
     }
 }
 
-fn attribute(context: &Context, function: Handle, attribute: u32) -> Result<i32> {
+pub fn attribute(context: &Context, function: Handle, attribute: u32) -> Result<i32> {
     let function = FUNCTIONS.get(function)?;
     let info = function.info(context)?;
     Ok(match attribute {
@@ -114,8 +114,30 @@ fn occupancy(function: Handle, threads: u32, dynamic_shared: usize) -> Result<u3
     resident_blocks(Context::current()?, &*FUNCTIONS.get(function)?, threads, dynamic_shared)
 }
 
+/// The block size that keeps most threads resident, and the grid that then fills the device.
+pub fn suggest_shape(
+    grid: Out<u32>,
+    block: Out<u32>,
+    function: Handle,
+    shared_for: &dyn Fn(u32) -> usize,
+    limit: u32,
+) -> Result<()> {
+    let context = Context::current()?;
+    let most = attribute(context, function, MOST_THREADS)? as u32;
+    let most = if limit == 0 { most } else { most.min(limit) };
+    let mut best = (0, 0);
+    for threads in (1..=most.div_ceil(WARP)).rev().map(|warps| most.min(warps * WARP)) {
+        let blocks = occupancy(function, threads, shared_for(threads))?;
+        if blocks * threads > best.0 * best.1 {
+            best = (blocks, threads);
+        }
+    }
+    grid.set(best.0 * context.device.properties().multiprocessors).and(block.set(best.1))
+}
+
 entry_points! { "Kernels and launches":
-    cudaLaunchKernel | cudaLaunchKernel_ptsz | __cudaLaunchKernel | __cudaLaunchKernel_ptsz(
+    cudaLaunchKernel | cudaLaunchKernel_ptsz | __cudaLaunchKernel | __cudaLaunchKernel_ptsz / hipLaunchKernel
+        | hipLaunchKernel_spt(
         function: Handle, grid: Dim3, block: Dim3, arguments: In<In<u8>>, dynamic_shared: usize, stream: Handle
     ) {
         let (grid, block, arguments) = (grid.0, block.0, Arguments::Separate(arguments));
@@ -128,12 +150,12 @@ entry_points! { "Kernels and launches":
         LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(stream)
     }
     /// Clusters, launch events and device-updatable nodes are refused.
-    cudaLaunchKernelExC | cudaLaunchKernelExC_ptsz(
+    cudaLaunchKernelExC | cudaLaunchKernelExC_ptsz / hipLaunchKernelExC(
         config: In<LaunchConfig<u64>>, function: Handle, arguments: In<In<u8>>
     ) {
         config.get()?.launch(function, Arguments::Separate(arguments))
     }
-    cuLaunchKernel | cuLaunchKernel_ptsz(
+    cuLaunchKernel | cuLaunchKernel_ptsz / hipModuleLaunchKernel(
         function: Handle, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
         dynamic_shared: u32, stream: Handle, arguments: In<In<u8>>, extra: In<In<u8>>
     ) {
@@ -141,7 +163,7 @@ entry_points! { "Kernels and launches":
         let (dynamic_shared, arguments) = (dynamic_shared as usize, Arguments::either(arguments, extra)?);
         LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false }.queue(stream)
     }
-    cuLaunchCooperativeKernel | cuLaunchCooperativeKernel_ptsz(
+    cuLaunchCooperativeKernel | cuLaunchCooperativeKernel_ptsz / hipModuleLaunchCooperativeKernel(
         function: Handle, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
         dynamic_shared: u32, stream: Handle, arguments: In<In<u8>>
     ) {
@@ -149,13 +171,13 @@ entry_points! { "Kernels and launches":
         let (dynamic_shared, arguments) = (dynamic_shared as usize, Arguments::Separate(arguments));
         LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(stream)
     }
-    cuLaunchKernelEx | cuLaunchKernelEx_ptsz(
+    cuLaunchKernelEx | cuLaunchKernelEx_ptsz / hipDrvLaunchKernelEx(
         config: In<LaunchConfig<u32>>, function: Handle, arguments: In<In<u8>>, extra: In<In<u8>>
     ) {
         config.get()?.launch(function, Arguments::either(arguments, extra)?)
     }
 
-    cudaGetFuncBySymbol | cudaGetKernel | __cudaGetKernel | cuKernelGetFunction(
+    cudaGetFuncBySymbol | cudaGetKernel | __cudaGetKernel | cuKernelGetFunction / hipGetFuncBySymbol(
         handle: Out<Handle>, function: Handle
     ) {
         handle.set(FUNCTIONS.get(function)?.handle)
@@ -171,14 +193,14 @@ entry_points! { "Kernels and launches":
         }
         attributes.set(all)
     }
-    cuFuncGetAttribute(value: Out<i32>, number: u32, function: Handle) {
+    cuFuncGetAttribute / hipFuncGetAttribute(value: Out<i32>, number: u32, function: Handle) {
         value.set(attribute(Context::current()?, function, number)?)
     }
     cuKernelGetAttribute(value: Out<i32>, number: u32, function: Handle, ordinal: i32) {
         value.set(attribute(primary_context(ordinal)?, function, number)?)
     }
     /// A block may have 64 KiB of shared memory in all. The setting holds for every device.
-    cudaFuncSetAttribute | cuFuncSetAttribute(function: Handle, number: u32, value: i32) {
+    cudaFuncSetAttribute | cuFuncSetAttribute / hipFuncSetAttribute(function: Handle, number: u32, value: i32) {
         set_attribute(Context::current()?, function, number, value)
     }
     cudaKernelSetAttributeForDevice(function: Handle, number: u32, value: i32, ordinal: i32) {
@@ -189,7 +211,9 @@ entry_points! { "Kernels and launches":
     }
     /// A hint: without effect.
     cudaFuncSetCacheConfig | cudaFuncSetSharedMemConfig | cuFuncSetCacheConfig | cuFuncSetSharedMemConfig
-        | cuKernelSetCacheConfig(function: Handle, _preference: u32) {
+        | cuKernelSetCacheConfig / hipFuncSetCacheConfig | hipFuncSetSharedMemConfig(
+        function: Handle, _preference: u32
+    ) {
         FUNCTIONS.get(function).map(drop)
     }
     cudaFuncGetName | cuFuncGetName | cuKernelGetName(name: Out<*const c_char>, function: Handle) {
@@ -210,7 +234,10 @@ entry_points! { "Kernels and launches":
     cuFuncLoad(function: Handle) { FUNCTIONS.get(function)?.kernel(Context::current()?).map(drop) }
 
     cudaOccupancyMaxActiveBlocksPerMultiprocessor | cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
-        | cuOccupancyMaxActiveBlocksPerMultiprocessor | cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+        | cuOccupancyMaxActiveBlocksPerMultiprocessor | cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+        / hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
+        | hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+        | hipOccupancyMaxActiveBlocksPerMultiprocessor | hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         blocks: Out<u32>, function: Handle, threads: u32, dynamic_shared: usize
     ) {
         blocks.set(occupancy(function, threads, dynamic_shared)?)
@@ -228,16 +255,7 @@ entry_points! { "Kernels and launches":
         grid: Out<u32>, block: Out<u32>, function: Handle, shared_for: Option<extern "C" fn(u32) -> usize>,
         dynamic_shared: usize, limit: u32
     ) {
-        let context = Context::current()?;
-        let most = attribute(context, function, MOST_THREADS)? as u32;
-        let most = if limit == 0 { most } else { most.min(limit) };
-        let mut best = (0, 0);
-        for threads in (1..=most.div_ceil(WARP)).rev().map(|warps| most.min(warps * WARP)) {
-            let blocks = occupancy(function, threads, shared_for.map_or(dynamic_shared, |size| size(threads)))?;
-            if blocks * threads > best.0 * best.1 {
-                best = (blocks, threads);
-            }
-        }
-        grid.set(best.0 * context.device.properties().multiprocessors).and(block.set(best.1))
+        let shared_for = |threads| shared_for.map_or(dynamic_shared, |size| size(threads));
+        suggest_shape(grid, block, function, &shared_for, limit)
     }
 }

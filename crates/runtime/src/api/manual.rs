@@ -2,23 +2,24 @@
 
 use std::fmt::Write;
 
-use super::{SERVED, unsupported};
+use super::{SERVED, refused};
 use crate::entry::Entry;
 
-const INTRODUCTION: &str = "# CUDA interfaces
+const INTRODUCTION: &str = "# CUDA and HIP interfaces
 
-These are the functions of CUDA's runtime (`cuda...`) and driver (`cu...`) that [`redden run`](run.md) serves,
-on every device. Forms that end in `_v2`, `_ptsz` and the like are listed under the plain name. The page is
-generated from the table in `crates/runtime/src/api/`.
+These are the functions of CUDA's runtime (`cuda...`) and driver (`cu...`) that [`redden run`](run.md) serves
+on every device, and those of HIP that it serves [on the emulator](hip-programs.md). Forms that end in `_v2`,
+`_ptsz`, `_spt` and the like are listed under the plain name. The page is generated from the table in `crates/runtime/src/api/`.
 ";
 
 /// Without versions and per-thread endings, each name once.
 fn plain_names<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<&'static str> {
     let mut names = Vec::new();
     for entry in entries {
-        let endings = ["_ptsz", "_ptds", "_v2", "_v3", "_v4"];
+        let endings = ["_ptsz", "_ptds", "_spt", "R0600", "R0000", "_v2", "_v3", "_v4"];
         let name = endings.iter().fold(entry.name, |name, ending| name.trim_end_matches(ending));
-        if !names.contains(&name) {
+        // A mangled name repeats a plain one.
+        if !names.contains(&name) && !name.starts_with("_Z") {
             names.push(name);
         }
     }
@@ -43,7 +44,7 @@ fn page() -> Result<String, std::fmt::Error> {
         }
         served.extend(names);
     }
-    let mut refused = plain_names(unsupported::ENTRIES);
+    let mut refused = plain_names(refused());
     refused.retain(|name| !served.contains(name));
     let rule = "Each of these names itself on standard error and returns \"operation not supported\" (801).";
     writeln!(page, "\n## Not supported\n\n{rule}\n\n{}", listed(&refused))?;

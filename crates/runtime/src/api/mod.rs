@@ -1,5 +1,8 @@
 //! The C entry points, by subject.
 
+#[macro_use]
+mod unsupported;
+
 mod arrays;
 mod capture;
 mod contexts;
@@ -9,6 +12,7 @@ mod errors;
 mod fills;
 mod graph_nodes;
 mod graphs;
+mod hip;
 mod kernels;
 #[cfg(test)]
 mod manual;
@@ -18,7 +22,6 @@ mod pools;
 mod registration;
 mod streams;
 mod textures;
-mod unsupported;
 
 use crate::entry::{Entry, Group};
 
@@ -39,10 +42,19 @@ static SERVED: &[&Group] = &[
     &graph_nodes::GROUP,
     &capture::GROUP,
     &registration::GROUP,
+    &hip::devices::GROUP,
+    &hip::errors::GROUP,
+    &hip::memory::GROUP,
+    &hip::kernels::GROUP,
+    &hip::graphs::GROUP,
 ];
 
 /// Every entry point, served or not.
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
     let served = SERVED.iter().flat_map(|group| group.families).flat_map(|family| family.entries);
-    served.chain(unsupported::ENTRIES)
+    served.chain(refused())
+}
+
+fn refused() -> impl Iterator<Item = &'static Entry> {
+    unsupported::ENTRIES.iter().chain(hip::unsupported::ENTRIES)
 }

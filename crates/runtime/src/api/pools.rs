@@ -38,7 +38,7 @@ impl PoolProperties {
 }
 
 entry_points! { "Stream-ordered memory":
-    cudaMallocAsync | cudaMallocAsync_ptsz | cuMemAllocAsync | cuMemAllocAsync_ptsz(
+    cudaMallocAsync | cudaMallocAsync_ptsz | cuMemAllocAsync | cuMemAllocAsync_ptsz / hipMallocAsync(
         address: Out<u64>, size: usize, stream: Handle
     ) {
         let stream = Stream::get(stream)?;
@@ -46,44 +46,52 @@ entry_points! { "Stream-ordered memory":
         address.set_with(|| primary_context(ordinal)?.pools.current_pool(ordinal).allocate(size, &stream))
     }
     cudaMallocFromPoolAsync | cudaMallocFromPoolAsync_ptsz | cuMemAllocFromPoolAsync
-        | cuMemAllocFromPoolAsync_ptsz(address: Out<u64>, size: usize, pool: Handle, stream: Handle) {
+        | cuMemAllocFromPoolAsync_ptsz / hipMallocFromPoolAsync(
+        address: Out<u64>, size: usize, pool: Handle, stream: Handle
+    ) {
         address.set_with(|| POOLS.get(pool)?.allocate(size, &Stream::get(stream)?))
     }
-    cudaFreeAsync | cudaFreeAsync_ptsz | cuMemFreeAsync | cuMemFreeAsync_ptsz(address: u64, stream: Handle) {
+    cudaFreeAsync | cudaFreeAsync_ptsz | cuMemFreeAsync | cuMemFreeAsync_ptsz / hipFreeAsync(
+        address: u64, stream: Handle
+    ) {
         pool::free(address, &Stream::get(stream)?)
     }
-    cudaDeviceGetDefaultMemPool | cuDeviceGetDefaultMemPool(pool: Out<Handle>, ordinal: i32) {
+    cudaDeviceGetDefaultMemPool | cuDeviceGetDefaultMemPool / hipDeviceGetDefaultMemPool(
+        pool: Out<Handle>, ordinal: i32
+    ) {
         pool.set(primary_context(ordinal)?.pools.default_pool(ordinal).handle)
     }
-    cudaDeviceGetMemPool | cuDeviceGetMemPool(pool: Out<Handle>, ordinal: i32) {
+    cudaDeviceGetMemPool | cuDeviceGetMemPool / hipDeviceGetMemPool(pool: Out<Handle>, ordinal: i32) {
         pool.set(primary_context(ordinal)?.pools.current_pool(ordinal).handle)
     }
-    cudaDeviceSetMemPool | cuDeviceSetMemPool(ordinal: i32, pool: Handle) {
+    cudaDeviceSetMemPool | cuDeviceSetMemPool / hipDeviceSetMemPool(ordinal: i32, pool: Handle) {
         let (context, pool) = (primary_context(ordinal)?, POOLS.get(pool)?);
         Status::INVALID_VALUE.unless(pool.ordinal == ordinal)?;
         *lock(&context.pools.chosen) = Some(pool);
         Ok(())
     }
-    cudaMemPoolCreate | cuMemPoolCreate(pool: Out<Handle>, properties: In<PoolProperties>) {
+    cudaMemPoolCreate | cuMemPoolCreate / hipMemPoolCreate(pool: Out<Handle>, properties: In<PoolProperties>) {
         pool.set_with(|| Ok(Pool::create(properties.get()?.ordinal()?).handle))
     }
-    cudaMemPoolDestroy | cuMemPoolDestroy(pool: Handle) {
+    cudaMemPoolDestroy | cuMemPoolDestroy / hipMemPoolDestroy(pool: Handle) {
         let ordinal = POOLS.get(pool)?.ordinal;
         let pools = &primary_context(ordinal)?.pools;
         Status::INVALID_VALUE.unless(pools.default_pool(ordinal).handle != pool)?;
         lock(&pools.chosen).take_if(|chosen| chosen.handle == pool);
         POOLS.remove(pool).map(drop)
     }
-    cudaMemPoolTrimTo | cuMemPoolTrimTo(pool: Handle, _bytes_to_keep: usize) {
+    cudaMemPoolTrimTo | cuMemPoolTrimTo / hipMemPoolTrimTo(pool: Handle, _bytes_to_keep: usize) {
         primary_context(POOLS.get(pool)?.ordinal)?.pools.trim();
         Ok(())
     }
-    cudaDeviceGraphMemTrim | cuDeviceGraphMemTrim(ordinal: i32) {
+    cudaDeviceGraphMemTrim | cuDeviceGraphMemTrim / hipDeviceGraphMemTrim(ordinal: i32) {
         primary_context(ordinal)?.pools.trim();
         Ok(())
     }
     /// Policies and the release threshold are kept, and without effect.
-    cudaMemPoolSetAttribute | cuMemPoolSetAttribute(pool: Handle, attribute: u32, value: Untyped) {
+    cudaMemPoolSetAttribute | cuMemPoolSetAttribute / hipMemPoolSetAttribute(
+        pool: Handle, attribute: u32, value: Untyped
+    ) {
         let pool = POOLS.get(pool)?;
         let mut figures = lock(&pool.figures);
         match attribute as usize {
@@ -95,7 +103,9 @@ entry_points! { "Stream-ordered memory":
         Ok(())
     }
     /// Reserved memory is reported as equal to used memory.
-    cudaMemPoolGetAttribute | cuMemPoolGetAttribute(pool: Handle, attribute: u32, value: Untyped) {
+    cudaMemPoolGetAttribute | cuMemPoolGetAttribute / hipMemPoolGetAttribute(
+        pool: Handle, attribute: u32, value: Untyped
+    ) {
         let pool = POOLS.get(pool)?;
         let figures = lock(&pool.figures);
         match attribute as usize {

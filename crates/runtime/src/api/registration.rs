@@ -1,4 +1,4 @@
-//! The calls that nvcc writes into a program's host code.
+//! The calls that nvcc and clang write into a program's host code.
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
@@ -30,20 +30,24 @@ fn register(wrapper: In<u8>) -> Result<Handle> {
     Ok(Library::add(handle, redirect::file_at(wrapper.address()), bytes).handle)
 }
 
-entry_points! { "Calls that nvcc generates":
-    __cudaRegisterFatBinary(wrapper: In<u8>) -> Handle {
+entry_points! { "Calls that compilers generate":
+    __cudaRegisterFatBinary / __hipRegisterFatBinary(wrapper: In<u8>) -> Handle {
         let tell = |status| fail(status, "the program's GPU code has a damaged header");
         register(wrapper).map_err(tell).unwrap_or_default()
     }
     __cudaRegisterFatBinaryEnd(library: Handle) { LIBRARIES.get(library).map(drop) }
-    __cudaUnregisterFatBinary(library: Handle) { Library::remove(library) }
-    __cudaRegisterFunction(library: Handle, stub: Handle, _device_stub: usize, name: In<u8>) {
+    __cudaUnregisterFatBinary / __hipUnregisterFatBinary(library: Handle) { Library::remove(library) }
+    __cudaRegisterFunction / __hipRegisterFunction(
+        library: Handle, stub: Handle, _device_stub: usize, name: In<u8>
+    ) {
         let function = LIBRARIES.get(library)?.function(&name.text()?);
         function.stub.get_or_init(|| stub);
         FUNCTIONS.put(stub, function);
         Ok(())
     }
-    __cudaRegisterVar(library: Handle, shadow: Handle, _device_shadow: usize, name: In<u8>) {
+    __cudaRegisterVar / __hipRegisterSurface | __hipRegisterTexture | __hipRegisterVar(
+        library: Handle, shadow: Handle, _device_shadow: usize, name: In<u8>
+    ) {
         VARIABLES.put(shadow, (LIBRARIES.get(library)?, name.text()?));
         Ok(())
     }
@@ -58,11 +62,13 @@ entry_points! { "Calls that nvcc generates":
     __cudaRegisterHostVar | __cudaRegisterUnifiedTable() {
         unsupported("host variables and unified function pointers in kernels")
     }
-    __cudaPushCallConfiguration(grid: Dim3, block: Dim3, dynamic_shared: usize, stream: Handle) {
+    __cudaPushCallConfiguration / __hipPushCallConfiguration(
+        grid: Dim3, block: Dim3, dynamic_shared: usize, stream: Handle
+    ) {
         CONFIGURATIONS.with_borrow_mut(|stack| stack.push((grid, block, dynamic_shared, stream)));
         Ok(())
     }
-    __cudaPopCallConfiguration(
+    __cudaPopCallConfiguration / __hipPopCallConfiguration(
         grid: Out<Dim3>, block: Out<Dim3>, dynamic_shared: Out<usize>, stream: Out<Handle>
     ) {
         let top = CONFIGURATIONS.with_borrow_mut(|stack| stack.pop()).ok_or(Status::MISSING_CONFIGURATION)?;

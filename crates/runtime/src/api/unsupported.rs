@@ -1,22 +1,25 @@
 //! The functions of CUDA that redden does not serve. They exist so that a program which mentions one still
 //! starts.
 
-use crate::entry::{Entry, answer, unsupported};
+use crate::entry::{answer, unsupported};
 
-fn refuse(name: &'static str) -> i32 {
+pub fn refuse(name: &'static str) -> i32 {
     answer(name, &|| unsupported("this function"))
 }
 
 macro_rules! refused {
-    ($($name:ident)*) => {
-        pub static ENTRIES: &[Entry] = &[$({
-            #[unsafe(no_mangle)]
-            extern "C" fn $name() -> i32 {
-                refuse(stringify!($name))
-            }
-            Entry { name: stringify!($name), address: $name as *const () }
-        }),*];
+    ($($name:ident)* $(/ $($hip:ident)+)?) => {
+        pub static ENTRIES: &[$crate::entry::Entry] =
+            &[$(refused!(@export "" $name),)* $($(refused!(@export "redden_hip_" $hip),)+)?];
     };
+    (@export $prefix:literal $name:ident) => {{
+        #[unsafe(export_name = concat!($prefix, stringify!($name)))]
+        #[allow(non_snake_case)]
+        extern "C" fn $name() -> i32 {
+            $crate::api::unsupported::refuse(stringify!($name))
+        }
+        $crate::entry::Entry { name: stringify!($name), address: $name as *const () }
+    }};
 }
 
 refused! {

@@ -1,0 +1,9 @@
+//! The functions whose parameters, structures or numbers HIP does not share with CUDA. All its others are
+//! further names for CUDA's, in the sibling modules.
+
+pub mod devices;
+pub mod errors;
+pub mod graphs;
+pub mod kernels;
+pub mod memory;
+pub mod unsupported;
