@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Target,
-    passes::INTEGER_DIVISION_BIAS, ir::{Approximation, ValueId, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special},
+    passes::INTEGER_DIVISION_BIAS, ir::{Approximation, ValueId, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special, Type},
 };
 
 const MAX_THREADS: u32 = 1024;
@@ -157,6 +157,22 @@ impl Writer<'_> {
             Target::Sm90 | Target::Gfx1030 => self.call("i32", "@redden.dot", &args[..5]),
             _ => self.call("i32", "@llvm.amdgcn.sudot4", &args),
         }
+    }
+
+    /// PTX's own instruction for the high word of a product of two words. Given the whole product, ptxas 13.0 may
+    /// reassociate it with a later multiplication as if the word were the low one.
+    pub(super) fn high_product(&self, product: ValueId) -> Option<Operand> {
+        let product = &self.function[product];
+        if self.is_amd() || product.op != Op::Int(IntOp::Mul) {
+            return None;
+        }
+        let word = |&factor: &ValueId| {
+            let factor = &self.function[factor];
+            let narrow = *factor.args.first().filter(|_| factor.op == Op::ZeroExtend)?;
+            (self.function[narrow].ty == Type::I32).then(|| self.operand(narrow))
+        };
+        let words: Vec<_> = product.args.iter().map(word).collect::<Option<_>>()?;
+        Some(self.call("i32", "@llvm.nvvm.mulhi.ui", &words))
     }
 
     pub(super) fn square_root(&self, x: &Operand, suffix: &str) -> Operand {

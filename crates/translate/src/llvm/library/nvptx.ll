@@ -61,7 +61,7 @@ define internal void @redden.trap() alwaysinline nounwind {
 
 ; Arithmetic.
 
-; ptxas 13.0 miscompiles an abs that LLVM has narrowed to 16 bits, or whose result it widens to 64.
+; ptxas 13.0 miscompiles an abs that LLVM has narrowed to 16 bits.
 define internal i32 @redden.abs(i32 %x) alwaysinline nounwind {
   %y = call i32 asm "sad.s32 $0, $1, 0, 0;", "=r,r"(i32 %x)
   ret i32 %y
