@@ -1,6 +1,7 @@
 //! The command line. Each command is one file with an `Args` and a `run`.
 
 mod cache;
+mod dataset;
 mod doctor;
 mod inspect;
 mod output;
@@ -34,6 +35,8 @@ enum Command {
     Run(run::Args),
     /// Check a translation against the original, with no GPU
     Verify(verify::Args),
+    /// Build, translate or score a dataset of SASS and RDNA3, for training models
+    Dataset(dataset::Args),
     /// Check what redden needs, and with --self-test that a device computes rightly
     Doctor(doctor::Args),
     /// Fill, show or clear the cache of translated kernels
@@ -47,6 +50,7 @@ impl Command {
             Self::Translate(args) => translate::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Run(args) => run::run(args),
+            Self::Dataset(args) => dataset::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Cache(args) => cache::run(args),
             Self::Verify(args) => verify::run(args),

@@ -1,0 +1,96 @@
+//! The NVIDIA side, from nvcc and nvdisasm.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::Options;
+use super::workshop::{SOURCE, Workshop};
+
+pub struct Nvidia {
+    nvcc: PathBuf,
+    nvdisasm: PathBuf,
+    flags: Vec<String>,
+}
+
+impl Nvidia {
+    pub fn find(options: &Options) -> Result<Self> {
+        let nvdisasm = redden_sass::find_nvdisasm();
+        let nvcc = match &options.nvcc {
+            Some(named) => which::which(named).with_context(|| format!("cannot run {}", named.display()))?,
+            None => (which::which("nvcc").ok())
+                .or(nvdisasm.iter().map(|path| path.with_file_name("nvcc")).find(|path| path.is_file()))
+                .context("nvcc was not found; install the CUDA toolkit and put it on the PATH, or name it with --nvcc")?,
+        };
+        // Each release prints its listings in its own way.
+        let beside = Some(nvcc.with_file_name("nvdisasm")).filter(|path| path.is_file());
+        let nvdisasm = beside
+            .or(nvdisasm)
+            .context("nvdisasm was not found; `pip install nvidia-cuda-nvdisasm` has it")?;
+        let flags = [
+            &[format!("-arch={}", options.architecture), "-w".into()],
+            &options.nvcc_flags[..],
+        ]
+        .concat();
+        Ok(Self {
+            nvcc: std::path::absolute(nvcc)?,
+            nvdisasm: std::path::absolute(nvdisasm)?,
+            flags,
+        })
+    }
+
+    pub fn identity(&self) -> String {
+        format!("{} {}", self.nvcc.display(), self.nvdisasm.display())
+    }
+
+    fn nvcc(&self, workshop: &Workshop, arguments: &[&str]) -> Result<String, String> {
+        workshop.run(
+            &self.nvcc,
+            arguments,
+            &[workshop.include_flags(), self.flags.clone()].concat(),
+        )
+    }
+
+    /// Compiles as far as PTX, which all levels share. False if there is no kernel in it.
+    pub fn compile(&self, workshop: &Workshop) -> Result<bool, String> {
+        self.nvcc(workshop, &["-ptx", SOURCE, "-o", "source.ptx"])?;
+        let ptx = std::fs::read(workshop.path("source.ptx"))
+            .map_err(|error| format!("nvcc wrote no PTX: {error}"))?;
+        Ok(String::from_utf8_lossy(&ptx).contains(".entry"))
+    }
+
+    /// The full listing at one of ptxas's levels.
+    pub fn disassemble(&self, workshop: &Workshop, level: u8) -> Result<String, String> {
+        self.nvcc(
+            workshop,
+            &[
+                "-cubin",
+                "-Xptxas",
+                &format!("-O{level}"),
+                "source.ptx",
+                "-o",
+                "source.cubin",
+            ],
+        )?;
+        workshop.run(&self.nvdisasm, &["-hex", "source.cubin"], &[])
+    }
+
+    /// The host's assembly, less the bytes of the device code that nvcc embeds in it.
+    pub fn host_assembly(&self, workshop: &Workshop) -> Result<String, String> {
+        self.nvcc(
+            workshop,
+            &["-c", "-Xcompiler", "-S", SOURCE, "-o", "host.s"],
+        )?;
+        let text = std::fs::read(workshop.path("host.s"))
+            .map_err(|error| format!("nvcc wrote no assembly: {error}"))?;
+        let mut in_fatbin = false;
+        let is_host = |line: &&str| {
+            in_fatbin = line.starts_with("fatbinData:") || (in_fatbin && line.starts_with(".quad"));
+            !(in_fatbin && line.starts_with(".quad"))
+        };
+        Ok(String::from_utf8_lossy(&text)
+            .split_inclusive('\n')
+            .filter(is_host)
+            .collect())
+    }
+}

@@ -1,0 +1,100 @@
+//! A temporary folder in which compilers work on one source.
+//!
+//! nvcc hands paths to a shell, where `$(...)` in a file's name would be run. So it sees only names of ours: a copy of
+//! the source, and links to the folders with its headers. That also keeps this machine's paths out of the rows.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use super::Options;
+use super::sources::Source;
+
+pub const SOURCE: &str = "source.cu";
+
+pub struct Workshop<'a> {
+    folder: tempfile::TempDir,
+    source: &'a Source,
+    /// The source's own folder, the root of its tree, and the user's.
+    pub include_folders: Vec<PathBuf>,
+    seconds: u64,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(source: &'a Source, bytes: &[u8], options: &Options) -> io::Result<Self> {
+        let own = [
+            source.root.join(&source.path).with_file_name(""),
+            source.root.clone(),
+        ];
+        let include_folders = [&own[..], &options.include].concat();
+        let workshop = Self {
+            folder: tempfile::tempdir()?,
+            source,
+            include_folders,
+            seconds: options.timeout,
+        };
+        fs::write(workshop.path(SOURCE), bytes)?;
+        for (number, folder) in workshop.include_folders.iter().enumerate() {
+            std::os::unix::fs::symlink(folder, workshop.path(format!("include-{number}")))?;
+        }
+        Ok(workshop)
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn include_flags(&self) -> Vec<String> {
+        (0..self.include_folders.len())
+            .map(|number| format!("-Iinclude-{number}"))
+            .collect()
+    }
+
+    /// A tool's standard output, or the line that says why it failed.
+    pub fn run(&self, tool: &Path, arguments: &[&str], flags: &[String]) -> Result<String, String> {
+        let name = tool.file_name().unwrap_or_default().display();
+        // Unlike a kill of our own, `timeout` also ends the programs that a compiler driver starts.
+        let mut command = Command::new("timeout");
+        command
+            .arg(self.seconds.to_string())
+            .arg(tool)
+            .args(arguments)
+            .args(flags);
+        command
+            .current_dir(&self.folder)
+            .env("TMPDIR", self.folder.path())
+            .stdin(Stdio::null());
+        let output = command
+            .output()
+            .map_err(|error| format!("cannot run {name} under timeout: {error}"))?;
+        match output.status.code() {
+            Some(0) => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            Some(124) => Err(format!(
+                "{name} took more than {} s; --timeout allows more",
+                self.seconds
+            )),
+            _ => {
+                let said = String::from_utf8_lossy(&output.stderr);
+                let is_error =
+                    |line: &&str| ["error", "fatal"].iter().any(|word| line.contains(word));
+                let line = said.lines().find(is_error).or(said.lines().next());
+                let line =
+                    line.map_or(output.status.to_string(), |line| self.with_true_names(line));
+                Err(format!("{name} failed: {line:.500}"))
+            }
+        }
+    }
+
+    fn with_true_names(&self, message: &str) -> String {
+        let message = message.replace(SOURCE, &self.source.path.to_string_lossy());
+        self.include_folders
+            .iter()
+            .enumerate()
+            .fold(message, |message, (number, folder)| {
+                message.replace(
+                    &format!("include-{number}/"),
+                    &folder.join("").to_string_lossy(),
+                )
+            })
+    }
+}

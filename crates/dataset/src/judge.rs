@@ -1,0 +1,255 @@
+//! Judges answers to one row, by assembling and running them.
+
+use std::cell::LazyCell;
+use std::fmt;
+
+use anyhow::{Result, anyhow};
+use redden_translate::Toolchain;
+use redden_verify::{Candidate, Cost, Error, Examination, KernelReport, Pins, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::original::{Original, Sass, TARGET};
+use crate::table::Row;
+use crate::{answer, contained};
+
+/// The verdict on an answer, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Agree,
+    Inconclusive,
+    Differ,
+    /// It, or the SASS, could not be read.
+    Invalid,
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Score {
+    /// That of the worst kernel.
+    pub verdict: Mark,
+    /// Why it is not `agree`.
+    pub reason: String,
+    /// The share of the SASS instructions that ran in launches that agreed.
+    pub coverage: f64,
+    /// Wave instructions over the same launches. Both are 0 unless the answer and a reference agree.
+    pub instructions: u64,
+    pub reference_instructions: u64,
+    pub kernels: Vec<KernelReport>,
+}
+
+/// What an answer's cost is measured against.
+#[derive(Clone, Copy)]
+pub enum Reference<'a> {
+    /// No cost is wanted.
+    None,
+    Translation,
+    /// This assembly, for each kernel in which it agrees, and redden's translation for the others.
+    Given(&'a str),
+}
+
+impl Score {
+    pub(crate) fn invalid(reason: String) -> Self {
+        let kernels = Vec::new();
+        Self {
+            verdict: Mark::Invalid,
+            reason,
+            coverage: 0.0,
+            instructions: 0,
+            reference_instructions: 0,
+            kernels,
+        }
+    }
+
+    fn of(findings: Vec<Finding>) -> Self {
+        let (kernels, costs): (Vec<_>, Vec<_>) = findings.into_iter().unzip();
+        let mut score = Self {
+            kernels,
+            ..Self::invalid(String::new())
+        };
+        (score.verdict, score.reason) = match score.worst() {
+            None
+            | Some(KernelReport {
+                verdict: Verdict::Agree,
+                ..
+            }) => (Mark::Agree, String::new()),
+            Some(KernelReport {
+                demangled,
+                difference: Some(difference),
+                ..
+            }) => (
+                Mark::Differ,
+                format!("{demangled}: {}", difference.evidence),
+            ),
+            Some(KernelReport {
+                demangled, reason, ..
+            }) => (
+                Mark::Inconclusive,
+                format!(
+                    "{demangled}: {}",
+                    reason.as_deref().unwrap_or("no launch showed anything")
+                ),
+            ),
+        };
+        let shares = || score.kernels.iter().map(|kernel| kernel.instructions);
+        let total: usize = shares().map(|share| share.total).sum();
+        score.coverage =
+            shares().map(|share| share.reached).sum::<usize>() as f64 / total.max(1) as f64;
+        if let Some(costs) = Option::<Vec<[u64; 2]>>::from_iter(costs) {
+            [score.instructions, score.reference_instructions] =
+                [0, 1].map(|side| costs.iter().map(|cost| cost[side]).sum());
+        }
+        score
+    }
+
+    /// The first kernel of those with the worst verdict.
+    pub(crate) fn worst(&self) -> Option<&KernelReport> {
+        self.kernels
+            .iter()
+            .rev()
+            .max_by_key(|kernel| kernel.verdict)
+    }
+
+    pub(crate) const COLUMNS: [&str; 3] = ["verdict", "coverage", "reason"];
+
+    pub(crate) fn record(&self, row: &mut Row) {
+        row.set("verdict", self.verdict.to_string());
+        row.set("coverage", self.coverage);
+        row.set("reason", self.reason.as_str());
+    }
+}
+
+/// How an answer did in one kernel, and its cost beside the reference's.
+type Finding = (KernelReport, Option<[u64; 2]>);
+
+/// Assembly that assembles, and the cell that it came from.
+struct Entry {
+    cell: String,
+    candidate: Candidate,
+}
+
+impl Entry {
+    fn read(cell: &str) -> Result<Self, String> {
+        let candidate = Candidate::read("", answer::assembly(cell)?.as_bytes()).map_err(
+            |error| match error {
+                Error::Candidate { problem, .. } => problem,
+                other => other.to_string(),
+            },
+        )?;
+        Ok(Self {
+            cell: cell.into(),
+            candidate,
+        })
+    }
+}
+
+pub struct Judge {
+    pub(crate) toolchain: Toolchain,
+    pub seed: u64,
+}
+
+impl Judge {
+    /// Fails if LLVM is missing or broken, which must not pass for a fault of every answer.
+    pub fn new(seed: u64) -> Result<Self> {
+        let toolchain = Toolchain::find()?;
+        Candidate::check_assembler().map_err(|cause| {
+            anyhow!("LLVM fails on the simplest RDNA3; `redden doctor` says more: {cause}")
+        })?;
+        Ok(Self { toolchain, seed })
+    }
+
+    pub(crate) fn warning(&self) -> Option<&'static str> {
+        self.toolchain.warning(TARGET)
+    }
+
+    /// A score for each answer. An error means that the SASS cannot be read.
+    pub fn score(
+        &self,
+        sass: Sass,
+        answers: &[&str],
+        reference: Reference,
+    ) -> Result<Vec<Score>, String> {
+        contained(|| Ok(self.score_read(&Original::read(sass)?, answers, reference)))
+    }
+
+    /// The score of a row's own AMD side.
+    pub(crate) fn check(&self, original: &Original, assembly: &str) -> Score {
+        self.score_read(original, &[assembly], Reference::None)
+            .remove(0)
+    }
+
+    fn score_read(
+        &self,
+        original: &Original,
+        answers: &[&str],
+        reference: Reference,
+    ) -> Vec<Score> {
+        // Most answers of a model are wrong, and then no reference is needed.
+        let given = LazyCell::new(|| {
+            if let Reference::Given(cell) = reference {
+                Entry::read(cell).ok()
+            } else {
+                None
+            }
+        });
+        let own = LazyCell::new(|| match reference {
+            Reference::None => None,
+            _ => original
+                .translate(&self.toolchain)
+                .and_then(|cell| Entry::read(&cell))
+                .ok(),
+        });
+        let mut entries = Vec::from_iter(
+            answers
+                .iter()
+                .map(|cell| Ok((Entry::read(cell)?, Vec::<Finding>::new()))),
+        );
+        for (module, kernel) in original.kernels() {
+            // The launches depend on the SASS alone, so all answers share the search for them.
+            let examination =
+                LazyCell::new(|| Examination::new(module, kernel, &Pins::default(), self.seed));
+            let measure = |entry: &Entry| match &*examination {
+                Ok(examination) => examination.measure(&entry.candidate),
+                Err(cause) => {
+                    let reason = Some(cause.to_string());
+                    (
+                        KernelReport::untried(
+                            module.function(kernel),
+                            Verdict::Inconclusive,
+                            reason,
+                        ),
+                        Cost::default(),
+                    )
+                }
+            };
+            let mut reference_cost = None;
+            for (entry, findings) in entries.iter_mut().flatten() {
+                let (report, cost) = measure(entry);
+                let cost_of = |other: &Option<Entry>| {
+                    let other = other.as_ref()?;
+                    let (report, cost) = if other.cell == entry.cell {
+                        (report.clone(), cost.clone())
+                    } else {
+                        measure(other)
+                    };
+                    (report.verdict == Verdict::Agree).then_some(cost)
+                };
+                let beside = (report.verdict == Verdict::Agree).then(|| {
+                    let reference = reference_cost
+                        .get_or_insert_with(|| cost_of(&given).or_else(|| cost_of(&own)));
+                    reference.as_ref().map(|reference| cost.beside(reference))
+                });
+                findings.push((report, beside.flatten()));
+            }
+        }
+        let score = |entry: Result<(Entry, _), _>| {
+            entry.map_or_else(Score::invalid, |(_, findings)| Score::of(findings))
+        };
+        entries.into_iter().map(score).collect()
+    }
+}
