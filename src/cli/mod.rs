@@ -6,9 +6,9 @@ mod doctor;
 mod inspect;
 mod output;
 mod run;
-mod verify;
 mod source;
 mod translate;
+mod verify;
 
 use std::process::ExitCode;
 

@@ -76,29 +76,19 @@ impl Journal {
     fn open(output: &Path) -> Result<Self> {
         let path = (!is_dash(output)).then(|| output.with_added_extension("partial"));
         let mut file = match &path {
-            Some(path) => File::options()
-                .read(true)
-                .append(true)
-                .create(true)
-                .open(path)?,
+            Some(path) => File::options().read(true).append(true).create(true).open(path)?,
             None => tempfile::tempfile()?,
         };
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
             bail!("another run is writing it");
         }
-        let (mut reader, mut text, mut earlier) =
-            (BufReader::new(&file), Vec::new(), HashMap::new());
+        let (mut reader, mut text, mut earlier) = (BufReader::new(&file), Vec::new(), HashMap::new());
         reader.read_until(b'\n', &mut text)?;
-        ensure!(
-            HEADER.as_bytes().starts_with(&text),
-            "{}.partial is in the way",
-            output.display()
-        );
+        ensure!(HEADER.as_bytes().starts_with(&text), "{}.partial is in the way", output.display());
         let (has_header, mut end) = (text.len() == HEADER.len(), HEADER.len() as u64);
         // A line that was being written when the run was killed is cut off, with anything after it.
         while let (_, Ok(1..)) = (text.clear(), reader.read_until(b'\n', &mut text))
-            && let (Some(b'\n'), Ok(Line { key, product })) =
-                (text.last(), serde_json::from_slice(&text))
+            && let (Some(b'\n'), Ok(Line { key, product })) = (text.last(), serde_json::from_slice(&text))
         {
             let start = end;
             end += text.len() as u64;
@@ -108,12 +98,7 @@ impl Journal {
         if !has_header {
             file.write_all(HEADER.as_bytes())?;
         }
-        Ok(Self {
-            path,
-            file,
-            end: Mutex::new(end),
-            earlier,
-        })
+        Ok(Self { path, file, end: Mutex::new(end), earlier })
     }
 
     fn append(&self, line: &Line) -> Result<Range<u64>> {
@@ -150,34 +135,18 @@ impl Job<'_> {
         inputs: impl Iterator<Item = Result<(String, T)>>,
         produce: impl Fn(T) -> Product + Sync,
     ) -> Result<Written> {
-        let Self {
-            output,
-            columns,
-            settings,
-            total,
-            lead,
-            run: Run { jobs, observer },
-        } = self;
+        let Self { output, columns, settings, total, lead, run: Run { jobs, observer } } = self;
         let context = || format!("cannot write {}", output.display());
         let mut writer = Writer::create(output, columns)?;
         let journal = Journal::open(output).with_context(context)?;
         let work = |input: Result<(String, T)>| {
             let (identity, input) = input?;
-            let key = sha1(format!(
-                "{} {settings} {identity}",
-                env!("CARGO_PKG_VERSION")
-            ));
+            let key = sha1(format!("{} {settings} {identity}", env!("CARGO_PKG_VERSION")));
             let place = match journal.earlier.get(&key) {
                 Some(range) => (range.clone(), true),
-                None => (
-                    journal
-                        .append(&Line {
-                            key,
-                            product: produce(input),
-                        })
-                        .with_context(context)?,
-                    false,
-                ),
+                None => {
+                    (journal.append(&Line { key, product: produce(input) }).with_context(context)?, false)
+                }
             };
             observer.advance();
             anyhow::Ok(place)
@@ -186,21 +155,12 @@ impl Job<'_> {
         observer.start(total);
         Workers { count: jobs, lead }.in_order(inputs, work, |place| {
             let (range, resumed) = place?;
-            let Product {
-                rows,
-                problems,
-                failed,
-            } = journal.read(range)?;
+            let Product { rows, problems, failed } = journal.read(range)?;
             for row in &rows {
                 writer.push(row)?;
-                *written
-                    .verdicts
-                    .entry(row.text("verdict").into())
-                    .or_default() += 1;
+                *written.verdicts.entry(row.text("verdict").into()).or_default() += 1;
             }
-            problems
-                .iter()
-                .for_each(|problem| observer.tell(&problem.to_string()));
+            problems.iter().for_each(|problem| observer.tell(&problem.to_string()));
             written.problems.extend(problems);
             written.rows += rows.len() as u64;
             written.productive += u64::from(!rows.is_empty());
@@ -211,11 +171,7 @@ impl Job<'_> {
         if written.rows > 0 {
             writer.finish()?;
         }
-        journal
-            .path
-            .iter()
-            .try_for_each(fs::remove_file)
-            .with_context(context)?;
+        journal.path.iter().try_for_each(fs::remove_file).with_context(context)?;
         Ok(written)
     }
 }

@@ -68,38 +68,20 @@ impl Score {
 
     fn of(findings: Vec<Finding>) -> Self {
         let (kernels, costs): (Vec<_>, Vec<_>) = findings.into_iter().unzip();
-        let mut score = Self {
-            kernels,
-            ..Self::invalid(String::new())
-        };
+        let mut score = Self { kernels, ..Self::invalid(String::new()) };
         (score.verdict, score.reason) = match score.worst() {
-            None
-            | Some(KernelReport {
-                verdict: Verdict::Agree,
-                ..
-            }) => (Mark::Agree, String::new()),
-            Some(KernelReport {
-                demangled,
-                difference: Some(difference),
-                ..
-            }) => (
-                Mark::Differ,
-                format!("{demangled}: {}", difference.evidence),
-            ),
-            Some(KernelReport {
-                demangled, reason, ..
-            }) => (
+            None | Some(KernelReport { verdict: Verdict::Agree, .. }) => (Mark::Agree, String::new()),
+            Some(KernelReport { demangled, difference: Some(difference), .. }) => {
+                (Mark::Differ, format!("{demangled}: {}", difference.evidence))
+            }
+            Some(KernelReport { demangled, reason, .. }) => (
                 Mark::Inconclusive,
-                format!(
-                    "{demangled}: {}",
-                    reason.as_deref().unwrap_or("no launch showed anything")
-                ),
+                format!("{demangled}: {}", reason.as_deref().unwrap_or("no launch showed anything")),
             ),
         };
         let shares = || score.kernels.iter().map(|kernel| kernel.instructions);
         let total: usize = shares().map(|share| share.total).sum();
-        score.coverage =
-            shares().map(|share| share.reached).sum::<usize>() as f64 / total.max(1) as f64;
+        score.coverage = shares().map(|share| share.reached).sum::<usize>() as f64 / total.max(1) as f64;
         if let Some(costs) = Option::<Vec<[u64; 2]>>::from_iter(costs) {
             [score.instructions, score.reference_instructions] =
                 [0, 1].map(|side| costs.iter().map(|cost| cost[side]).sum());
@@ -109,10 +91,7 @@ impl Score {
 
     /// The first kernel of those with the worst verdict.
     pub(crate) fn worst(&self) -> Option<&KernelReport> {
-        self.kernels
-            .iter()
-            .rev()
-            .max_by_key(|kernel| kernel.verdict)
+        self.kernels.iter().rev().max_by_key(|kernel| kernel.verdict)
     }
 
     pub(crate) const COLUMNS: [&str; 3] = ["verdict", "coverage", "reason"];
@@ -135,16 +114,12 @@ struct Entry {
 
 impl Entry {
     fn read(cell: &str) -> Result<Self, String> {
-        let candidate = Candidate::read("", answer::assembly(cell)?.as_bytes()).map_err(
-            |error| match error {
+        let candidate =
+            Candidate::read("", answer::assembly(cell)?.as_bytes()).map_err(|error| match error {
                 Error::Candidate { problem, .. } => problem,
                 other => other.to_string(),
-            },
-        )?;
-        Ok(Self {
-            cell: cell.into(),
-            candidate,
-        })
+            })?;
+        Ok(Self { cell: cell.into(), candidate })
     }
 }
 
@@ -168,61 +143,38 @@ impl Judge {
     }
 
     /// A score for each answer. An error means that the SASS cannot be read.
-    pub fn score(
-        &self,
-        sass: Sass,
-        answers: &[&str],
-        reference: Reference,
-    ) -> Result<Vec<Score>, String> {
+    pub fn score(&self, sass: Sass, answers: &[&str], reference: Reference) -> Result<Vec<Score>, String> {
         contained(|| Ok(self.score_read(&Original::read(sass)?, answers, reference)))
     }
 
     /// The score of a row's own AMD side.
     pub(crate) fn check(&self, original: &Original, assembly: &str) -> Score {
-        self.score_read(original, &[assembly], Reference::None)
-            .remove(0)
+        self.score_read(original, &[assembly], Reference::None).remove(0)
     }
 
-    fn score_read(
-        &self,
-        original: &Original,
-        answers: &[&str],
-        reference: Reference,
-    ) -> Vec<Score> {
+    fn score_read(&self, original: &Original, answers: &[&str], reference: Reference) -> Vec<Score> {
         // Most answers of a model are wrong, and then no reference is needed.
-        let given = LazyCell::new(|| {
-            if let Reference::Given(cell) = reference {
-                Entry::read(cell).ok()
-            } else {
-                None
-            }
-        });
+        let given =
+            LazyCell::new(
+                || {
+                    if let Reference::Given(cell) = reference { Entry::read(cell).ok() } else { None }
+                },
+            );
         let own = LazyCell::new(|| match reference {
             Reference::None => None,
-            _ => original
-                .translate(&self.toolchain)
-                .and_then(|cell| Entry::read(&cell))
-                .ok(),
+            _ => original.translate(&self.toolchain).and_then(|cell| Entry::read(&cell)).ok(),
         });
-        let mut entries = Vec::from_iter(
-            answers
-                .iter()
-                .map(|cell| Ok((Entry::read(cell)?, Vec::<Finding>::new()))),
-        );
+        let mut entries =
+            Vec::from_iter(answers.iter().map(|cell| Ok((Entry::read(cell)?, Vec::<Finding>::new()))));
         for (module, kernel) in original.kernels() {
             // The launches depend on the SASS alone, so all answers share the search for them.
-            let examination =
-                LazyCell::new(|| Examination::new(module, kernel, &Pins::default(), self.seed));
+            let examination = LazyCell::new(|| Examination::new(module, kernel, &Pins::default(), self.seed));
             let measure = |entry: &Entry| match &*examination {
                 Ok(examination) => examination.measure(&entry.candidate),
                 Err(cause) => {
                     let reason = Some(cause.to_string());
                     (
-                        KernelReport::untried(
-                            module.function(kernel),
-                            Verdict::Inconclusive,
-                            reason,
-                        ),
+                        KernelReport::untried(module.function(kernel), Verdict::Inconclusive, reason),
                         Cost::default(),
                     )
                 }
@@ -240,8 +192,8 @@ impl Judge {
                     (report.verdict == Verdict::Agree).then_some(cost)
                 };
                 let beside = (report.verdict == Verdict::Agree).then(|| {
-                    let reference = reference_cost
-                        .get_or_insert_with(|| cost_of(&given).or_else(|| cost_of(&own)));
+                    let reference =
+                        reference_cost.get_or_insert_with(|| cost_of(&given).or_else(|| cost_of(&own)));
                     reference.as_ref().map(|reference| cost.beside(reference))
                 });
                 findings.push((report, beside.flatten()));

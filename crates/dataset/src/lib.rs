@@ -49,8 +49,7 @@ pub struct Run<'a> {
 
 /// A panic over one file or row must not end a run over thousands.
 fn contained<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err("redden failed on it, which is a bug".into()))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("redden failed on it, which is a bug".into()))
 }
 
 fn sha1(bytes: impl AsRef<[u8]>) -> String {

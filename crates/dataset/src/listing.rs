@@ -11,13 +11,8 @@ const ATTRIBUTE: &str = "\t//----- nvinfo";
 const ENCODING: &str = "// encoding: ";
 /// The sections that belong to one function, and go with its code.
 const OWNED: [&str; 3] = [".nv.info.", ".nv.shared.", ".nv.constant2."];
-const SHARED: [&str; 5] = [
-    ".nv.constant3",
-    ".nv.constant4",
-    ".nv.global",
-    ".nv.global.init",
-    ".nv_debug.shared",
-];
+const SHARED: [&str; 5] =
+    [".nv.constant3", ".nv.constant4", ".nv.global", ".nv.global.init", ".nv_debug.shared"];
 
 /// CUB puts this kernel into every file that includes it, only to ask the driver about its version.
 pub fn is_library_filler(symbol: &str) -> bool {
@@ -35,8 +30,7 @@ impl Section<'_> {
     }
 
     fn kernel(&self) -> Option<&str> {
-        self.function()
-            .filter(|_| self.text.contains("STO_CUDA_ENTRY"))
+        self.function().filter(|_| self.text.contains("STO_CUDA_ENTRY"))
     }
 }
 
@@ -54,55 +48,30 @@ pub struct Part {
 
 impl<'a> Listing<'a> {
     pub fn new(text: &'a str) -> Self {
-        let starts = Vec::from_iter(
-            text.match_indices(BANNER)
-                .map(|(at, _)| at)
-                .chain([text.len()]),
-        );
+        let starts = Vec::from_iter(text.match_indices(BANNER).map(|(at, _)| at).chain([text.len()]));
         let section = |ends: &[usize]| {
             let text = &text[ends[0]..ends[1]];
-            Section {
-                name: text.split_whitespace().nth(1).unwrap_or_default(),
-                text,
-            }
+            Section { name: text.split_whitespace().nth(1).unwrap_or_default(), text }
         };
-        Self {
-            header: &text[..starts[0]],
-            sections: starts.windows(2).map(section).collect(),
-        }
+        Self { header: &text[..starts[0]], sections: starts.windows(2).map(section).collect() }
     }
 
     pub fn kernels(&self) -> Vec<&str> {
-        self.sections
-            .iter()
-            .filter_map(Section::kernel)
-            .filter(|name| !is_library_filler(name))
-            .collect()
+        self.sections.iter().filter_map(Section::kernel).filter(|name| !is_library_filler(name)).collect()
     }
 
     /// These kernels, with every device function and variable.
     pub fn part(&self, kernels: &[&str]) -> Part {
-        let others = self
-            .sections
-            .iter()
-            .filter_map(Section::kernel)
-            .filter(|name| !kernels.contains(name));
+        let others = self.sections.iter().filter_map(Section::kernel).filter(|name| !kernels.contains(name));
         let others = std::collections::HashSet::<_>::from_iter(others);
-        let mut part = Part {
-            code: self.header.into(),
-            data: String::new(),
-        };
+        let mut part = Part { code: self.header.into(), data: String::new() };
         for section @ Section { name, text } in &self.sections {
             let owner = OWNED.iter().find_map(|prefix| name.strip_prefix(prefix));
             match section.function() {
                 Some(function) if !others.contains(function) => part.add_code(function, text),
                 None if *name == "SYMBOLS" => part.code += text,
-                None if *name == ".nv.info" => {
-                    part.add_attributes(text, |subject| !others.contains(subject))
-                }
-                None if SHARED.contains(name)
-                    || owner.is_some_and(|owner| !others.contains(owner)) =>
-                {
+                None if *name == ".nv.info" => part.add_attributes(text, |subject| !others.contains(subject)),
+                None if SHARED.contains(name) || owner.is_some_and(|owner| !others.contains(owner)) => {
                     part.data += text
                 }
                 _ => {}
@@ -117,20 +86,15 @@ impl<'a> Listing<'a> {
 
 /// The `/*01a0*/` that starts an instruction's line.
 fn address(line: &str) -> Option<&str> {
-    line.split_whitespace()
-        .next()
-        .filter(|word| word.starts_with("/*"))
+    line.split_whitespace().next().filter(|word| word.starts_with("/*"))
 }
 
 impl Part {
     fn add_code(&mut self, function: &str, text: &str) {
         for line in text.lines() {
-            let (code, encoding) = line
-                .rfind("/* 0x")
-                .map_or((line, ""), |at| (line[..at].trim_end(), &line[at..]));
-            if let Some(address) =
-                address(code).filter(|_| code.contains("FSEL") && code.contains("NAN"))
-            {
+            let (code, encoding) =
+                line.rfind("/* 0x").map_or((line, ""), |at| (line[..at].trim_end(), &line[at..]));
+            if let Some(address) = address(code).filter(|_| code.contains("FSEL") && code.contains("NAN")) {
                 _ = writeln!(self.data, "{ENCODING}{function} {address} {encoding}");
             }
             if !code.is_empty() || encoding.is_empty() {
@@ -143,22 +107,14 @@ impl Part {
     fn add_attributes(&mut self, text: &str, is_wanted: impl Fn(&str) -> bool) {
         let mut after_wanted = false;
         for (number, attribute) in text.split(ATTRIBUTE).enumerate() {
-            let subject = attribute
-                .split_once("index@(")
-                .and_then(|(_, rest)| rest.split(')').next());
+            let subject = attribute.split_once("index@(").and_then(|(_, rest)| rest.split(')').next());
             let wanted = subject.is_none_or(&is_wanted);
             if wanted {
-                self.data
-                    .extend([if number > 0 { ATTRIBUTE } else { "" }, attribute]);
+                self.data.extend([if number > 0 { ATTRIBUTE } else { "" }, attribute]);
             } else if after_wanted {
                 // Its first label is where the one before it ends.
-                self.data.extend(
-                    attribute
-                        .lines()
-                        .find(|line| line.ends_with(':'))
-                        .into_iter()
-                        .chain(["\n"]),
-                );
+                self.data
+                    .extend(attribute.lines().find(|line| line.ends_with(':')).into_iter().chain(["\n"]));
             }
             after_wanted = wanted;
         }
@@ -172,15 +128,12 @@ pub fn join<'a>(code: &'a str, data: &str) -> Cow<'a, str> {
     }
     let encoding = |line| {
         let (function, rest) = str::strip_prefix(line, ENCODING)?.split_once(' ')?;
-        rest.split_once(' ')
-            .map(|(address, bits)| ((function, address), bits))
+        rest.split_once(' ').map(|(address, bits)| ((function, address), bits))
     };
     let encodings: HashMap<_, _> = data.lines().filter_map(encoding).collect();
     let (mut whole, mut function) = (String::new(), "");
     for line in code.lines() {
-        function = line
-            .strip_prefix(".text.")
-            .map_or(function, |label| label.trim_end_matches(':'));
+        function = line.strip_prefix(".text.").map_or(function, |label| label.trim_end_matches(':'));
         let bits = address(line).and_then(|address| encodings.get(&(function, address)));
         whole.extend([line, bits.unwrap_or(&""), "\n"]);
     }

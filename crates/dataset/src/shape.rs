@@ -33,9 +33,7 @@ impl FromStr for Shape {
         match text {
             "pairs" => Ok(Self::Pairs),
             "conversations" => Ok(Self::Conversations),
-            _ => Err(format!(
-                "unknown shape {text}; the shapes are pairs and conversations"
-            )),
+            _ => Err(format!("unknown shape {text}; the shapes are pairs and conversations")),
         }
     }
 }
@@ -43,104 +41,67 @@ impl FromStr for Shape {
 /// The columns that hold a file's two sides.
 #[derive(Clone, Copy, Debug)]
 pub enum Layout {
-    Pair {
-        cuda: &'static str,
-        hip: &'static str,
-    },
+    Pair { cuda: &'static str, hip: &'static str },
     Turns,
 }
 
 impl From<Shape> for Layout {
     fn from(shape: Shape) -> Self {
         match shape {
-            Shape::Pairs => Self::Pair {
-                cuda: SIDES[0][0],
-                hip: SIDES[0][1],
-            },
+            Shape::Pairs => Self::Pair { cuda: SIDES[0][0], hip: SIDES[0][1] },
             Shape::Conversations => Self::Turns,
         }
     }
 }
 
 fn is_from(turn: &Value, speakers: [&str; 2]) -> bool {
-    turn["from"]
-        .as_str()
-        .is_some_and(|speaker| speakers.contains(&speaker))
+    turn["from"].as_str().is_some_and(|speaker| speakers.contains(&speaker))
 }
 
 const ASKING: [&str; 2] = ["human", "user"];
 const ANSWERING: [&str; 2] = ["gpt", "assistant"];
 
 fn turn<'a>(row: &'a Row, speakers: [&str; 2]) -> &'a str {
-    let said = || {
-        row.get(TURNS)?
-            .as_array()?
-            .iter()
-            .find(|turn| is_from(turn, speakers))?["value"]
-            .as_str()
-    };
+    let said = || row.get(TURNS)?.as_array()?.iter().find(|turn| is_from(turn, speakers))?["value"].as_str();
     said().unwrap_or_default()
 }
 
 impl Layout {
     pub fn find(has: impl Fn(&str) -> bool) -> Option<Self> {
-        let pair = SIDES
-            .into_iter()
-            .find(|[cuda, _]| has(cuda))
-            .map(|[cuda, hip]| Self::Pair { cuda, hip });
+        let pair = SIDES.into_iter().find(|[cuda, _]| has(cuda)).map(|[cuda, hip]| Self::Pair { cuda, hip });
         pair.or(has(TURNS).then_some(Self::Turns))
     }
 
     pub fn of(table: &Table) -> Result<Self> {
         let Some(layout) = Self::find(|column| table.columns.has(column)) else {
             let Table { name, columns, .. } = table;
-            bail!(
-                "{name} has no column named cuda or conversations; its columns are {}",
-                columns.names()
-            );
+            bail!("{name} has no column named cuda or conversations; its columns are {}", columns.names());
         };
         Ok(layout)
     }
 
     /// The column that holds the AMD side.
     pub fn amd_column(self) -> &'static str {
-        if let Self::Pair { hip, .. } = self {
-            hip
-        } else {
-            TURNS
-        }
+        if let Self::Pair { hip, .. } = self { hip } else { TURNS }
     }
 
     /// `assumed` is the architecture for a row that names none.
     pub fn sass<'a>(self, row: &'a Row, assumed: Option<&'a str>) -> Sass<'a> {
-        let listing = if let Self::Pair { cuda, .. } = self {
-            row.text(cuda)
-        } else {
-            turn(row, ASKING)
-        };
+        let listing = if let Self::Pair { cuda, .. } = self { row.text(cuda) } else { turn(row, ASKING) };
         let stated = Some(row.text(ARCHITECTURE)).filter(|name| name.starts_with("sm_"));
-        Sass {
-            listing,
-            data: row.text(DATA),
-            architecture: stated.or(assumed),
-        }
+        Sass { listing, data: row.text(DATA), architecture: stated.or(assumed) }
     }
 
     pub fn amd(self, row: &Row) -> &str {
-        if let Self::Pair { hip, .. } = self {
-            row.text(hip)
-        } else {
-            turn(row, ANSWERING)
-        }
+        if let Self::Pair { hip, .. } = self { row.text(hip) } else { turn(row, ANSWERING) }
     }
 
     pub fn set_sass(self, row: &mut Row, listing: &str) {
         match self {
             Self::Pair { cuda, .. } => row.set(cuda, listing),
-            Self::Turns => row.set(
-                TURNS,
-                json!([{ "from": ASKING[0], "value": format!("{REQUEST}\n\n{listing}") }]),
-            ),
+            Self::Turns => {
+                row.set(TURNS, json!([{ "from": ASKING[0], "value": format!("{REQUEST}\n\n{listing}") }]))
+            }
         }
     }
 
@@ -170,9 +131,5 @@ pub fn id(row: &Row) -> String {
 
 /// A row as messages name it. `number` counts from 1.
 pub fn place(number: u64, id: &str) -> String {
-    if id.is_empty() {
-        format!("row {number}")
-    } else {
-        format!("row {number} ({id:.200})")
-    }
+    if id.is_empty() { format!("row {number}") } else { format!("row {number} ({id:.200})") }
 }

@@ -27,57 +27,29 @@ pub struct Options {
 pub fn translate(input: &Path, output: &Path, options: &Options, run: Run) -> Result<Written> {
     let table = Table::open(input)?;
     let (layout, judge) = (Layout::of(&table)?, Judge::new(options.seed)?);
-    judge
-        .warning()
-        .into_iter()
-        .for_each(|warning| run.observer.tell(warning));
+    judge.warning().into_iter().for_each(|warning| run.observer.tell(warning));
     let mut columns = table.columns.clone();
     columns.forget(&Score::COLUMNS);
     columns.forget(&[layout.amd_column()]);
     let settings = format!("translate {options:?} {}", judge.toolchain.identity());
     let rows = (1..).zip(table.rows()?).map(|(number, row)| {
         let row = row?;
-        Ok((
-            format!("{number} {}", sha1(serde_json::to_vec(&row)?)),
-            (number, row),
-        ))
+        Ok((format!("{number} {}", sha1(serde_json::to_vec(&row)?)), (number, row)))
     });
-    let job = Job {
-        output,
-        columns,
-        settings,
-        total: table.length,
-        lead: 16,
-        run,
-    };
-    job.run(rows, |(number, row)| {
-        translate_row(&judge, layout, options, number, row)
-    })
+    let job = Job { output, columns, settings, total: table.length, lead: 16, run };
+    job.run(rows, |(number, row)| translate_row(&judge, layout, options, number, row))
 }
 
-fn translate_row(
-    judge: &Judge,
-    layout: Layout,
-    options: &Options,
-    number: u64,
-    mut row: Row,
-) -> Product {
-    let (sass, old) = (
-        layout.sass(&row, options.architecture.as_deref()),
-        layout.amd(&row),
-    );
+fn translate_row(judge: &Judge, layout: Layout, options: &Options, number: u64, mut row: Row) -> Product {
+    let (sass, old) = (layout.sass(&row, options.architecture.as_deref()), layout.amd(&row));
     let mut causes = Vec::new();
     for (side, cell) in [("SASS", sass.listing), ("AMD side", old)] {
         if cell.len() >= LARGE_CELL_BYTES {
-            causes.push(format!(
-                "the {side} is a large cell, of {:.1} MB",
-                cell.len() as f64 / 1e6
-            ));
+            causes.push(format!("the {side} is a large cell, of {:.1} MB", cell.len() as f64 / 1e6));
         }
     }
     // A file with no AMD side at all is not news.
-    let has_cell =
-        !old.is_empty() || matches!(layout, Layout::Pair { hip, .. } if row.get(hip).is_some());
+    let has_cell = !old.is_empty() || matches!(layout, Layout::Pair { hip, .. } if row.get(hip).is_some());
     if let Some(fault) = answer::assembly(old).err().filter(|_| has_cell) {
         causes.push(format!("the AMD side was of no use: {fault}"));
     }
@@ -96,14 +68,7 @@ fn translate_row(
     let is_refused = original.is_ok() && outcome.is_err();
     let (assembly, score) = outcome.unwrap_or_else(|cause| {
         let usable = options.only_missing && answer::assembly(old).is_ok();
-        (
-            if usable {
-                old.to_owned()
-            } else {
-                String::new()
-            },
-            Score::invalid(cause),
-        )
+        (if usable { old.to_owned() } else { String::new() }, Score::invalid(cause))
     });
     layout.set_amd(&mut row, &assembly);
     score.record(&mut row);
@@ -114,16 +79,6 @@ fn translate_row(
         causes.push(format!("{}: {}", row.text("verdict"), score.reason));
     }
     let place = shape::place(number, &shape::id(&row));
-    let problems = causes
-        .into_iter()
-        .map(|cause| Problem {
-            place: place.clone(),
-            cause,
-        })
-        .collect();
-    Product {
-        rows: vec![row],
-        problems,
-        failed: score.verdict == Mark::Invalid,
-    }
+    let problems = causes.into_iter().map(|cause| Problem { place: place.clone(), cause }).collect();
+    Product { rows: vec![row], problems, failed: score.verdict == Mark::Invalid }
 }

@@ -50,7 +50,7 @@ pub struct Report {
     pub approximate: bool,
     /// A floating-point matrix product ran.
     pub matrix: bool,
-    /// A floating-point atomic addition ran.
+    /// A floating-point atomic addition ran, or the compare-and-store of which ptxas makes one in shared memory.
     pub float_atomic: bool,
 }
 

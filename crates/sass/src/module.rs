@@ -290,7 +290,10 @@ impl Module {
     /// An error about a function as a whole.
     pub fn error_in(&self, id: FunctionId, message: impl Into<String>) -> Error {
         let function = Some(self.function(id).name.clone());
-        Error { place: Box::new(Place { file: self.name.clone(), function, ..Place::default() }), message: message.into() }
+        Error {
+            place: Box::new(Place { file: self.name.clone(), function, ..Place::default() }),
+            message: message.into(),
+        }
     }
 
     /// An error that points at an instruction, for an engine that cannot carry it out.

@@ -17,7 +17,9 @@ pub enum RoutineKind {
 
 impl RoutineKind {
     fn of(name: &str) -> Self {
-        let Some((_, routine)) = name.split_once("__cuda_").filter(|(front, _)| front.is_empty() || front.ends_with('$')) else {
+        let Some((_, routine)) =
+            name.split_once("__cuda_").filter(|(front, _)| front.is_empty() || front.ends_with('$'))
+        else {
             return if name.is_empty() { Self::Unnamed } else { Self::User };
         };
         match routine {

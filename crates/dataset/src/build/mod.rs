@@ -49,50 +49,19 @@ pub struct Built {
 }
 
 pub fn build(paths: &[PathBuf], output: &Path, options: Options, run: Run) -> Result<Built> {
-    let Sources {
-        distinct,
-        duplicates,
-        mut unreadable,
-    } = Sources::find(paths)?;
-    let builder @ Builder {
-        options,
-        nvidia,
-        judge,
-    } = &Builder::new(options)?;
-    judge
-        .warning()
-        .into_iter()
-        .for_each(|warning| run.observer.tell(warning));
-    unreadable
-        .iter()
-        .for_each(|problem| run.observer.tell(&problem.to_string()));
-    let settings = format!(
-        "build {options:?} {} {}",
-        nvidia.identity(),
-        judge.toolchain.identity()
-    );
-    let job = Job {
-        output,
-        columns: Columns::default(),
-        settings,
-        total: distinct.len() as u64,
-        lead: 1024,
-        run,
-    };
-    let inputs = distinct
-        .iter()
-        .map(|source| Ok((format!("{} {:?}", source.sha1, source.path), source)));
+    let Sources { distinct, duplicates, mut unreadable } = Sources::find(paths)?;
+    let builder @ Builder { options, nvidia, judge } = &Builder::new(options)?;
+    judge.warning().into_iter().for_each(|warning| run.observer.tell(warning));
+    unreadable.iter().for_each(|problem| run.observer.tell(&problem.to_string()));
+    let settings = format!("build {options:?} {} {}", nvidia.identity(), judge.toolchain.identity());
+    let job =
+        Job { output, columns: Columns::default(), settings, total: distinct.len() as u64, lead: 1024, run };
+    let inputs = distinct.iter().map(|source| Ok((format!("{} {:?}", source.sha1, source.path), source)));
     let mut written = job.run(inputs, |source| builder.rows(source))?;
     let files = (distinct.len() + unreadable.len()) as u64 + duplicates;
     let failed = written.failed + unreadable.len() as u64;
     written.problems.append(&mut unreadable);
-    Ok(Built {
-        files,
-        duplicates,
-        with_rows: written.productive,
-        failed,
-        written,
-    })
+    Ok(Built { files, duplicates, with_rows: written.productive, failed, written })
 }
 
 pub struct Builder {
@@ -103,35 +72,19 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(mut options: Options) -> Result<Self> {
-        options
-            .architecture
-            .parse::<redden_sass::Arch>()
-            .map_err(|cause| anyhow!(cause))?;
+        options.architecture.parse::<redden_sass::Arch>().map_err(|cause| anyhow!(cause))?;
         options.levels.sort_unstable();
         options.levels.dedup();
-        ensure!(
-            options.levels.last().is_some_and(|&level| level <= 3),
-            "the levels of ptxas are 0 to 3"
-        );
+        ensure!(options.levels.last().is_some_and(|&level| level <= 3), "the levels of ptxas are 0 to 3");
         for folder in &mut options.include {
-            *folder = folder
-                .canonicalize()
-                .with_context(|| format!("cannot read {}", folder.display()))?;
+            *folder = folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?;
         }
-        Ok(Self {
-            nvidia: Nvidia::find(&options)?,
-            judge: Judge::new(options.seed)?,
-            options,
-        })
+        Ok(Self { nvidia: Nvidia::find(&options)?, judge: Judge::new(options.seed)?, options })
     }
 
     /// The rows of one source, and the cause of each that it did not give.
     pub fn rows(&self, source: &Source) -> Product {
-        let mut file = File {
-            builder: self,
-            source,
-            product: Product::default(),
-        };
+        let mut file = File { builder: self, source, product: Product::default() };
         if let Err(cause) = contained(|| file.build()) {
             file.fail(cause);
         }
@@ -148,10 +101,7 @@ struct File<'a> {
 
 impl File<'_> {
     fn note(&mut self, cause: String) {
-        self.product.problems.push(Problem {
-            place: self.source.path.display().to_string(),
-            cause,
-        });
+        self.product.problems.push(Problem { place: self.source.path.display().to_string(), cause });
     }
 
     fn fail(&mut self, cause: String) {
@@ -160,19 +110,13 @@ impl File<'_> {
     }
 
     fn build(&mut self) -> Result<(), String> {
-        let (
-            Builder {
-                options, nvidia, ..
-            },
-            source,
-        ) = (self.builder, self.source);
-        let bytes =
-            sources::read(&source.root.join(&source.path)).map_err(|error| error.to_string())?;
+        let (Builder { options, nvidia, .. }, source) = (self.builder, self.source);
+        let bytes = sources::read(&source.root.join(&source.path)).map_err(|error| error.to_string())?;
         if crate::sha1(&bytes) != source.sha1 {
             return Err("it changed during the run".into());
         }
-        let workshop = Workshop::new(source, &bytes, options)
-            .map_err(|error| format!("cannot copy it: {error}"))?;
+        let workshop =
+            Workshop::new(source, &bytes, options).map_err(|error| format!("cannot copy it: {error}"))?;
         if nvidia.compile(&workshop)? {
             let mut common = Row::default();
             common.set("path", source.path.to_string_lossy());
@@ -196,38 +140,23 @@ impl File<'_> {
         Ok(())
     }
 
-    fn add_level(
-        &mut self,
-        level: u8,
-        listing: &Listing,
-        common: &Row,
-        done: &mut HashMap<Part, Pairing>,
-    ) {
+    fn add_level(&mut self, level: u8, listing: &Listing, common: &Row, done: &mut HashMap<Part, Pairing>) {
         let (shape, kernels) = (self.builder.options.shape, listing.kernels());
-        let per_row = if shape == Shape::Pairs {
-            kernels.len().max(1)
-        } else {
-            1
-        };
+        let per_row = if shape == Shape::Pairs { kernels.len().max(1) } else { 1 };
         for (number, kernels) in kernels.chunks(per_row).enumerate() {
             let part = listing.part(kernels);
-            let (assembly, score) =
-                match done.entry(part.clone()).or_insert_with(|| self.pair(&part)) {
-                    Ok(pair) => pair,
-                    Err(cause) => {
-                        self.fail(format!("at -O{level}: {cause}"));
-                        continue;
-                    }
-                };
+            let (assembly, score) = match done.entry(part.clone()).or_insert_with(|| self.pair(&part)) {
+                Ok(pair) => pair,
+                Err(cause) => {
+                    self.fail(format!("at -O{level}: {cause}"));
+                    continue;
+                }
+            };
             if score.verdict == Mark::Differ {
                 self.note(format!("at -O{level}: differ: {}", score.reason));
             }
             let (mut row, layout) = (Row::default(), Layout::from(shape));
-            let suffix = if shape == Shape::Pairs {
-                String::new()
-            } else {
-                format!("_{number}")
-            };
+            let suffix = if shape == Shape::Pairs { String::new() } else { format!("_{number}") };
             row.set("id", format!("{}_O{level}{suffix}", self.source.sha1));
             layout.set_sass(&mut row, &part.code);
             layout.set_amd(&mut row, assembly);
@@ -244,19 +173,13 @@ impl File<'_> {
     /// It starts from the row's own text, not from the cubin, so that the verdict is what scoring the row will give.
     fn pair(&self, part: &Part) -> Pairing {
         let Builder { options, judge, .. } = self.builder;
-        let sass = Sass {
-            listing: &part.code,
-            data: &part.data,
-            architecture: Some(&options.architecture),
-        };
+        let sass = Sass { listing: &part.code, data: &part.data, architecture: Some(&options.architecture) };
         let original = Original::read(sass)?;
         let assembly = original.translate(&judge.toolchain)?;
         match judge.check(&original, &assembly) {
-            Score {
-                verdict: Mark::Invalid,
-                reason,
-                ..
-            } => Err(format!("the AMD side is of no use: {reason}")),
+            Score { verdict: Mark::Invalid, reason, .. } => {
+                Err(format!("the AMD side is of no use: {reason}"))
+            }
             score => Ok((assembly, score)),
         }
     }

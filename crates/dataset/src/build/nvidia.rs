@@ -27,16 +27,9 @@ impl Nvidia {
         let nvdisasm = beside
             .or(nvdisasm)
             .context("nvdisasm was not found; `pip install nvidia-cuda-nvdisasm` has it")?;
-        let flags = [
-            &[format!("-arch={}", options.architecture), "-w".into()],
-            &options.nvcc_flags[..],
-        ]
-        .concat();
-        Ok(Self {
-            nvcc: std::path::absolute(nvcc)?,
-            nvdisasm: std::path::absolute(nvdisasm)?,
-            flags,
-        })
+        let flags =
+            [&[format!("-arch={}", options.architecture), "-w".into()], &options.nvcc_flags[..]].concat();
+        Ok(Self { nvcc: std::path::absolute(nvcc)?, nvdisasm: std::path::absolute(nvdisasm)?, flags })
     }
 
     pub fn identity(&self) -> String {
@@ -44,11 +37,7 @@ impl Nvidia {
     }
 
     fn nvcc(&self, workshop: &Workshop, arguments: &[&str]) -> Result<String, String> {
-        workshop.run(
-            &self.nvcc,
-            arguments,
-            &[workshop.include_flags(), self.flags.clone()].concat(),
-        )
+        workshop.run(&self.nvcc, arguments, &[workshop.include_flags(), self.flags.clone()].concat())
     }
 
     /// Compiles as far as PTX, which all levels share. False if there is no kernel in it.
@@ -63,24 +52,14 @@ impl Nvidia {
     pub fn disassemble(&self, workshop: &Workshop, level: u8) -> Result<String, String> {
         self.nvcc(
             workshop,
-            &[
-                "-cubin",
-                "-Xptxas",
-                &format!("-O{level}"),
-                "source.ptx",
-                "-o",
-                "source.cubin",
-            ],
+            &["-cubin", "-Xptxas", &format!("-O{level}"), "source.ptx", "-o", "source.cubin"],
         )?;
         workshop.run(&self.nvdisasm, &["-hex", "source.cubin"], &[])
     }
 
     /// The host's assembly, less the bytes of the device code that nvcc embeds in it.
     pub fn host_assembly(&self, workshop: &Workshop) -> Result<String, String> {
-        self.nvcc(
-            workshop,
-            &["-c", "-Xcompiler", "-S", SOURCE, "-o", "host.s"],
-        )?;
+        self.nvcc(workshop, &["-c", "-Xcompiler", "-S", SOURCE, "-o", "host.s"])?;
         let text = std::fs::read(workshop.path("host.s"))
             .map_err(|error| format!("nvcc wrote no assembly: {error}"))?;
         let mut in_fatbin = false;
@@ -88,9 +67,6 @@ impl Nvidia {
             in_fatbin = line.starts_with("fatbinData:") || (in_fatbin && line.starts_with(".quad"));
             !(in_fatbin && line.starts_with(".quad"))
         };
-        Ok(String::from_utf8_lossy(&text)
-            .split_inclusive('\n')
-            .filter(is_host)
-            .collect())
+        Ok(String::from_utf8_lossy(&text).split_inclusive('\n').filter(is_host).collect())
     }
 }

@@ -33,14 +33,8 @@ pub struct Sources {
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     ensure!(path.metadata()?.is_file(), "it is not a regular file");
     let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MOST_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() as u64 <= MOST_BYTES,
-        "it is larger than the limit of {} MiB",
-        MOST_BYTES >> 20
-    );
+    File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MOST_BYTES, "it is larger than the limit of {} MiB", MOST_BYTES >> 20);
     Ok(bytes)
 }
 
@@ -51,55 +45,33 @@ impl Sources {
         for given in paths {
             let start = given.metadata().and_then(|_| std::path::absolute(given));
             let start = start.with_context(|| format!("cannot read {}", given.display()))?;
-            let root = if start.is_dir() {
-                start.clone()
-            } else {
-                start.with_file_name("")
-            };
+            let root = if start.is_dir() { start.clone() } else { start.with_file_name("") };
             let is_shown = |entry: &DirEntry| {
                 entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
             };
-            for entry in WalkDir::new(&start)
-                .sort_by_file_name()
-                .into_iter()
-                .filter_entry(is_shown)
-            {
+            for entry in WalkDir::new(&start).sort_by_file_name().into_iter().filter_entry(is_shown) {
                 let (file, bytes) = match &entry {
                     Ok(entry) if is_source(entry) => (entry.path(), read(entry.path())),
                     Ok(_) => continue,
-                    Err(error) => (
-                        error.path().unwrap_or(&start),
-                        Err(anyhow::anyhow!("{error}")),
-                    ),
+                    Err(error) => (error.path().unwrap_or(&start), Err(anyhow::anyhow!("{error}"))),
                 };
                 let path = file.strip_prefix(&root).unwrap_or(file).to_owned();
                 match bytes.map(sha1) {
                     Ok(sha1) if !seen.insert(sha1.clone()) => sources.duplicates += 1,
-                    Ok(sha1) => sources.distinct.push(Source {
-                        root: root.clone(),
-                        path,
-                        sha1,
-                    }),
-                    Err(cause) => sources.unreadable.push(Problem {
-                        place: path.display().to_string(),
-                        cause: cause.to_string(),
-                    }),
+                    Ok(sha1) => sources.distinct.push(Source { root: root.clone(), path, sha1 }),
+                    Err(cause) => sources
+                        .unreadable
+                        .push(Problem { place: path.display().to_string(), cause: cause.to_string() }),
                 }
             }
         }
         let names = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", ");
-        ensure!(
-            !seen.is_empty() || !sources.unreadable.is_empty(),
-            "there is no .cu file in {names}"
-        );
+        ensure!(!seen.is_empty() || !sources.unreadable.is_empty(), "there is no .cu file in {names}");
         Ok(sources)
     }
 }
 
 fn is_source(entry: &DirEntry) -> bool {
-    let is_cuda = entry
-        .path()
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("cu"));
+    let is_cuda = entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cu"));
     (is_cuda || entry.depth() == 0) && !entry.path().is_dir()
 }

@@ -22,17 +22,10 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn new(source: &'a Source, bytes: &[u8], options: &Options) -> io::Result<Self> {
-        let own = [
-            source.root.join(&source.path).with_file_name(""),
-            source.root.clone(),
-        ];
+        let own = [source.root.join(&source.path).with_file_name(""), source.root.clone()];
         let include_folders = [&own[..], &options.include].concat();
-        let workshop = Self {
-            folder: tempfile::tempdir()?,
-            source,
-            include_folders,
-            seconds: options.timeout,
-        };
+        let workshop =
+            Self { folder: tempfile::tempdir()?, source, include_folders, seconds: options.timeout };
         fs::write(workshop.path(SOURCE), bytes)?;
         for (number, folder) in workshop.include_folders.iter().enumerate() {
             std::os::unix::fs::symlink(folder, workshop.path(format!("include-{number}")))?;
@@ -45,9 +38,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn include_flags(&self) -> Vec<String> {
-        (0..self.include_folders.len())
-            .map(|number| format!("-Iinclude-{number}"))
-            .collect()
+        (0..self.include_folders.len()).map(|number| format!("-Iinclude-{number}")).collect()
     }
 
     /// A tool's standard output, or the line that says why it failed.
@@ -55,31 +46,17 @@ impl<'a> Workshop<'a> {
         let name = tool.file_name().unwrap_or_default().display();
         // Unlike a kill of our own, `timeout` also ends the programs that a compiler driver starts.
         let mut command = Command::new("timeout");
-        command
-            .arg(self.seconds.to_string())
-            .arg(tool)
-            .args(arguments)
-            .args(flags);
-        command
-            .current_dir(&self.folder)
-            .env("TMPDIR", self.folder.path())
-            .stdin(Stdio::null());
-        let output = command
-            .output()
-            .map_err(|error| format!("cannot run {name} under timeout: {error}"))?;
+        command.arg(self.seconds.to_string()).arg(tool).args(arguments).args(flags);
+        command.current_dir(&self.folder).env("TMPDIR", self.folder.path()).stdin(Stdio::null());
+        let output = command.output().map_err(|error| format!("cannot run {name} under timeout: {error}"))?;
         match output.status.code() {
             Some(0) => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            Some(124) => Err(format!(
-                "{name} took more than {} s; --timeout allows more",
-                self.seconds
-            )),
+            Some(124) => Err(format!("{name} took more than {} s; --timeout allows more", self.seconds)),
             _ => {
                 let said = String::from_utf8_lossy(&output.stderr);
-                let is_error =
-                    |line: &&str| ["error", "fatal"].iter().any(|word| line.contains(word));
+                let is_error = |line: &&str| ["error", "fatal"].iter().any(|word| line.contains(word));
                 let line = said.lines().find(is_error).or(said.lines().next());
-                let line =
-                    line.map_or(output.status.to_string(), |line| self.with_true_names(line));
+                let line = line.map_or(output.status.to_string(), |line| self.with_true_names(line));
                 Err(format!("{name} failed: {line:.500}"))
             }
         }
@@ -87,14 +64,8 @@ impl<'a> Workshop<'a> {
 
     fn with_true_names(&self, message: &str) -> String {
         let message = message.replace(SOURCE, &self.source.path.to_string_lossy());
-        self.include_folders
-            .iter()
-            .enumerate()
-            .fold(message, |message, (number, folder)| {
-                message.replace(
-                    &format!("include-{number}/"),
-                    &folder.join("").to_string_lossy(),
-                )
-            })
+        self.include_folders.iter().enumerate().fold(message, |message, (number, folder)| {
+            message.replace(&format!("include-{number}/"), &folder.join("").to_string_lossy())
+        })
     }
 }

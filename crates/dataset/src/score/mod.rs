@@ -65,33 +65,22 @@ fn answers_in(cell: &Value) -> Vec<&str> {
         matches!(speaker, Some("system" | "user" | "human"))
     };
     match cell {
-        Value::Array(items) => items
-            .iter()
-            .filter(|item| !is_prompt(item))
-            .flat_map(answers_in)
-            .collect(),
+        Value::Array(items) => items.iter().filter(|item| !is_prompt(item)).flat_map(answers_in).collect(),
         _ => vec![
-            [cell, &cell["content"], &cell["value"]]
-                .into_iter()
-                .find_map(Value::as_str)
-                .unwrap_or_default(),
+            [cell, &cell["content"], &cell["value"]].into_iter().find_map(Value::as_str).unwrap_or_default(),
         ],
     }
 }
 
 impl<'a> Question<'a> {
     fn new(row: &'a Row, layout: Layout, options: &'a Options) -> Self {
-        let (mut answers, reference) = match options
-            .answers
-            .as_deref()
-            .filter(|name| *name != layout.amd_column())
-        {
-            Some(column) => (
-                row.get(column).map(answers_in).unwrap_or_default(),
-                Reference::Given(layout.amd(row)),
-            ),
-            None => (vec![layout.amd(row)], Reference::Translation),
-        };
+        let (mut answers, reference) =
+            match options.answers.as_deref().filter(|name| *name != layout.amd_column()) {
+                Some(column) => {
+                    (row.get(column).map(answers_in).unwrap_or_default(), Reference::Given(layout.amd(row)))
+                }
+                None => (vec![layout.amd(row)], Reference::Translation),
+            };
         answers.resize(answers.len().max(1), "");
         Self {
             id: shape::id(row),
@@ -132,13 +121,7 @@ pub fn score_row(judge: &Judge, row: &Row, options: &Options) -> Result<Vec<Outc
     Ok(question.outcomes(&question.scores(judge)))
 }
 
-pub fn score(
-    judge: &Judge,
-    input: &Path,
-    options: &Options,
-    outputs: &Outputs,
-    run: Run,
-) -> Result<Summary> {
+pub fn score(judge: &Judge, input: &Path, options: &Options, outputs: &Outputs, run: Run) -> Result<Summary> {
     let table @ Table { name, columns, .. } = &Table::open(input)?;
     let layout = Layout::of(table)?;
     let column = options.answers.as_deref().unwrap_or(layout.amd_column());
@@ -148,19 +131,12 @@ pub fn score(
         columns.names()
     );
     for output in outputs.results.iter().chain(&outputs.report) {
-        let is_input = output
-            .canonicalize()
-            .is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path));
-        ensure!(
-            !is_input,
-            "{name} would be overwritten by its own scores; choose another name"
-        );
+        let is_input =
+            output.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path));
+        ensure!(!is_input, "{name} would be overwritten by its own scores; choose another name");
     }
-    let mut results = outputs
-        .results
-        .as_deref()
-        .map(|path| Writer::create(path, Columns::default()))
-        .transpose()?;
+    let mut results =
+        outputs.results.as_deref().map(|path| Writer::create(path, Columns::default())).transpose()?;
     let mut report = outputs.report.as_deref().map(Report::create).transpose()?;
 
     let work = |(number, row): (u64, Result<Row>)| {
@@ -171,19 +147,14 @@ pub fn score(
     };
     let mut tally = Tally::default();
     run.observer.start(table.length);
-    Workers {
-        count: run.jobs,
-        lead: 16,
-    }
-    .in_order((1..).zip(table.rows()?), work, |scored| {
+    Workers { count: run.jobs, lead: 16 }.in_order((1..).zip(table.rows()?), work, |scored| {
         let (number, row, scores) = scored?;
         let question = Question::new(&row, layout, options);
         for (outcome, score) in question.outcomes(&scores).iter().zip(&scores) {
             let mut place = shape::place(number, &outcome.id);
             place.extend((scores.len() > 1).then(|| format!(", answer {}", outcome.answer)));
             if outcome.verdict != Mark::Agree {
-                run.observer
-                    .tell(&format!("{place}: {}: {}", outcome.verdict, outcome.reason));
+                run.observer.tell(&format!("{place}: {}: {}", outcome.verdict, outcome.reason));
             }
             tally.add(outcome);
             if let Some(results) = &mut results {
@@ -199,8 +170,6 @@ pub fn score(
     })?;
     let summary = tally.summary();
     results.map(Writer::finish).transpose()?;
-    report
-        .map(|report| report.finish(name, &summary))
-        .transpose()?;
+    report.map(|report| report.finish(name, &summary)).transpose()?;
     Ok(summary)
 }

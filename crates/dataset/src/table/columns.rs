@@ -29,13 +29,7 @@ pub enum Kind {
 
 impl Columns {
     pub fn of(group: &Type) -> Self {
-        Self(
-            group
-                .get_fields()
-                .iter()
-                .map(|field| (field.name().into(), Kind::of(field)))
-                .collect(),
-        )
+        Self(group.get_fields().iter().map(|field| (field.name().into(), Kind::of(field))).collect())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -48,16 +42,9 @@ impl Columns {
 
     /// A column's type, added as unknown if it is new.
     pub fn kind(&mut self, name: &str) -> Result<&mut Kind> {
-        let position = self
-            .0
-            .iter()
-            .position(|(known, _)| known == name)
-            .unwrap_or(self.0.len());
+        let position = self.0.iter().position(|(known, _)| known == name).unwrap_or(self.0.len());
         if position == self.0.len() {
-            ensure!(
-                position < MOST_COLUMNS,
-                "there are more columns than the limit of {MOST_COLUMNS}"
-            );
+            ensure!(position < MOST_COLUMNS, "there are more columns than the limit of {MOST_COLUMNS}");
             self.0.push((name.into(), Kind::Unknown));
         }
         Ok(&mut self.0[position].1)
@@ -65,18 +52,13 @@ impl Columns {
 
     /// Lets the values decide the types of these columns.
     pub fn forget(&mut self, names: &[&str]) {
-        let named = self
-            .0
-            .iter_mut()
-            .filter(|(name, _)| names.contains(&name.as_str()));
+        let named = self.0.iter_mut().filter(|(name, _)| names.contains(&name.as_str()));
         named.for_each(|(_, kind)| *kind = Kind::Unknown);
     }
 
     /// Widens the types to hold a row.
     pub fn admit(&mut self, row: &Row) -> Result<()> {
-        row.0
-            .iter()
-            .try_for_each(|(name, value)| self.kind(name)?.admit(name, value))
+        row.0.iter().try_for_each(|(name, value)| self.kind(name)?.admit(name, value))
     }
 
     pub fn fields(&self) -> Result<Vec<TypePtr>> {
@@ -87,8 +69,7 @@ impl Columns {
 impl Kind {
     /// Maps, decimals and other rarities are left unknown, and so take the type of their JSON form.
     fn of(field: &TypePtr) -> Self {
-        let is_repeated =
-            |field: &Type| field.get_basic_info().repetition() == Repetition::REPEATED;
+        let is_repeated = |field: &Type| field.get_basic_info().repetition() == Repetition::REPEATED;
         let annotation = field.get_basic_info().converted_type();
         if is_repeated(field) || annotation == ConvertedType::DECIMAL {
             return Self::Unknown;
@@ -96,16 +77,13 @@ impl Kind {
         match (&**field, annotation) {
             (
                 Type::PrimitiveType {
-                    physical_type: Physical::INT96 | Physical::FIXED_LEN_BYTE_ARRAY,
-                    ..
+                    physical_type: Physical::INT96 | Physical::FIXED_LEN_BYTE_ARRAY, ..
                 },
                 _,
             ) => Self::Unknown,
             (Type::PrimitiveType { .. }, _) => Self::Stated(field.clone()),
             (Type::GroupType { fields, .. }, ConvertedType::LIST) => match &fields[..] {
-                [list]
-                    if list.is_group() && list.name() == "list" && list.get_fields().len() == 1 =>
-                {
+                [list] if list.is_group() && list.name() == "list" && list.get_fields().len() == 1 => {
                     Self::List(Box::new(Self::of(&list.get_fields()[0])))
                 }
                 _ => Self::Unknown,
@@ -126,25 +104,21 @@ impl Kind {
             Value::Array(_) => Self::List(Box::default()),
             Value::Object(_) => Self::Structure(Columns::default()),
         };
-        if let (Self::Unknown, _)
-        | (Self::Inferred(Physical::INT64), Self::Inferred(Physical::DOUBLE)) = (&*self, &seen)
+        if let (Self::Unknown, _) | (Self::Inferred(Physical::INT64), Self::Inferred(Physical::DOUBLE)) =
+            (&*self, &seen)
         {
             *self = seen.clone();
         }
         match (self, seen, value) {
-            (Self::Stated(_), ..) | (Self::Inferred(Physical::DOUBLE), _, Value::Number(_)) => {
-                Ok(())
-            }
+            (Self::Stated(_), ..) | (Self::Inferred(Physical::DOUBLE), _, Value::Number(_)) => Ok(()),
             (Self::Inferred(known), Self::Inferred(seen), _) if *known == seen => Ok(()),
             (Self::List(kind), _, Value::Array(items)) => {
                 items.iter().try_for_each(|item| kind.admit(column, item))
             }
-            (Self::Structure(known), _, Value::Object(fields)) => fields
-                .iter()
-                .try_for_each(|(name, value)| known.kind(name)?.admit(column, value)),
-            _ => bail!(
-                "the column {column} mixes types, which Parquet cannot hold; write .jsonl instead"
-            ),
+            (Self::Structure(known), _, Value::Object(fields)) => {
+                fields.iter().try_for_each(|(name, value)| known.kind(name)?.admit(column, value))
+            }
+            _ => bail!("the column {column} mixes types, which Parquet cannot hold; write .jsonl instead"),
         }
     }
 
@@ -158,18 +132,14 @@ impl Kind {
     }
 
     fn field(&self, name: &str) -> Result<TypePtr> {
-        let primitive = |physical| {
-            Type::primitive_type_builder(name, physical).with_repetition(Repetition::OPTIONAL)
-        };
-        let group = |fields| {
-            Type::group_type_builder(name)
-                .with_repetition(Repetition::OPTIONAL)
-                .with_fields(fields)
-        };
+        let primitive =
+            |physical| Type::primitive_type_builder(name, physical).with_repetition(Repetition::OPTIONAL);
+        let group =
+            |fields| Type::group_type_builder(name).with_repetition(Repetition::OPTIONAL).with_fields(fields);
         let field = match self {
-            Self::Unknown | Self::Inferred(Physical::BYTE_ARRAY) => primitive(Physical::BYTE_ARRAY)
-                .with_logical_type(Some(LogicalType::String))
-                .build(),
+            Self::Unknown | Self::Inferred(Physical::BYTE_ARRAY) => {
+                primitive(Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)).build()
+            }
             Self::Inferred(physical) => primitive(*physical).build(),
             Self::Stated(stated) => primitive(stated.get_physical_type())
                 .with_converted_type(stated.get_basic_info().converted_type())
@@ -178,9 +148,7 @@ impl Kind {
             Self::List(kind) => {
                 let list = Type::group_type_builder("list").with_repetition(Repetition::REPEATED);
                 let list = list.with_fields(vec![kind.field("element")?]).build()?;
-                group(vec![Arc::new(list)])
-                    .with_logical_type(Some(LogicalType::List))
-                    .build()
+                group(vec![Arc::new(list)]).with_logical_type(Some(LogicalType::List)).build()
             }
             Self::Structure(fields) => group(fields.fields()?).build(),
         };

@@ -14,9 +14,7 @@ const MOST_ROW_BYTES: u64 = 256 << 20;
 pub fn survey(file: File) -> Result<(u64, Columns)> {
     let (mut length, mut columns) = (0, Columns::default());
     for row in rows(file)? {
-        row?.0
-            .iter()
-            .try_for_each(|(name, _)| columns.kind(name).map(drop))?;
+        row?.0.iter().try_for_each(|(name, _)| columns.kind(name).map(drop))?;
         length += 1;
     }
     Ok((length, columns))
@@ -33,14 +31,8 @@ pub fn rows(mut file: File) -> Result<Rows> {
     if start.starts_with("\u{feff}".as_bytes()) {
         file.consume(3);
     }
-    let mut reader = Reader {
-        file,
-        line: 1,
-        in_array: false,
-    };
-    Ok(Box::new(std::iter::from_fn(move || {
-        reader.row().transpose()
-    })))
+    let mut reader = Reader { file, line: 1, in_array: false };
+    Ok(Box::new(std::iter::from_fn(move || reader.row().transpose())))
 }
 
 struct Reader {
@@ -52,10 +44,7 @@ struct Reader {
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
-        self.line += buffer[..count]
-            .iter()
-            .filter(|&&byte| byte == b'\n')
-            .count();
+        self.line += buffer[..count].iter().filter(|&&byte| byte == b'\n').count();
         Ok(count)
     }
 }
@@ -70,10 +59,7 @@ impl Reader {
                 (Some(b'['), false) | (Some(b']'), true) => self.in_array ^= true,
                 (Some(b'\n'), _) => self.line += 1,
                 (Some(b' ' | b'\t' | b'\r'), _) | (Some(b','), true) => {}
-                _ => bail!(
-                    "line {}: expected a JSON object; a dataset is Parquet or JSON Lines",
-                    self.line
-                ),
+                _ => bail!("line {}: expected a JSON object; a dataset is Parquet or JSON Lines", self.line),
             }
             self.file.consume(1);
         }
@@ -83,9 +69,7 @@ impl Reader {
         // Nearly always the object is the line, and a slice is parsed many times as fast as a stream.
         let mut line = Vec::new();
         if !self.in_array {
-            (&mut self.file)
-                .take(MOST_ROW_BYTES)
-                .read_until(b'\n', &mut line)?;
+            (&mut self.file).take(MOST_ROW_BYTES).read_until(b'\n', &mut line)?;
             if let Ok(row) = serde_json::from_slice(&line) {
                 self.line += 1;
                 return Ok(row);

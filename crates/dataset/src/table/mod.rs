@@ -26,10 +26,7 @@ pub enum Format {
 impl Format {
     /// What an output's extension asks for. Standard output gets JSON Lines.
     pub fn of(path: &Path) -> Result<Self> {
-        match path
-            .extension()
-            .map(|extension| extension.to_ascii_lowercase())
-        {
+        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "parquet" => Ok(Self::Parquet),
             Some(extension) if extension == "jsonl" || extension == "ndjson" => Ok(Self::JsonLines),
             _ if is_dash(path) => Ok(Self::JsonLines),
@@ -55,34 +52,20 @@ pub struct Table {
 impl Table {
     /// JSON is read through once here, so that a broken line is found before any work is done.
     pub fn open(path: &Path) -> Result<Self> {
-        let name = if is_dash(path) {
-            "<stdin>".into()
-        } else {
-            path.display().to_string()
-        };
+        let name = if is_dash(path) { "<stdin>".into() } else { path.display().to_string() };
         let open = || {
             let mut file = seekable(path)?;
             let mut magic = Vec::new();
             (&mut file).take(4).read_to_end(&mut magic)?;
             let compressed = magic.starts_with(b"\x1f\x8b") || magic == b"\x28\xb5\x2f\xfd";
             ensure!(!compressed, "it is compressed; unpack it first");
-            let format = if magic == b"PAR1" {
-                Format::Parquet
-            } else {
-                Format::JsonLines
-            };
+            let format = if magic == b"PAR1" { Format::Parquet } else { Format::JsonLines };
             let (length, columns) = match format {
                 Format::Parquet => parquet::survey(file.try_clone()?)?,
                 Format::JsonLines => json::survey(file.try_clone()?)?,
             };
             ensure!(length > 0, "it has no rows");
-            Ok(Self {
-                name: name.clone(),
-                length,
-                columns,
-                file,
-                format,
-            })
+            Ok(Self { name: name.clone(), length, columns, file, format })
         };
         open().with_context(|| format!("cannot read {name}"))
     }
@@ -93,26 +76,18 @@ impl Table {
             Format::Parquet => parquet::rows(self.file.try_clone()?),
             Format::JsonLines => json::rows(self.file.try_clone()?),
         };
-        Ok(rows
-            .with_context(context)?
-            .map(move |row| row.with_context(context)))
+        Ok(rows.with_context(context)?.map(move |row| row.with_context(context)))
     }
 }
 
 /// The file itself, or a copy of a stream.
 fn seekable(path: &Path) -> Result<File> {
-    ensure!(
-        !path.is_dir(),
-        "it is a folder; name one Parquet or JSON Lines file"
-    );
+    ensure!(!path.is_dir(), "it is a folder; name one Parquet or JSON Lines file");
     if !is_dash(path) && path.metadata()?.is_file() {
         return Ok(File::open(path)?);
     }
-    let stream: Box<dyn Read> = if is_dash(path) {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    };
+    let stream: Box<dyn Read> =
+        if is_dash(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut stream = BufReader::new(stream);
     let is_binary = io::BufRead::fill_buf(&mut stream)?.first() == Some(&0);
     ensure!(!is_binary, "it is neither Parquet nor JSON Lines");
@@ -133,24 +108,15 @@ impl Output {
     pub fn create(path: &Path) -> Result<Self> {
         let create = || {
             ensure!(!path.is_dir(), "it is a folder");
-            let spool = if is_stream(path) {
-                tempfile::tempfile()
-            } else {
-                tempfile::tempfile_in(folder(path)?)
-            };
-            Ok(Self {
-                path: path.into(),
-                spool: BufWriter::new(spool?),
-            })
+            let spool =
+                if is_stream(path) { tempfile::tempfile() } else { tempfile::tempfile_in(folder(path)?) };
+            Ok(Self { path: path.into(), spool: BufWriter::new(spool?) })
         };
         create().with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// `convert` makes the file's contents from the spool's.
-    pub fn finish(
-        self,
-        convert: impl FnOnce(File, &mut (dyn Write + Send)) -> Result<()>,
-    ) -> Result<()> {
+    pub fn finish(self, convert: impl FnOnce(File, &mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
         let Self { path, spool } = self;
         let finish = || {
             let mut spool = spool.into_inner()?;
@@ -161,21 +127,15 @@ impl Output {
                 return convert(spool, &mut File::create(&path)?);
             }
             let path = path.canonicalize().unwrap_or(path.clone());
-            let permissions = path
-                .metadata()
-                .map_or(Permissions::from_mode(0o666), |old| old.permissions());
-            let mut file = tempfile::Builder::new()
-                .permissions(permissions)
-                .tempfile_in(folder(&path)?)?;
+            let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
+            let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder(&path)?)?;
             convert(spool, &mut file)?;
             file.as_file().sync_all()?;
             file.persist(path)?;
             Ok(())
         };
         let is_closed_pipe = |error: &anyhow::Error| {
-            error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
         };
         match finish() {
             Err(error) if is_closed_pipe(&error) => Ok(()),
@@ -202,19 +162,13 @@ pub struct Writer {
 impl Writer {
     /// The types of `known` columns are kept. Those of the others are inferred.
     pub fn create(path: &Path, known: Columns) -> Result<Self> {
-        let format =
-            Format::of(path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self {
-            output: Output::create(path)?,
-            columns: (format == Format::Parquet).then_some(known),
-        })
+        let format = Format::of(path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self { output: Output::create(path)?, columns: (format == Format::Parquet).then_some(known) })
     }
 
     pub fn push(&mut self, row: &Row) -> Result<()> {
         let mut push = || {
-            self.columns
-                .iter_mut()
-                .try_for_each(|columns| columns.admit(row))?;
+            self.columns.iter_mut().try_for_each(|columns| columns.admit(row))?;
             serde_json::to_writer(&mut self.output.spool, row)?;
             anyhow::Ok(self.output.spool.write_all(b"\n")?)
         };

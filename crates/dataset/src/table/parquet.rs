@@ -26,8 +26,7 @@ const GROUP_BYTES: usize = 16 << 20;
 /// The library panics on some corrupt files, and on types that it does not know.
 fn guarded<T>(read: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
     let read = catch_unwind(AssertUnwindSafe(read));
-    let read =
-        read.map_err(|_| anyhow!("it is corrupt Parquet, or has a type that redden cannot read"))?;
+    let read = read.map_err(|_| anyhow!("it is corrupt Parquet, or has a type that redden cannot read"))?;
     read.context("it is cut, corrupt, or compressed with something other than Snappy, zstd or gzip")
 }
 
@@ -36,34 +35,25 @@ pub fn survey(file: File) -> Result<(u64, Columns)> {
     guarded(|| {
         let reader = SerializedFileReader::new(file)?;
         let metadata = reader.metadata().file_metadata();
-        Ok((
-            metadata.num_rows().unsigned_abs(),
-            Columns::of(metadata.schema()),
-        ))
+        Ok((metadata.num_rows().unsigned_abs(), Columns::of(metadata.schema())))
     })
 }
 
 pub fn rows(file: File) -> Result<Rows> {
     let reader = guarded(|| SerializedFileReader::new(file))?;
     let mut rows = RowIter::from_file_into(Box::new(reader)).with_batch_size(BATCH);
-    let mut next =
-        move || Ok(guarded(|| rows.next().transpose())?.map(|row| Row(cells(&row).collect())));
+    let mut next = move || Ok(guarded(|| rows.next().transpose())?.map(|row| Row(cells(&row).collect())));
     Ok(Box::new(std::iter::from_fn(move || next().transpose())))
 }
 
 fn cells(row: &parquet::record::Row) -> impl Iterator<Item = (String, Value)> {
-    row.get_column_iter()
-        .map(|(name, field)| (name.clone(), value(field)))
+    row.get_column_iter().map(|(name, field)| (name.clone(), value(field)))
 }
 
 /// Dates and times stay numbers, from which a [`Kind::Stated`] column is written back as it was.
 fn value(field: &Field) -> Value {
     let float = |number: f64| {
-        if number.is_finite() {
-            number.into()
-        } else {
-            number.to_string().into()
-        }
+        if number.is_finite() { number.into() } else { number.to_string().into() }
     };
     match field {
         Field::Null => Value::Null,
@@ -82,9 +72,7 @@ fn value(field: &Field) -> Value {
         Field::Double(value) => float(*value),
         Field::Decimal(_) => field.to_string().into(),
         Field::Str(text) => json!(text),
-        Field::Bytes(bytes) => bytes
-            .as_utf8()
-            .map_or_else(|_| json!(bytes.data()), Value::from),
+        Field::Bytes(bytes) => bytes.as_utf8().map_or_else(|_| json!(bytes.data()), Value::from),
         Field::Group(row) => cells(row).collect(),
         Field::ListInternal(list) => list.elements().iter().map(value).collect(),
         Field::MapInternal(map) => map
@@ -111,12 +99,7 @@ struct Levels {
     depth: i16,
 }
 
-fn shred_fields(
-    fields: &Columns,
-    mut take: impl FnMut(&str) -> Value,
-    at: Levels,
-    mut leaves: &mut [Leaf],
-) {
+fn shred_fields(fields: &Columns, mut take: impl FnMut(&str) -> Value, at: Levels, mut leaves: &mut [Leaf]) {
     for (name, kind) in &fields.0 {
         let own;
         (own, leaves) = leaves.split_at_mut(kind.leaves());
@@ -131,24 +114,14 @@ fn shred(kind: &Kind, value: Value, at: Levels, leaves: &mut [Leaf]) {
             leaf.repetitions.push(at.repetition);
         }
     };
-    let inside = Levels {
-        definition: at.definition + 1,
-        ..at
-    };
+    let inside = Levels { definition: at.definition + 1, ..at };
     match (kind, value) {
-        (Kind::Structure(fields), Value::Object(mut object)) => shred_fields(
-            fields,
-            |name| object.remove(name).unwrap_or_default(),
-            inside,
-            leaves,
-        ),
+        (Kind::Structure(fields), Value::Object(mut object)) => {
+            shred_fields(fields, |name| object.remove(name).unwrap_or_default(), inside, leaves)
+        }
         (Kind::List(_), Value::Array(items)) if items.is_empty() => end(leaves, inside),
         (Kind::List(kind), Value::Array(items)) => {
-            let mut at = Levels {
-                definition: at.definition + 2,
-                depth: at.depth + 1,
-                ..at
-            };
+            let mut at = Levels { definition: at.definition + 2, depth: at.depth + 1, ..at };
             for item in items {
                 shred(kind, item, at, leaves);
                 at.repetition = at.depth;
@@ -171,9 +144,7 @@ impl Leaf {
             other => serde_json::from_value(other).ok(),
         };
         match column {
-            ColumnWriter::BoolColumnWriter(column) => {
-                self.write_as(column, |value| value.as_bool())
-            }
+            ColumnWriter::BoolColumnWriter(column) => self.write_as(column, |value| value.as_bool()),
             ColumnWriter::Int32ColumnWriter(column) => {
                 self.write_as(column, |value| Some(integer(value)? as i32))
             }
@@ -195,8 +166,8 @@ impl Leaf {
         convert: impl Fn(Value) -> Option<T::T>,
     ) -> Result<()> {
         let values: Option<Vec<_>> = self.values.into_iter().map(convert).collect();
-        let values = values
-            .with_context(|| format!("a value does not fit {}", column.get_descriptor().path()))?;
+        let values =
+            values.with_context(|| format!("a value does not fit {}", column.get_descriptor().path()))?;
         column.write_batch(&values, Some(&self.definitions), Some(&self.repetitions))?;
         Ok(())
     }
@@ -204,39 +175,26 @@ impl Leaf {
 
 /// Writes JSON Lines whose rows `columns` has admitted.
 pub fn write(lines: impl BufRead, columns: &Columns, file: impl Write + Send) -> Result<()> {
-    let schema = Type::group_type_builder("schema")
-        .with_fields(columns.fields()?)
-        .build()?;
+    let schema = Type::group_type_builder("schema").with_fields(columns.fields()?).build()?;
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false)
         .set_statistics_enabled(EnabledStatistics::None)
         .set_write_batch_size(BATCH);
-    let mut writer =
-        SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties.build()))?;
+    let mut writer = SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties.build()))?;
     let mut lines = lines.lines().peekable();
     while lines.peek().is_some() {
-        let (mut leaves, mut bytes) = (
-            vec![Leaf::default(); writer.schema_descr().num_columns()],
-            0,
-        );
+        let (mut leaves, mut bytes) = (vec![Leaf::default(); writer.schema_descr().num_columns()], 0);
         while bytes < GROUP_BYTES
             && let Some(line) = lines.next().transpose()?
         {
             let mut row: Row = serde_json::from_str(&line)?;
-            shred_fields(
-                columns,
-                |name| row.cell(name).take(),
-                Levels::default(),
-                &mut leaves,
-            );
+            shred_fields(columns, |name| row.cell(name).take(), Levels::default(), &mut leaves);
             bytes += line.len();
         }
         let mut group = writer.next_row_group()?;
         for leaf in leaves {
-            let mut column = group
-                .next_column()?
-                .context("the schema has too few columns")?;
+            let mut column = group.next_column()?.context("the schema has too few columns")?;
             leaf.write(column.untyped())?;
             column.close()?;
         }

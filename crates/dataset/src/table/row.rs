@@ -10,10 +10,7 @@ pub struct Row(pub Vec<(String, Value)>);
 
 impl Row {
     pub fn get(&self, column: &str) -> Option<&Value> {
-        self.0
-            .iter()
-            .find(|(name, _)| name == column)
-            .map(|(_, value)| value)
+        self.0.iter().find(|(name, _)| name == column).map(|(_, value)| value)
     }
 
     /// Empty if the cell is missing, null or not text.
@@ -23,14 +20,10 @@ impl Row {
 
     /// A cell, added at the end if the row lacks it.
     pub fn cell(&mut self, column: &str) -> &mut Value {
-        let position = self
-            .0
-            .iter()
-            .position(|(name, _)| name == column)
-            .unwrap_or_else(|| {
-                self.0.push((column.into(), Value::Null));
-                self.0.len() - 1
-            });
+        let position = self.0.iter().position(|(name, _)| name == column).unwrap_or_else(|| {
+            self.0.push((column.into(), Value::Null));
+            self.0.len() - 1
+        });
         &mut self.0[position].1
     }
 
@@ -56,9 +49,7 @@ impl<'de> Deserialize<'de> for Row {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Row, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Row)
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Row)
             }
         }
         deserializer.deserialize_map(Cells)

@@ -2,7 +2,7 @@
 
 use crate::Violation;
 use crate::isa::usage::Usage;
-use crate::isa::{Control, CrossLane, Op, System, sgpr};
+use crate::isa::{Cache, Control, CrossLane, Op, System, sgpr};
 
 /// A transcendental result is safe to read after this many other vector instructions,
 const TRANSCENDENTAL_SHADOW: u64 = 5;
@@ -38,6 +38,8 @@ impl Hazards {
         match op {
             Op::System(System::ReleaseVgprs) => self.released = true,
             Op::Wait(wait) if wait.vector_alu => self.in_flight = Default::default(),
+            // Whatever goes to vector memory or LDS waits for the vector ALU by itself.
+            Op::Invalidate(Cache::L0 | Cache::L1) => self.in_flight = Default::default(),
             Op::Transfer(_) | Op::CrossLane(CrossLane::Swizzle { .. } | CrossLane::Permute { .. }) => {
                 self.in_flight = Default::default();
             }

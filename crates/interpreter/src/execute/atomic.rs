@@ -91,6 +91,7 @@ impl Executor<'_, '_> {
                 self.write_predicate(done, ALL_LANES);
             }
             AtomicOp::CompareStore { dst, stored, done, address, expected, new, ty, space } => {
+                self.host.report.float_atomic = true;
                 let (_, matched) = self.compare_swap(address, space, [expected, new], bytes_of(ty))?;
                 self.write_registers(dst, bytes_of(ty), &row(|lane| (matched >> lane & 1).into()));
                 self.write_predicate(done, ALL_LANES);

@@ -40,7 +40,9 @@ impl Writer<'_> {
                 let widens = inst.ty.bits() > self.function[inst.args[0]].ty.bits();
                 self.cast(if widens { "fpext" } else { "fptrunc" }, &floats(from)[0], spelling(to).0)
             }
-            Op::FloatToInt { signed } => self.to_integer(inst.args[0], &floats(from)[0], spelling(from).1, ty, signed),
+            Op::FloatToInt { signed } => {
+                self.to_integer(inst.args[0], &floats(from)[0], spelling(from).1, ty, signed)
+            }
             Op::IntToFloat { signed } => {
                 self.cast(if signed { "sitofp" } else { "uitofp" }, &args[0], spelling(to).0)
             }

@@ -215,9 +215,9 @@ impl<'a> Writer<'a> {
             Op::ZeroExtend => self.cast("zext", &args[0], ty),
             Op::SignExtend => self.cast("sext", &args[0], ty),
             Op::Truncate => self.cast("trunc", &args[0], ty),
-            Op::High => self
-                .high_product(inst.args[0])
-                .unwrap_or_else(|| self.cast("trunc", &self.binary("lshr", &args[0], &literal("i64", 32)), ty)),
+            Op::High => self.high_product(inst.args[0]).unwrap_or_else(|| {
+                self.cast("trunc", &self.binary("lshr", &args[0], &literal("i64", 32)), ty)
+            }),
             // A vector of two words is a pair of registers, which shifts and ORs would only become with luck.
             Op::Pair if inst.ty != Type::I16 && self.function.constant(inst.args[0]).is_none() => {
                 self.cast("bitcast", &self.vector(&args), ty)

@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{
     Target,
-    passes::INTEGER_DIVISION_BIAS, ir::{Approximation, ValueId, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special, Type},
+    ir::{
+        Approximation, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special, Type, ValueId,
+    },
+    passes::INTEGER_DIVISION_BIAS,
 };
 
 const MAX_THREADS: u32 = 1024;
@@ -41,7 +44,8 @@ impl Writer<'_> {
                 format!("ptr byval([{bytes} x i8]) align 16 %parameters")
             };
             // Left to itself, ptxas might take more registers than the program's launches have room for.
-            let (note, registers) = (2 + (self.kernel.unit << 20) + self.kernel.id.0 as usize, kernel.registers.clamp(64, 255));
+            let (note, registers) =
+                (2 + (self.kernel.unit << 20) + self.kernel.id.0 as usize, kernel.registers.clamp(64, 255));
             self.raw(format_args!("!{note} = !{{ptr @\"{name}\", !\"maxnreg\", i32 {registers}}}\n!nvvm.annotations = !{{!{note}}}"));
             self.raw(format_args!("define ptx_kernel void @\"{name}\"({parameters}) {attributes} {{"));
             return self.line(format_args!("%stack = alloca [{stack} x i8], align 16"));
@@ -180,7 +184,14 @@ impl Writer<'_> {
     }
 
     /// Saturates, and gives 0 for NaN.
-    pub(super) fn to_integer(&self, source: ValueId, x: &Operand, suffix: &str, ty: &str, signed: bool) -> Operand {
+    pub(super) fn to_integer(
+        &self,
+        source: ValueId,
+        x: &Operand,
+        suffix: &str,
+        ty: &str,
+        signed: bool,
+    ) -> Operand {
         let cast = if signed { "fptosi" } else { "fptoui" };
         if !self.is_amd() || ty != "i32" {
             return self.call(ty, &format!("@llvm.{cast}.sat.{ty}.{suffix}"), std::slice::from_ref(x));
@@ -188,7 +199,8 @@ impl Writer<'_> {
         // The instruction itself does both, so long as LLVM cannot see that a value is out of range. Hiding it
         // costs its uniformity, which the scaled reciprocal of an integer division, being in range, may keep.
         let source = &self.function[source];
-        let in_range = source.op == Op::Int(IntOp::Add) && self.function[source.args[0]].op == Op::Approximate(Approximation::Reciprocal)
+        let in_range = source.op == Op::Int(IntOp::Add)
+            && self.function[source.args[0]].op == Op::Approximate(Approximation::Reciprocal)
             && self.function.constant(source.args[1]) == Some(INTEGER_DIVISION_BIAS);
         let x = if in_range { x.clone() } else { self.opaque(x) };
         self.emit(ty, format_args!("freeze {}", self.cast(cast, &x, ty)))

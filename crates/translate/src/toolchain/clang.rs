@@ -28,17 +28,22 @@ impl Clang {
             let path = which::which(name).ok()?;
             // lld is found beside the real file, not beside a link to it.
             let major = name.to_str().and_then(|name| name.strip_prefix("clang-")?.parse().ok());
-            Some(Self { path: fs::canonicalize(path).ok()?, major: major.map_or_else(OnceLock::new, |major| Some(major).into()) })
+            Some(Self {
+                path: fs::canonicalize(path).ok()?,
+                major: major.map_or_else(OnceLock::new, |major| Some(major).into()),
+            })
         };
         let found = match env::var_os("REDDEN_CLANG") {
             Some(name) => return named(&name).ok_or(ToolchainError::NoSuchClang(name.display().to_string())),
-            None => VERSIONS.into_iter().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(|| {
-                let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
-                [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]
-                    .iter()
-                    .filter_map(|path| named(path.as_os_str()))
-                    .find(|clang| clang.major().is_some_and(|major| major >= *VERSIONS.start()))
-            }),
+            None => VERSIONS.into_iter().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(
+                || {
+                    let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
+                    [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]
+                        .iter()
+                        .filter_map(|path| named(path.as_os_str()))
+                        .find(|clang| clang.major().is_some_and(|major| major >= *VERSIONS.start()))
+                },
+            ),
         };
         found.ok_or(ToolchainError::NotFound)
     }
@@ -53,7 +58,8 @@ impl Clang {
     }
 
     fn major(&self) -> Option<u32> {
-        let ask = || self.run(Command::new(&self.path).arg("-dumpversion")).ok()?.split('.').next()?.parse().ok();
+        let ask =
+            || self.run(Command::new(&self.path).arg("-dumpversion")).ok()?.split('.').next()?.parse().ok();
         *self.major.get_or_init(ask)
     }
 
@@ -75,7 +81,6 @@ impl Clang {
         command.arg(format!("--target={}", target.triple()));
         if target.is_amd() {
             command.arg(format!("-mcpu={target}")).arg("-mcode-object-version=5");
-            
         } else {
             command.arg(format!("-march={target}")).args(["-Xclang", "-target-feature", "-Xclang", "+ptx80"]);
         }

@@ -230,11 +230,13 @@ impl<'a> Comparison<'a> {
             }
         }
 
+        // A few runs cannot try every order of a sum, so none of them need have moved it.
+        let sums_atomically = self.stores.baseline.report.float_atomic;
         let (mut allowances, mut doubtful) = (Vec::new(), false);
         let mut unexplained = BTreeMap::<Option<usize>, Vec<u64>>::new();
         for address in Vec::from_iter(self.got.words.keys().copied()) {
             let site = self.stores.site(address).map(|(site, _)| site);
-            let rounds = inexact.contains_key(&site) || site.is_some_and(|site| self.is_atomic(site));
+            let rounds = inexact.contains_key(&site) || sums_atomically;
             if self.matches(address, None) {
                 allowances.push(Allowance::Nan);
             } else if self.stores.is_sensitive(address, variants) {
@@ -264,11 +266,6 @@ impl<'a> Comparison<'a> {
         } else {
             Outcome::Agree(allowances)
         }
-    }
-
-    fn is_atomic(&self, site: usize) -> bool {
-        self.stores.baseline.report.float_atomic
-            && matches!(self.stores.experiment.original.graph.instructions[site].op, Op::Atomic(_))
     }
 
     /// Whether the runs change nothing of a word but which NaN it is.
