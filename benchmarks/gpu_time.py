@@ -58,10 +58,12 @@ class Gpu:
         values = [self.upload(a) if isinstance(a, Buffer) else a for a in arguments]
         # A lifted kernel has one parameter that holds them all, so they are passed as one block.
         block = b""
-        for value in map(bytes, values):
-            block += bytes(-len(block) % len(value)) + value
+        for field in map(bytes, values):
+            block += bytes(-len(block) % len(field)) + field
         packed, size = ctypes.create_string_buffer(block), c_size_t(len(block))
-        extra = (c_void_p * 5)(BUFFER_POINTER, ctypes.addressof(packed), BUFFER_SIZE, ctypes.addressof(size), 0)
+        extra = (c_void_p * 5)(
+            BUFFER_POINTER, ctypes.addressof(packed), BUFFER_SIZE, ctypes.addressof(size), 0
+        )
 
         def once() -> float:
             self.call("cuEventRecord", self.start, None)

@@ -19,7 +19,9 @@ def translate(path: Path) -> tuple[int, list[str]]:
     result = json.loads(done.stdout)
     if result["error"] and not result["kernels"] and not result["refused"]:
         raise OSError(result["error"]["message"])
-    return len(result["kernels"]), [refusal["error"]["cause"].splitlines()[0] for refusal in result["refused"]]
+    return len(result["kernels"]), [
+        refusal["error"]["cause"].splitlines()[0] for refusal in result["refused"]
+    ]
 
 
 def report(paths: list[Path]) -> None:

@@ -192,7 +192,7 @@ impl Translator {
         let translator = concat!(env!("CARGO_PKG_VERSION"), " ", env!("TRANSLATOR_FINGERPRINT"));
         let options = format!("{:?}", self.options);
         let compiler =
-            self.toolchain.as_ref().ok().filter(|tools| self.target().is_amd() || tools.clang().is_ok());
+            self.toolchain.as_ref().ok().filter(|tools| self.target().is_amd() || tools.has_clang());
         let compiler = compiler.map(Toolchain::identity);
         Key::new(&[translator.as_bytes(), options.as_bytes(), image.digest(), name], compiler)
     }

@@ -96,7 +96,7 @@ fn unbundle(bytes: &[u8]) -> Result<&[u8], String> {
 fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
     let text = str::from_utf8(bytes)
         .map_err(|error| format!("it is neither a code object nor UTF-8 text: {error}"))?;
-    let text = without_fence(text.trim_start_matches('\u{feff}'));
+    let text = bare_assembly(text.trim_start_matches('\u{feff}'));
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     for (number, line) in text.to_ascii_lowercase().lines().enumerate() {
         let uses = |directive: &&str| {
@@ -115,13 +115,17 @@ fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
     build(Some(&format!("gfx{chip}")), text.as_bytes())
 }
 
-/// Blanks what lies outside a Markdown code fence, so that line numbers stay true.
-fn without_fence(text: &str) -> String {
+/// Blanks what lies outside a Markdown code fence, so that line numbers stay true, and a hint that LLVM 19 does not know.
+fn bare_assembly(text: &str) -> String {
     let is_fence = |line: &str| line.trim_start().starts_with("```");
     let mut inside = !text.lines().any(is_fence);
     let lines = text.lines().map(|line| {
         inside ^= is_fence(line);
-        if inside && !is_fence(line) { line } else { "" }
+        if inside && !is_fence(line) && !line.trim_start().starts_with(".amdhsa_inst_pref_size") {
+            line
+        } else {
+            ""
+        }
     });
     lines.flat_map(|line| [line, "\n"]).collect()
 }
@@ -129,12 +133,11 @@ fn without_fence(text: &str) -> String {
 /// Links an object file, or assembly for a chip, in a folder of its own.
 fn build(chip: Option<&str>, bytes: &[u8]) -> Result<Vec<u8>, String> {
     let failed = |error: std::io::Error| format!("cannot assemble it: {error}");
-    let toolchain = Toolchain::find().map_err(|error| error.to_string())?;
     let folder = tempfile::tempdir().map_err(failed)?;
     let folder = folder.path();
     let source = if chip.is_some() { "candidate.s" } else { "candidate.o" };
     std::fs::write(folder.join(source), bytes).map_err(failed)?;
-    let mut clang = Command::new(toolchain.clang().map_err(|error| error.to_string())?);
+    let mut clang = Command::new(Toolchain::assembler().map_err(|error| error.to_string())?);
     clang.args([
         source,
         "-o",

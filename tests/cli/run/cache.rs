@@ -26,7 +26,7 @@ fn a_filled_cache_needs_no_compiler_and_serves_one_target() {
 fn small_kernels_share_a_compilation_that_a_refused_neighbour_does_not_spoil() {
     let desk = desk();
     desk.build("many.cu", "many", &["-gencode=arch=compute_90,code=sm_90"]);
-    let clang = redden_translate::Toolchain::find().unwrap().clang().unwrap().to_owned();
+    let clang = which::which("clang-19").unwrap().canonicalize().unwrap();
     desk.write(
         "counting",
         format!(

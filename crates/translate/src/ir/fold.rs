@@ -251,7 +251,7 @@ fn permute<'b>(low: Value<'b>, high: Value<'b>, selector: u32) -> Option<Value<'
     if is_half(2) && is_zero(picks[0]) && is_zero(picks[1]) {
         return Some(field(picks[2], 2, false) << 16);
     }
-    if is_half(0) && is_half(2) && first % 2 == 0 && picks[2] % 2 == 0 {
+    if is_half(0) && is_half(2) && first.is_multiple_of(2) && picks[2].is_multiple_of(2) {
         return Some(field(first, 2, false).to(Type::I16).pair(field(picks[2], 2, false).to(Type::I16)));
     }
     // Sign spreading has no single instruction; constants and lone bytes need none.

@@ -51,7 +51,11 @@ impl<'b> Lifter<'b> {
             IntegerOp::MulAdd { dst, carry_out, a, b, c, carry_in, signed, part } => {
                 let ty = if part == MulPart::Low { Type::I32 } else { Type::I64 };
                 let product = self.word(a).resize(ty, signed) * self.word(b).resize(ty, signed);
-                let terms = [Term::plain(product), Term::new(self.bits(c, ty), c), Term::plain(product & 0)];
+                let terms = [
+                    Term::plain(product),
+                    Term::new(self.bits(c, ty), c),
+                    Term::plain(self.b.constant(ty, 0)),
+                ];
                 let sum = self.sum(terms, [carry_in, PredSrc::FALSE], [carry_out, Pred::True]);
                 (dst, if part == MulPart::High { sum.high() } else { sum })
             }
@@ -62,8 +66,11 @@ impl<'b> Lifter<'b> {
                     LeaPart::High { upper } => shifted_high(low, self.word(upper), shift),
                     LeaPart::HighSigned => shifted_high(low, low.ashr(31), shift),
                 };
-                let terms =
-                    [Term::new(shifted, a), Term::new(self.bits(b, Type::I32), b), Term::plain(low & 0)];
+                let terms = [
+                    Term::new(shifted, a),
+                    Term::new(self.bits(b, Type::I32), b),
+                    Term::plain(self.b.word(0)),
+                ];
                 (dst, self.sum(terms, [carry_in, PredSrc::FALSE], [carry_out, Pred::True]))
             }
             IntegerOp::Abs { dst, src } => (dst, self.word(src).int_unary(IntUnary::Abs)),

@@ -2,6 +2,8 @@
 //!
 //! A warp's uniform registers are kept for each lane like any other; LLVM finds again what is uniform.
 
+#![expect(clippy::unit_arg, reason = "`Ok(emit(..))` is how a one-line lift succeeds")]
+
 mod atomic;
 mod call_graph;
 mod calls;

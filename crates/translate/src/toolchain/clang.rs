@@ -24,6 +24,14 @@ pub(super) struct Clang {
 
 impl Clang {
     pub(super) fn find() -> Result<Self, ToolchainError> {
+        Self::first_of(VERSIONS)
+    }
+
+    pub(super) fn newest() -> Result<Self, ToolchainError> {
+        Self::first_of(VERSIONS.rev())
+    }
+
+    fn first_of(mut versions: impl Iterator<Item = u32>) -> Result<Self, ToolchainError> {
         let named = |name: &std::ffi::OsStr| {
             let path = which::which(name).ok()?;
             // lld is found beside the real file, not beside a link to it.
@@ -35,15 +43,13 @@ impl Clang {
         };
         let found = match env::var_os("REDDEN_CLANG") {
             Some(name) => return named(&name).ok_or(ToolchainError::NoSuchClang(name.display().to_string())),
-            None => VERSIONS.into_iter().find_map(|major| named(format!("clang-{major}").as_ref())).or_else(
-                || {
-                    let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
-                    [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]
-                        .iter()
-                        .filter_map(|path| named(path.as_os_str()))
-                        .find(|clang| clang.major().is_some_and(|major| major >= *VERSIONS.start()))
-                },
-            ),
+            None => versions.find_map(|major| named(format!("clang-{major}").as_ref())).or_else(|| {
+                let rocm = env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into());
+                [Path::new(&rocm).join("llvm/bin/clang"), "clang".into()]
+                    .iter()
+                    .filter_map(|path| named(path.as_os_str()))
+                    .find(|clang| clang.major().is_some_and(|major| major >= *VERSIONS.start()))
+            }),
         };
         found.ok_or(ToolchainError::NotFound)
     }

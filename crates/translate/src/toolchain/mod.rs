@@ -6,7 +6,7 @@ mod comgr;
 use crate::Target;
 use clang::Clang;
 use comgr::Comgr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// What [`Toolchain::compile`] makes. For [`Target::Sm90`] both are PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ pub enum ToolchainError {
          or set REDDEN_CLANG to a clang"
     )]
     NotFound,
-    #[error("REDDEN_CLANG names {0}, which is not a program on the search path")]
+    #[error("REDDEN_CLANG names {0}, which is not a program; install clang there, or unset it")]
     NoSuchClang(String),
     #[error("cannot run {tool}: {source}")]
     Launch { tool: String, source: std::io::Error },
@@ -95,8 +95,13 @@ impl Toolchain {
         Ok(output)
     }
 
-    /// The clang itself, for callers that assemble or link in their own way.
-    pub fn clang(&self) -> Result<&Path, ToolchainError> {
-        Ok(&self.need_clang()?.path)
+    /// ROCm's library has no NVPTX back end.
+    pub fn has_clang(&self) -> bool {
+        self.clang.is_some()
+    }
+
+    /// The clang with which to assemble other people's text: the newest, since it knows the most syntax.
+    pub fn assembler() -> Result<PathBuf, ToolchainError> {
+        Ok(Clang::newest()?.path)
     }
 }
