@@ -238,7 +238,8 @@ impl Float for F16 {
         let shifted = (bits & 0x7fff) << 13;
         let magnitude = match bits & 0x7c00 {
             0 => ((bits & 0x3ff) as f32 / (1 << 24) as f32).to_bits(),
-            0x7c00 => shifted | 0x7f80_0000,
+            // A NaN comes out quiet, also where Rust leaves out a conversion to double and back.
+            0x7c00 => shifted | 0x7f80_0000 | u32::from(bits & 0x3ff != 0) << 22,
             _ => shifted + (112 << 23),
         };
         f32::from_bits((bits & 0x8000) << 16 | magnitude).into()

@@ -1,6 +1,6 @@
 //! Branches, reconvergence and barriers.
 
-use super::{Lift, Lifter, Meeting, Slot, stack_bytes};
+use super::{Lift, Lifter, Meeting, Slot};
 use crate::ir::{Barrier, Collective, Fence, Op, Scope, Terminator, Type, Value};
 use redden_sass::{
     INSTRUCTION_BYTES, Instruction, Label, PredSrc, Src,
@@ -146,12 +146,13 @@ impl<'b> Lifter<'b> {
 
     /// Where the stack's depth has no known bound, a thread that outgrows it says so and exits.
     pub(super) fn check_stack(&self, pointer: Value<'b>) {
-        if self.module.function(self.kernel).stack_bytes.is_some() {
+        if self.stack_is_bounded {
             return;
         }
         let b = self.b;
         let (overflow, rest) = (b.new_block(), b.new_block());
-        b.branch(pointer.above(u64::from(stack_bytes(self.module.function(self.kernel)))), overflow, rest);
+        let size = b.function().traits.stack_bytes;
+        b.branch(pointer.above(u64::from(size)), overflow, rest);
         b.enter(overflow);
         let fault = b.constant(Type::I64, Fault::StackOverflow as u64);
         self.call_helper(crate::ir::Helper::Raise, Type::Void, &[fault]);

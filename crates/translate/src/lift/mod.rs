@@ -21,6 +21,7 @@ mod operands;
 mod predicate;
 mod rounding;
 mod services;
+mod stack;
 mod texture;
 mod warp;
 
@@ -41,15 +42,6 @@ pub(crate) use operands::relocated;
 pub(crate) const SHARED_WINDOW: u32 = 0x1_0000;
 pub(crate) const LOCAL_WINDOW: u32 = 0x2_0000;
 
-/// The stack beyond a kernel's own frame, where its depth has no known bound. NVIDIA's default is 1 KiB.
-const DEFAULT_STACK_BYTES: u32 = 8 << 10;
-
-/// The size of a thread's stack, which is also the first value of R1.
-pub(crate) fn stack_bytes(kernel: &sass::Function) -> u32 {
-    let bytes = kernel.stack_bytes.unwrap_or(kernel.frame_bytes.saturating_add(DEFAULT_STACK_BYTES));
-    bytes.checked_next_multiple_of(16).unwrap_or(u32::MAX)
-}
-
 /// Why an instruction cannot be translated.
 type Lift<T = ()> = Result<T, String>;
 
@@ -67,6 +59,7 @@ struct Lifter<'b> {
     module: &'b Module,
     kernel: FunctionId,
     target: Target,
+    stack_is_bounded: bool,
     variables: RefCell<FxHashMap<Slot, Variable>>,
     calls: RefCell<Calls<'b>>,
     refusals: RefCell<Vec<Error>>,
@@ -79,12 +72,29 @@ struct Lifter<'b> {
 }
 
 pub(crate) fn lift(module: &Module, kernel: FunctionId, target: Target) -> Result<Raw, Error> {
+    let stated = module.function(kernel).stack_bytes;
+    let raw = lift_with_stack(module, kernel, target, stated)?;
+    // The stated size leaves out what `alloca` takes.
+    if stated.is_some() && raw.sources.iter().any(|&id| module.code(id).is_ok_and(stack::is_dynamic)) {
+        return lift_with_stack(module, kernel, target, None);
+    }
+    Ok(raw)
+}
+
+fn lift_with_stack(
+    module: &Module,
+    kernel: FunctionId,
+    target: Target,
+    bound: Option<u32>,
+) -> Result<Raw, Error> {
     let builder = Builder::new(Function::new(), None);
+    builder.function_mut().traits.stack_bytes = stack::size(module.function(kernel), bound);
     let lifter = Lifter {
         b: &builder,
         module,
         kernel,
         target,
+        stack_is_bounded: bound.is_some(),
         variables: RefCell::default(),
         calls: RefCell::default(),
         refusals: RefCell::default(),

@@ -17,8 +17,6 @@ pub(super) enum Slot {
     BarrierTruth,
 }
 
-const STACK_POINTER: Reg = Reg::R(1);
-
 impl<'b> Lifter<'b> {
     pub(super) fn get(&self, slot: Slot, ty: Type) -> Value<'b> {
         self.b.read(self.variable(slot, ty)).given(self.guard.get(), true)
@@ -52,7 +50,7 @@ impl<'b> Lifter<'b> {
                 reg => self.set(Slot::Reg(reg), word),
             }
         }
-        if first == STACK_POINTER {
+        if first == super::stack::POINTER {
             self.check_stack(self.b.read(self.variable(Slot::Reg(first), Type::I32)));
         }
     }

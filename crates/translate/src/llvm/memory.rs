@@ -44,7 +44,7 @@ impl Layout {
         if shared_bytes > MAX_SHARED_BYTES {
             return Err("it needs more than the 64 KiB of shared memory that an AMD GPU gives a block".into());
         }
-        let stack_bytes = crate::lift::stack_bytes(kernel);
+        let stack_bytes = function.traits.stack_bytes;
         if stack_bytes > MAX_STACK_BYTES {
             return Err("it needs more than the 252 KiB of stack that an AMD GPU gives a thread".into());
         }

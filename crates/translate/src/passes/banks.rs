@@ -3,7 +3,7 @@
 use super::cleanup::remove_dead;
 use crate::{
     ir::{Builder, Function, Op, Order, Space, Special, Type, Value, rewrite},
-    lift::{LOCAL_WINDOW, SHARED_WINDOW, relocated, stack_bytes},
+    lift::{LOCAL_WINDOW, SHARED_WINDOW, relocated},
 };
 use redden_sass::{DriverWord, Error, FunctionId, Half, Label, Module};
 use redden_services::block;
@@ -103,7 +103,10 @@ impl Banks<'_> {
             DriverWord::ConstantWindow(which) => half(self.place(b, 3).0, which),
             DriverWord::Bank0Window(which) => half(parameters() - u64::from(arch.parameter_base()), which),
             DriverWord::ParameterWindow(which) => half(parameters(), which),
-            DriverWord::StackPointer => b.word(stack_bytes(self.module.function(self.kernel))),
+            DriverWord::StackPointer => {
+                let size = b.function().traits.stack_bytes;
+                b.word(size)
+            }
             DriverWord::Descriptor(_) => b.word(0),
             DriverWord::DynamicSharedSize => b.special(Special::DynamicSharedBytes),
             DriverWord::ReservedSharedSize => b.word(arch.reserved_shared()),

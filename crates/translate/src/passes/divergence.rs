@@ -4,7 +4,7 @@
 //! reach the same operation in the same round therefore reach it together. That is enough unless, while some
 //! lanes are at an operation, others are held elsewhere with one of the same kind ahead of them.
 
-use crate::ir::{BlockId, Collective, Flow, Function, Op, Space, Special, ValueId};
+use crate::ir::{BlockId, Collective, Flow, Function, IntOp, Op, Relation, Space, Special, ValueId};
 use std::collections::BTreeMap;
 
 /// A set of kinds of [`Collective`].
@@ -26,12 +26,21 @@ fn kind(op: Op) -> Kinds {
     }
 }
 
+/// What is known of the threads of a warp.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Warps {
+    Any,
+    /// They agree in `threadIdx.x / 32`.
+    Aligned,
+}
+
 /// The blocks that end in such a branch.
-pub(super) fn hazards(function: &Function, flow: &Flow) -> Vec<BlockId> {
+pub(super) fn hazards(function: &Function, flow: &Flow, warps: Warps) -> Vec<BlockId> {
     let own = |block: BlockId| function[block].insts.iter().map(|&inst| kind(function[inst].op));
     let mut analysis = Analysis {
         function,
         flow,
+        warps,
         here: function.block_ids().map(|block| own(block).fold(0, |all, kind| all | kind)).collect(),
         ahead: vec![0; function.blocks.len()],
         varies: function.values.iter().map(|inst| varies_by_itself(inst.op, flow)).collect(),
@@ -75,6 +84,7 @@ fn varies_by_itself(op: Op, flow: &Flow) -> bool {
 struct Analysis<'a> {
     function: &'a Function,
     flow: &'a Flow,
+    warps: Warps,
     /// For each block, the kinds in it.
     here: Vec<Kinds>,
     /// For each block, the kinds that a lane may come to from its start.
@@ -119,8 +129,28 @@ impl Analysis<'_> {
             Op::Collective { kind: Collective::Match, .. } => varies(0) || varies(1),
             Op::Collective { kind: Collective::Wmma(_), .. } => true,
             Op::Collective { .. } => varies(0),
+            _ if self.warps == Warps::Aligned && self.picks_warp(value) => false,
             _ => (0..inst.args.len()).any(varies),
         }
+    }
+
+    /// Whether it depends on `threadIdx.x` alone, and not on its low five bits.
+    fn picks_warp(&self, value: ValueId) -> bool {
+        let (function, inst) = (self.function, &self.function[value]);
+        let [thread, constant] = inst.args[..] else { return false };
+        let Some(constant) = function.constant(constant) else { return false };
+        function[thread].op == Op::Special(Special::ThreadId(0))
+            && match inst.op {
+                Op::Int(IntOp::Lshr | IntOp::Ashr) => constant >= 5,
+                Op::Int(IntOp::And)
+                | Op::Compare(Relation::Ult | Relation::Uge | Relation::Slt | Relation::Sge) => {
+                    constant % 32 == 0
+                }
+                Op::Compare(Relation::Ule | Relation::Ugt | Relation::Sle | Relation::Sgt) => {
+                    constant % 32 == 31
+                }
+                _ => false,
+            }
     }
 
     /// Follows the lanes that part at `branch`, in the order that the wave runs them, until they are together.
@@ -206,7 +236,7 @@ mod tests {
 
     fn is_hazard(tested: &str, rest: &str) -> bool {
         let function = parse(&format!("b0:\n %c = I1 Compare(Ult) {tested} 0x10:I32\n {rest}"));
-        !super::hazards(&function, &Flow::new(&function)).is_empty()
+        !super::hazards(&function, &Flow::new(&function), super::Warps::Any).is_empty()
     }
 
     #[test]
@@ -214,6 +244,19 @@ mod tests {
         let arms = format!("branch %c b1 b2\n b1:\n {SHUFFLE}\n exit\n b2:\n {SHUFFLE}\n exit");
         assert!(is_hazard("Special(LaneId):I32", &arms));
         assert!(!is_hazard("Special(BlockId(0)):I32", &arms));
+    }
+
+    #[test]
+    fn a_branch_between_whole_warps_parts_no_lanes() {
+        let hazards = |limit: u32, warps| {
+            let function = parse(&format!(
+                "b0:\n %c = I1 Compare(Ult) Special(ThreadId(0)):I32 {limit:#x}:I32
+                 branch %c b1 b2\n b1:\n {SHUFFLE}\n exit\n b2:\n {SHUFFLE}\n exit"
+            ));
+            super::hazards(&function, &Flow::new(&function), warps).len()
+        };
+        assert_eq!([hazards(64, super::Warps::Aligned), hazards(48, super::Warps::Aligned)], [0, 1]);
+        assert_eq!(hazards(64, super::Warps::Any), 1);
     }
 
     #[test]

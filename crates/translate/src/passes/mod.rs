@@ -10,6 +10,7 @@ mod generic;
 mod loops;
 mod pairs;
 mod predication;
+mod routes;
 mod schedule;
 mod ssa;
 mod waiting;

@@ -5,10 +5,12 @@
 //! live lane is present, so those that waited for each other carry out their operation, and the next round
 //! resumes them. A meeting at which all are present anyway takes place on the spot.
 
+use super::divergence::Warps;
+use super::routes::{Routes, Stop};
 use super::{cleanup::remove_effects, divergence, ssa, waiting};
 use crate::ir::{
-    BlockId, Builder, Collective, Fence, Flow, Function, Op, Scope, Terminator, Type, Value, ValueId,
-    Variable, reachable, reverse_postorder,
+    BlockId, Builder, Collective, Fence, Flow, Function, Op, Scope, Special, Terminator, Type, Value,
+    ValueId, Variable, reachable, reverse_postorder,
 };
 
 pub(super) fn arrange(function: &mut Function) {
@@ -17,7 +19,14 @@ pub(super) fn arrange(function: &mut Function) {
     let polling: Vec<_> = flow.loops.iter().filter(|natural| loops.polls(natural)).collect();
     let latches: Vec<_> =
         polling.iter().map(|natural| (&natural.latches, loops.must_yield(natural))).collect();
-    let mut origins = divergence::hazards(function, &flow);
+    let mut origins = divergence::hazards(function, &flow, Warps::Any);
+    let is_plane = |value: &ValueId| matches!(function[*value].op, Op::Special(Special::ThreadId(1..)));
+    let counts_on_aligned_warps = !origins.is_empty()
+        && !function.insts().any(|inst| inst.args.iter().any(is_plane))
+        && divergence::hazards(function, &flow, Warps::Aligned).is_empty();
+    if counts_on_aligned_warps {
+        origins.clear();
+    }
 
     // A cycle with several entries has no latch, so there every mark of ptxas's counts.
     let in_cycles = reachable(function, flow.irreducible.iter().map(|edge| edge.1), |_| false);
@@ -38,15 +47,17 @@ pub(super) fn arrange(function: &mut Function) {
             .filter(|&block| function[block].insts.iter().any(|&inst| function[inst].op == Op::Yield)),
     );
 
-    let unsettled = reachable(function, origins, |_| false);
-    let mut sites = Vec::new();
-    for &block in flow.order.iter().filter(|block| unsettled[block.index()]) {
-        sites.extend(isolate_sites(function, block));
-    }
+    let unsettled = unsettled(function, &origins);
+    let sites = Vec::from_iter(
+        flow.order.iter().flat_map(|&block| isolate_sites(function, block, unsettled[block.index()])),
+    );
     if !sites.is_empty() {
         ssa::demote(function);
         schedule(function, &sites);
         ssa::promote(function);
+    }
+    if counts_on_aligned_warps {
+        require_aligned_warps(function);
     }
 
     // From here on, whoever must meet is together.
@@ -62,6 +73,21 @@ pub(super) fn arrange(function: &mut Function) {
     remove_effects(function, |op| op == Op::Yield);
 }
 
+/// Traps in a block whose rows split warps, such as 48 by 2: no shape for a kernel that reads only `threadIdx.x`.
+fn require_aligned_warps(function: &mut Function) {
+    let rest = function.split(BlockId::ENTRY, 0);
+    function[rest].preds = vec![BlockId::ENTRY];
+    let b = Builder::new(std::mem::replace(function, Function::new()), None);
+    let trap = b.new_block();
+    b.enter(BlockId::ENTRY);
+    let [x, y, z] = [0, 1, 2].map(|axis| b.special(Special::BlockDim(axis)));
+    b.branch(x.above(32) & (x & 31).differs(0) & (y * z).differs(1), trap, rest);
+    b.enter(trap);
+    b.terminate(Terminator::Trap);
+    *function = b.finish();
+    function.update_edges();
+}
+
 /// An instruction at which lanes may be suspended, alone in its block.
 #[derive(Clone, Copy)]
 struct Site {
@@ -69,9 +95,32 @@ struct Site {
     block: BlockId,
 }
 
-fn isolate_sites(function: &mut Function, block: BlockId) -> Vec<Site> {
+/// For each block, how many of its first instructions lanes may come to apart. They are together again after a barrier
+/// that is the only one they can reach.
+fn unsettled(function: &Function, origins: &[BlockId]) -> Vec<usize> {
+    let gathers = |&inst: &ValueId| {
+        matches!(function[inst].op, Op::Collective { kind: Collective::Barrier(_), meets: true })
+            && function.constant(function[inst].args[0]) == Some(u32::MAX.into())
+    };
+    let barriers = Vec::from_iter(function.blocks.iter().map(|block| block.insts.iter().position(gathers)));
+    let mut counts = vec![0; function.blocks.len()];
+    for &origin in origins {
+        let starts = || function[origin].terminator.successors();
+        let near = reachable(function, starts(), |block| barriers[block.index()].is_some());
+        let is_single =
+            near.iter().zip(&barriers).filter(|(near, barrier)| **near && barrier.is_some()).count() == 1;
+        let reached = if is_single { near } else { reachable(function, starts(), |_| false) };
+        for (index, count) in counts.iter_mut().enumerate().filter(|(index, _)| reached[*index]) {
+            *count = barriers[index].filter(|_| is_single).map_or(usize::MAX, |at| at + 1).max(*count);
+        }
+        counts[origin.index()] = usize::MAX;
+    }
+    counts
+}
+
+fn isolate_sites(function: &mut Function, block: BlockId, count: usize) -> Vec<Site> {
     let mut sites = Vec::new();
-    for (at, inst) in function[block].insts.clone().into_iter().enumerate().rev() {
+    for (at, inst) in function[block].insts.clone().into_iter().enumerate().take(count).rev() {
         if matches!(function[inst].op, Op::Yield | Op::Collective { meets: true, .. }) {
             for at in [at + 1, at] {
                 let next = function.split(block, at);
@@ -111,6 +160,7 @@ struct Request {
 }
 
 fn schedule(function: &mut Function, sites: &[Site]) {
+    let loops = Flow::new(function).loops;
     let b = Builder::new(std::mem::replace(function, Function::new()), None);
     let word = || b.variable(Type::I32);
     let state = State {
@@ -129,11 +179,11 @@ fn schedule(function: &mut Function, sites: &[Site]) {
     let [head, tail, finish, exit] = [(); 4].map(|()| b.new_block());
 
     let mut requests = Vec::new();
-    let mut cases = vec![(STILL_WAITING.into(), tail)];
-    let mut suspensions = Vec::new();
+    let (mut suspensions, mut stops) = (Vec::new(), Vec::new());
     for (site, number) in sites.iter().zip(1..) {
-        let (suspend, resume) = rebuild_site(&b, &state, *site, number, &mut requests);
-        cases.push((number.into(), resume));
+        let (suspend, resume, join) = rebuild_site(&b, &state, *site, number, &mut requests);
+        let loops = loops.iter().filter(|natural| natural.contains(site.block)).collect();
+        stops.push(Stop { number, loops, suspend, resume, join });
         suspensions.push((suspend, resume));
     }
     // A path straight to an exit would lie outside the loop, and run only once the loop had ended.
@@ -150,7 +200,9 @@ fn schedule(function: &mut Function, sites: &[Site]) {
         live[resume.index()].iter().copied().filter(|variable| variable.0 < first_own).collect()
     };
     let carried: Vec<Vec<_>> = suspensions.iter().map(carried).collect();
-    carry(&mut b.function_mut(), &suspensions, &carried, first_own, tail);
+    let mut luggage = carry(&mut b.function_mut(), &suspensions, &carried, first_own, head);
+    luggage.extend([state.site, state.request].into_iter().chain(state.args));
+    b.function_mut()[finish].terminator = Terminator::Jump(tail);
 
     let start = b.function()[BlockId::ENTRY].terminator.targets()[0];
     b.enter(BlockId::ENTRY);
@@ -158,7 +210,10 @@ fn schedule(function: &mut Function, sites: &[Site]) {
     b.jump(head);
     b.enter(head);
     b.write(state.live, ballot(b.truth(true)));
-    b.terminate(Terminator::Switch { value: b.read(state.place).id, cases, default: start });
+    let switch = b.new_block();
+    b.jump(switch);
+    let routes = Routes { b: &b, place: state.place, luggage, live, own: first_own..=state.result.0 };
+    routes.lay(&stops, 0, [switch, start, tail], vec![(STILL_WAITING.into(), tail)]);
     b.enter(tail);
     b.effect(Op::Anchor, &[]);
     let exit = b.new_block();
@@ -187,14 +242,14 @@ fn alike(value: Value<'_>) -> Value<'_> {
     }
 }
 
-/// Makes a site suspend the lanes that cannot go on. Gives the blocks where they leave and come back.
+/// Makes a site suspend the lanes that cannot go on. Gives the blocks where they leave, come back, and join the others.
 fn rebuild_site(
     b: &Builder,
     state: &State,
     site: Site,
     number: u32,
     requests: &mut Vec<Request>,
-) -> (BlockId, BlockId) {
+) -> (BlockId, BlockId, BlockId) {
     let at = b.function()[site.block].insts.iter().position(|&inst| inst == site.inst).unwrap_or_default();
     let after = b.function_mut().split(site.block, at);
     let inst = b.function()[site.inst].clone();
@@ -208,7 +263,7 @@ fn rebuild_site(
         },
         ty => crate::ir::Inst { op: Op::Read(result), ty, args: Default::default() },
     };
-    let (suspend, resume) = (b.new_block(), b.new_block());
+    let [suspend, resume, join] = [(); 3].map(|()| b.new_block());
     let args: Vec<_> = inst.args.iter().map(|&arg| b.value(arg)).collect();
     b.enter(site.block);
 
@@ -218,7 +273,7 @@ fn rebuild_site(
         b.leave_if(missing.differs(0), suspend);
         let value = collective(kind, &args);
         b.write(result, if value.ty() == Type::Void { b.undefined(Type::I32) } else { value });
-        b.jump(after);
+        b.jump(join);
 
         let index = requests.iter().position(|known| known.kind == kind).unwrap_or(requests.len());
         let fixed = args.iter().map(|arg| (arg.ty(), arg.constant().map(|_| arg.id)));
@@ -242,7 +297,9 @@ fn rebuild_site(
     b.enter(resume);
     b.write(result, b.read(state.result));
     b.jump(after);
-    (suspend, resume)
+    b.enter(join);
+    b.jump(after);
+    (suspend, resume, join)
 }
 
 fn note_request(b: &Builder, state: &State, site: u32, request: u32, args: &[Value<'_>]) {
@@ -255,14 +312,14 @@ fn note_request(b: &Builder, state: &State, site: u32, request: u32, args: &[Val
 }
 
 /// Passes what suspended lanes keep through as few variables as will do, since each takes a register all
-/// round the loop. Then sends the suspensions to `tail`.
+/// round the loop. Returns those variables, which `head` copies for the resumptions to read.
 fn carry(
     function: &mut Function,
     suspensions: &[(BlockId, BlockId)],
     carried: &[Vec<Variable>],
     count: u32,
-    tail: BlockId,
-) {
+    head: BlockId,
+) -> Vec<Variable> {
     let mut sites_of = vec![Vec::new(); count as usize];
     carried
         .iter()
@@ -278,13 +335,15 @@ fn carry(
         slots.extend(free.is_none().then(|| (ty, vec![None; suspensions.len()])));
         sites.iter().for_each(|&site| slots[index].1[site] = Some(variable));
     }
-    for (ty, held) in slots {
-        let slot = function.add_variable(ty);
+    let packed = Vec::from_iter(slots.iter().map(|slot| function.add_variable(slot.0)));
+    for ((ty, held), &slot) in slots.into_iter().zip(&packed) {
+        let (brought, value) = (function.add_variable(ty), function.append(head, Op::Read(slot), ty, &[]));
+        function.append(head, Op::Write(brought), Type::Void, &[value]);
         for (&(suspend, resume), variable) in suspensions.iter().zip(held) {
             let value = match variable {
                 None => function.leaf(Op::Undefined, ty),
                 Some(variable) => {
-                    let restored = function.append(resume, Op::Read(slot), ty, &[]);
+                    let restored = function.append(resume, Op::Read(brought), ty, &[]);
                     function.append(resume, Op::Write(variable), Type::Void, &[restored]);
                     function.append(suspend, Op::Read(variable), ty, &[])
                 }
@@ -292,7 +351,7 @@ fn carry(
             function.append(suspend, Op::Write(slot), Type::Void, &[value]);
         }
     }
-    suspensions.iter().for_each(|&(suspend, _)| function[suspend].terminator = Terminator::Jump(tail));
+    packed
 }
 
 /// The end of a round: the lanes whose members all wait for the same operation do it, and will be resumed.
@@ -331,6 +390,20 @@ mod tests {
     };
 
     #[test]
+    fn lanes_are_settled_after_the_only_barrier_that_they_can_reach() {
+        let barrier = "Collective(kind:Barrier(Wait),meets:true) 0xffffffff:I32 0x0:I32 0x0:I32 0x0:I1";
+        let last_block = |arms: &str, join: &str| {
+            let function = parse(&format!(
+                "b0:\n branch Parameter(0):I1 b1 b2\n b1:\n {arms}\n jump b3\n b2:\n {arms}\n jump b3
+                 b3:\n {join}\n jump b4\n b4:\n exit"
+            ));
+            let last = *Flow::new(&function).order.last().unwrap();
+            super::unsettled(&function, &[crate::ir::BlockId::ENTRY])[last.index()]
+        };
+        assert_eq!([last_block("", barrier), last_block(barrier, "")], [0, usize::MAX]);
+    }
+
+    #[test]
     fn the_winner_of_a_lock_releases_it_before_the_losers_try_again() {
         let mut function = parse(
             "b0:\n jump b1
@@ -351,5 +424,6 @@ mod tests {
             function[block].insts.iter().any(|&inst| matches!(function[inst].op, crate::ir::Op::Store(..)))
         });
         assert!(flow.loops.iter().any(|natural| natural.contains(*release.unwrap())), "{function}");
+        assert!(flow.irreducible.is_empty(), "{function}");
     }
 }

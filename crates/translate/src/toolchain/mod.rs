@@ -43,6 +43,11 @@ const LLVM_OPTIONS: &[&str] = &[
     "-disable-promote-alloca-to-lds",
     // ptxas has already chosen the induction variables, and a second opinion only adds to them.
     "-disable-lsr",
+    // ptxas has already combined a warp's atomics where that pays. LLVM 19 does it before it has given the flow
+    // of control a structure, when it can take a value that two arms of a divergent branch give for a uniform one.
+    "-amdgpu-atomic-optimizer-strategy=None",
+    // Otherwise LLVM 19 may spill scalars into a vector register whose inactive lanes are still in use.
+    "-amdgpu-prealloc-sgpr-spill-vgprs",
 ];
 
 /// Changes whenever the file does.
