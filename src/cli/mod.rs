@@ -5,6 +5,7 @@ mod dataset;
 mod doctor;
 mod inspect;
 mod output;
+mod port;
 mod run;
 mod source;
 mod translate;
@@ -35,6 +36,8 @@ enum Command {
     Run(run::Args),
     /// Check a translation against the original, with no GPU
     Verify(verify::Args),
+    /// Port source and build files from CUDA to HIP, or back
+    Port(port::Args),
     /// Build, translate or score a dataset of SASS and RDNA3, for training models
     Dataset(dataset::Args),
     /// Check what redden needs, and with --self-test that a device computes rightly
@@ -50,6 +53,7 @@ impl Command {
             Self::Translate(args) => translate::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Run(args) => run::run(args),
+            Self::Port(args) => port::run(args),
             Self::Dataset(args) => dataset::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Cache(args) => cache::run(args),

@@ -2,10 +2,12 @@
 //! The inputs are built here by nvcc; `tools/setup --tests` installs what that takes.
 
 mod api;
+mod dataset;
 mod failures;
 mod inputs;
 mod inspect;
 mod outputs;
+mod port;
 mod run;
 mod services;
 mod support;

@@ -219,7 +219,9 @@ impl Baseline {
     /// Why a translation need not match this launch, although it may.
     fn hazard(&self, experiment: &Experiment, translation: &Translation) -> Option<Doubt> {
         let trace = &self.trace;
-        let race = (trace.conflict.0 >= Conflict::Race).then(|| experiment.race(trace));
+        // A translation keeps the order of a warp's plain accesses in shared memory, but not in global memory.
+        let races = trace.conflict.0 >= Conflict::Race || trace.global_conflict >= Conflict::WithinWarp;
+        let race = races.then(|| experiment.race(trace));
         let in_source = trace.undefined_in_source.clone().filter(|_| translation.is_foreign());
         let shared =
             translation.fixed_shared().filter(|&size| trace.shared_used > size && trace.shared_is_guessed);

@@ -122,7 +122,7 @@ impl Areas {
             (image::KIND, &[image::kind::FLOAT]),
             (image::CHANNEL_BYTES, &[4]),
             (image::CHANNELS, &[4]),
-            (image::FLAGS, &[image::flag::LINEAR]),
+            (image::FLAGS, &[image::flag::LINEAR | if faces > 1 { image::flag::NORMALISED } else { 0 }]),
             (image::MODES, &[image::mode::CLAMP; 3]),
             (image::LEVELS, &[1]),
             (image::REPORTED_SIZE, &[width, height, depth]),

@@ -1,0 +1,204 @@
+//! nvcc's flags and hipcc's.
+
+use super::{Porter, Word};
+use crate::Platform;
+use crate::diagnostic::{Finding, Rule};
+
+/// What `--use_fast_math` allows. clang's `-ffast-math` would also assume that there are no NaNs.
+const FAST_MATH: &str =
+    "-fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero -fno-hip-fp32-correctly-rounded-divide-sqrt";
+
+/// nvcc's spellings, and hipcc's. `=` may be a space. Towards CUDA, the first spelling of the first row that fits is taken.
+const FLAGS: &[(&[&str], &str)] = &[
+    (&["-lcudart", "-lcuda", "-lcudart_static"], "-lamdhip64"),
+    (&["-lcublas"], "-lhipblas"),
+    (&["-lcufft"], "-lhipfft"),
+    (&["-lcusparse"], "-lhipsparse"),
+    (&["-lcusolver"], "-lhipsolver"),
+    (&["-lcurand"], "-lhiprand"),
+    (&["-lnvrtc"], "-lhiprtc"),
+    (&["-rdc=true", "--relocatable-device-code=true"], "-fgpu-rdc"),
+    (&["-dc", "--device-c"], "-fgpu-rdc -c"),
+    (&["-dlink", "--device-link"], "-fgpu-rdc --hip-link -r"),
+    (&["-fatbin", "--fatbin", "-cubin", "--cubin", "-ptx", "--ptx"], "--genco"),
+    (&["-x=cu", "--x=cu"], "-x hip"),
+    (&["-lineinfo", "--generate-line-info"], "-gline-tables-only"),
+    (&["--use_fast_math", "-use_fast_math"], FAST_MATH),
+    (&["-ftz=true", "--ftz=true"], "-fgpu-flush-denormals-to-zero"),
+    (&["-fmad=false", "--fmad=false"], "-ffp-contract=off"),
+    (&["--default-stream=per-thread", "-default-stream=per-thread"], "-fgpu-default-stream=per-thread"),
+    (&["-G", "--device-debug"], "-ggdb"),
+    (&["-Werror=all-warnings", "--Werror=all-warnings"], "-Werror"),
+];
+
+/// nvcc's flags that hipcc needs nothing for, without their dashes.
+const IDLE: [&str; 13] = [
+    "extended-lambda",
+    "expt-extended-lambda",
+    "expt-relaxed-constexpr",
+    "Wno-deprecated-gpu-targets",
+    "res-usage",
+    "resource-usage",
+    "allow-unsupported-compiler",
+    "forward-unknown-to-host-compiler",
+    "lcudadevrt",
+    "lculibos",
+    "keep",
+    "restrict",
+    "extra-device-vectorization",
+];
+/// The same, of those that take a value.
+const IDLE_WITH_VALUE: [&str; 22] = [
+    "Xptxas",
+    "ptxas-options",
+    "Xcudafe",
+    "Xnvlink",
+    "Xfatbin",
+    "ccbin",
+    "compiler-bindir",
+    "maxrregcount",
+    "cudart",
+    "threads",
+    "diag-suppress",
+    "code",
+    "gpu-code",
+    "rdc",
+    "relocatable-device-code",
+    "ftz",
+    "fmad",
+    "prec-div",
+    "prec-sqrt",
+    "default-stream",
+    "machine",
+    "keep-dir",
+];
+const ARCHITECTURE: [&str; 4] = ["arch", "gpu-architecture", "gencode", "generate-code"];
+/// Flags of other programs too.
+const AMBIGUOUS: [&str; 7] = ["G", "dc", "keep", "threads", "code", "machine", "ggdb"];
+
+/// A flag at the start of some words.
+struct Flag<'a> {
+    /// What precedes it in its word, as in `FLAGS+=`.
+    lead: &'a str,
+    spelling: &'a str,
+    name: &'a str,
+    attached: Option<&'a str>,
+}
+
+impl<'a> Flag<'a> {
+    fn of(word: &'a str) -> Option<Self> {
+        let start = if word.starts_with('-') { 0 } else { word.find("=-").or(word.find(":-"))? + 1 };
+        let (spelling, attached) =
+            word[start..].split_once('=').map_or((&word[start..], None), |(name, value)| (name, Some(value)));
+        Some(Self { lead: &word[..start], spelling, name: spelling.trim_start_matches('-'), attached })
+    }
+}
+
+impl Porter<'_> {
+    /// One command or assignment. `is_for_gpu` if it is known to concern the GPU's compiler.
+    pub(super) fn command(&mut self, words: &[Word], is_for_gpu: bool) {
+        let names_compiler = |word: &Word| {
+            ["nvcc", "cuda", "cuflags", "hip"]
+                .iter()
+                .any(|clue| word.text.to_ascii_lowercase().contains(clue))
+        };
+        let is_for_gpu = is_for_gpu || words.iter().any(names_compiler);
+        let (mut rest, mut has_target) = (words, false);
+        while let [word, ..] = rest {
+            let flag = Flag::of(word.text).filter(|flag| is_for_gpu || !AMBIGUOUS.contains(&flag.name));
+            let Some((count, text)) = flag.as_ref().and_then(|flag| self.flag(flag, rest, &mut has_target))
+            else {
+                self.replace(*word, &self.with_paths(word.text));
+                rest = &rest[1..];
+                continue;
+            };
+            // In CMake, a flag may end a generator expression.
+            let lead = flag.map_or("", |flag| flag.lead);
+            let end = self.end_of(&rest[..count])
+                - usize::from(lead.contains("$<") && rest[count - 1].text.ends_with('>'));
+            let start = word.at + lead.len();
+            let start = if text.is_empty() && self.text[..start].ends_with(' ') { start - 1 } else { start };
+            self.edits.replace(start..end, text);
+            rest = &rest[count..];
+        }
+    }
+
+    /// Where these words end, with the quote that closes one that opened among them.
+    fn end_of(&self, words: &[Word]) -> usize {
+        let (start, end) = (words[0].at, words[words.len() - 1].span().end);
+        let is_open = self.text[start..end].matches(['"', '\'']).count() % 2 == 1;
+        let closing = self.text[end..]
+            .find(['"', '\'', '\n'])
+            .filter(|at| is_open && !self.text[end + at..].starts_with('\n'));
+        closing.map_or(end, |at| end + at + 1)
+    }
+
+    /// How many words the flag takes, and what replaces them.
+    fn flag(&mut self, flag: &Flag, words: &[Word], has_target: &mut bool) -> Option<(usize, String)> {
+        let attached =
+            flag.attached.filter(|value| !value.is_empty()).map(|value| value.trim_end_matches('>'));
+        // A value in quotes goes on to the closing one.
+        let with_value = if attached.is_some() || words.len() == 1 { 1 } else { 2 };
+        let end = self.end_of(&words[..with_value]);
+        let with_value = words.iter().take_while(|word| word.at < end).count();
+        let value = attached.or(words.get(1).map(|word| word.text)).unwrap_or_default();
+        let matches = |spelling: &str| match spelling.split_once(['=', ' ']) {
+            Some(pair) => (pair == (flag.spelling, value)).then_some(with_value),
+            None => (spelling == flag.spelling.trim_end_matches('>') && flag.attached.is_none()).then_some(1),
+        };
+        let mut target = |spelling: &str| {
+            if std::mem::replace(has_target, true) {
+                String::new()
+            } else {
+                format!("{spelling}={}", self.context.target)
+            }
+        };
+        if self.context.to == Platform::Cuda {
+            if matches!(flag.name, "offload-arch" | "amdgpu-target") {
+                return Some((with_value, target("-arch")));
+            }
+            if flag.spelling.starts_with("-W") && !flag.spelling.contains(',') && flag.name != "Werror"
+                || flag.spelling == "-fPIC"
+            {
+                return words
+                    .iter()
+                    .any(|word| word.text.to_ascii_lowercase().contains("hip"))
+                    .then(|| (1, format!("-Xcompiler={}", flag.spelling)));
+            }
+            let single = |theirs: &str| matches(theirs).filter(|_| !theirs.contains(" -"));
+            return FLAGS.iter().find_map(|(ours, theirs)| Some((single(theirs)?, ours[0].into())));
+        }
+        if let Some(found) = FLAGS
+            .iter()
+            .find_map(|(ours, theirs)| Some((ours.iter().find_map(|ours| matches(ours))?, (*theirs).into())))
+        {
+            return Some(found);
+        }
+        let name = flag.name.trim_end_matches('>');
+        let is_nvidia =
+            ["sm", "compute", "native", "all", "arch"].iter().any(|start| value.starts_with(start))
+                || value.contains('$') && !value.to_ascii_lowercase().contains("host");
+        let listed = || {
+            let parts = words[..with_value].iter().skip(1).map(|word| word.text);
+            Vec::from_iter(attached.into_iter().chain(parts).flat_map(|part| part.split(',')))
+        };
+        match name {
+            _ if ARCHITECTURE.contains(&name) && is_nvidia => Some((with_value, target("--offload-arch"))),
+            _ if IDLE.contains(&name) => Some((1, String::new())),
+            _ if IDLE_WITH_VALUE.contains(&name) => Some((with_value, String::new())),
+            "Xcompiler" | "compiler-options" => Some((with_value, listed().join(" "))),
+            "linker-options" => Some((with_value, format!("-Wl,{}", listed().join(",")))),
+            "lcudnn" | "lnccl" | "lcublasLt" | "lnvToolsExt" | "lnvidia-ml" | "lnvjpeg" | "lnppc"
+            | "lnvJitLink" => {
+                let finding = Finding::error(
+                    Rule::Build,
+                    format!("HIP has no counterpart of -{name}"),
+                    "Link AMD's library for that job, or none.",
+                );
+                self.findings.push((words[0].at, finding));
+                None
+            }
+            _ => None,
+        }
+    }
+}

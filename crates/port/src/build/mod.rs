@@ -1,0 +1,151 @@
+//! The rules for build files. They work on words, line by line, and leave comments alone.
+
+mod cmake;
+mod flags;
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::compat::Needs;
+use crate::diagnostic::{self, Finding, Rule};
+use crate::edits::Edits;
+use crate::files::{self, Language};
+use crate::source::Ported;
+use crate::{Platform, encoding};
+
+pub struct Context<'a> {
+    pub to: Platform,
+    /// The GPU to build for.
+    pub target: &'a str,
+    /// What a source file of this name is called after the port, if that is not told by its ending.
+    pub renamed: &'a dyn Fn(&str) -> Option<String>,
+}
+
+/// A stretch between blanks, quotes and brackets.
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    at: usize,
+    text: &'a str,
+}
+
+impl Word<'_> {
+    fn span(self) -> Range<usize> {
+        self.at..self.at + self.text.len()
+    }
+}
+
+struct Porter<'a> {
+    context: &'a Context<'a>,
+    text: &'a str,
+    edits: Edits,
+    findings: Vec<(usize, Finding)>,
+}
+
+pub fn port(path: &Path, original: &[u8], context: &Context) -> Ported {
+    let text = &encoding::ascii(original);
+    let mut porter = Porter { context, text, edits: Edits::default(), findings: Vec::new() };
+    let (lowered, language) = (text.to_ascii_lowercase(), files::language(path));
+    let clues = context.to.pick(&["nvcc", "cuda", ".cu"][..], &["hip", "rocm"][..]);
+    match clues.iter().filter_map(|clue| lowered.find(clue)).min() {
+        None => {}
+        Some(_) if language == Language::CMake => porter.cmake(),
+        Some(_) if language == Language::Commands => {
+            let is_command = |words: &Vec<Word>| {
+                !words.iter().take(2).any(|word| word.text.trim_start_matches('@') == "echo")
+            };
+            lines(text, |line| line.ends_with('\\'))
+                .iter()
+                .filter(|words| is_command(words))
+                .for_each(|words| porter.command(words, false));
+        }
+        Some(at) => {
+            let finding = Finding::warning(
+                Rule::Build,
+                "this kind of build file is not ported",
+                "Change its compiler, flags and file names by hand.",
+            );
+            porter.findings.extend(
+                context
+                    .to
+                    .pick(["nvcc", ".cu\""], ["hipcc", ".hip\""])
+                    .iter()
+                    .any(|clue| lowered.contains(clue))
+                    .then_some((at, finding)),
+            );
+        }
+    }
+    let diagnostics = diagnostic::locate(path, original, porter.findings);
+    Ported { text: porter.edits.apply(original), needs: Needs::default(), diagnostics }
+}
+
+/// The words of each logical line, without its comment.
+fn lines<'a>(text: &'a str, mut continues: impl FnMut(&str) -> bool) -> Vec<Vec<Word<'a>>> {
+    let (mut lines, mut at, mut is_open) = (Vec::<Vec<Word>>::new(), 0, false);
+    for line in text.split_inclusive('\n') {
+        let starts_comment = |&(index, _): &(usize, _)| {
+            line[..index].chars().next_back().is_none_or(|c| c.is_whitespace() || c == ')')
+        };
+        let code = line[..line.match_indices('#').find(starts_comment).map_or(line.len(), |found| found.0)]
+            .trim_end();
+        lines.extend((!is_open).then(Vec::new));
+        lines.last_mut().into_iter().for_each(|words| split(code, at, words));
+        (at, is_open) = (at + line.len(), continues(code));
+    }
+    lines
+}
+
+/// `$(NAME)` stays within its word.
+fn split<'a>(code: &'a str, offset: usize, words: &mut Vec<Word<'a>>) {
+    let (mut start, mut depth) = (0, 0);
+    for (index, letter) in code.char_indices().chain([(code.len(), ' ')]) {
+        let is_variable = letter == '(' && code[..index].ends_with('$') || letter == ')' && depth > 0;
+        if is_variable {
+            depth += if letter == '(' { 1 } else { -1 };
+        } else if letter.is_whitespace() || "\"'();\\".contains(letter) {
+            words.extend((start < index).then(|| Word { at: offset + start, text: &code[start..index] }));
+            (start, depth) = (index + 1, 0);
+        }
+    }
+}
+
+impl Porter<'_> {
+    fn replace(&mut self, word: Word, text: &str) {
+        if word.text != text {
+            self.edits.replace(word.span(), text);
+        }
+    }
+
+    /// The names of sources, the compiler and its folders, wherever they are in a word.
+    fn with_paths(&self, word: &str) -> String {
+        let to = self.context.to;
+        let mut word = word.to_owned();
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let mut swap = |old: &str, new: &str, follows_name: bool| {
+            let is_whole = |&at: &usize| {
+                !word[at + old.len()..].starts_with(|c| is_name(c) || c == '.' && !follows_name || c == '-')
+                    && (follows_name || !word[..at].ends_with(is_name))
+                    && !(follows_name && word[at + old.len()..].starts_with(".h"))
+            };
+            let places = Vec::from_iter(word.match_indices(old).map(|found| found.0).filter(is_whole));
+            places.into_iter().rev().for_each(|at| word.replace_range(at..at + old.len(), new));
+        };
+        files::endings(to).for_each(|(old, new)| swap(old, new, true));
+        let [compiler, home] =
+            [("nvcc", "hipcc"), ("/usr/local/cuda", "/opt/rocm")].map(|pair| to.pick(pair, (pair.1, pair.0)));
+        swap(compiler.0, compiler.1, false);
+        swap(home.0, home.1, false);
+        if to == Platform::Hip {
+            if let Some((before, version)) = word.split_once("/usr/local/cuda-") {
+                word = format!(
+                    "{before}/opt/rocm{}",
+                    version.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.')
+                );
+            }
+            if ["cuda", "rocm"].iter().any(|home| word.to_ascii_lowercase().contains(home)) {
+                word = word.replace("/lib64", "/lib");
+            }
+        }
+        let start = word.rfind(['/', '=', ':']).map_or(0, |at| at + 1);
+        (self.context.renamed)(&word[start..]).map_or(word.clone(), |name| word[..start].to_owned() + &name)
+    }
+}

@@ -1,0 +1,109 @@
+//! Names of the interfaces, by the tables.
+
+use super::Porter;
+use crate::compat::Needs;
+use crate::diagnostic::{Finding, Rule};
+use crate::syntax::At;
+
+/// The starts of names that macros put together, in CUDA's spelling and HIP's. The first that fits is taken.
+const PREFIXES: [(&str, &str); 14] = [
+    ("cublas", "hipblas"),
+    ("CUBLAS_", "HIPBLAS_"),
+    ("cufft", "hipfft"),
+    ("CUFFT_", "HIPFFT_"),
+    ("cusparse", "hipsparse"),
+    ("CUSPARSE_", "HIPSPARSE_"),
+    ("cusolver", "hipsolver"),
+    ("CUSOLVER_", "HIPSOLVER_"),
+    ("curand", "hiprand"),
+    ("CURAND_", "HIPRAND_"),
+    ("nvrtc", "hiprtc"),
+    ("CUDA_R_", "HIP_R_"),
+    ("CUDA_C_", "HIP_C_"),
+    ("cuda", "hip"),
+];
+
+impl<'a> Porter<'a> {
+    pub(super) fn is_own(&self, name: &str, token: At) -> bool {
+        if token.is_member_access() {
+            return true;
+        }
+        match token.qualifier() {
+            // An enumerator may be qualified by its type.
+            Some(qualifier) => self.names.get(qualifier.text()).is_none(),
+            None if token.previous().is("::") => false,
+            None => self.place.inherited.contains(name) || self.own.hides(name, token),
+        }
+    }
+
+    pub(super) fn name(&mut self, token: At<'a>) {
+        let name = token.text();
+        if token.next().is("##") && !token.previous().is("##") {
+            return self.pasted(token);
+        }
+        let (entry, served) = (self.names.get(name), Needs::serving(self.to, name));
+        if entry.is_none() && (served.is_none() || !self.has_intrinsics) || self.is_own(name, token) {
+            return;
+        }
+        let is_served = self.serve(token, name);
+        let Some(entry) = entry else { return };
+        let count = token.arguments().filter(|arguments| !arguments.iter().any(|run| run.may_be_several()));
+        let count = count.map(|arguments| arguments.len());
+        let is_served = count.is_some_and(|count| self.serve(token, &format!("{name}/{count}"))) || is_served;
+        let (ours, theirs) = (self.to.name(), self.to.other().name());
+        let Some(replacement) = entry.replacement else {
+            if !is_served {
+                let advice =
+                    format!("Rewrite this for {ours}, or put it under an #if that only {theirs} takes.");
+                self.report(
+                    token,
+                    Finding::error(Rule::NoCounterpart, format!("{ours} has no {name}"), advice),
+                );
+            }
+            return;
+        };
+        self.replace(token, replacement);
+        self.serve(token, replacement);
+        if self.is_own(replacement, token) {
+            let message = format!("{name} becomes {replacement}, which this program declares for itself");
+            self.report(
+                token,
+                Finding::error(Rule::Collision, message, "Rename the program's, and port again."),
+            );
+        } else if let Some(count) = count.filter(|&count| !is_served && !entry.takes(count))
+            && token.declared_type().is_none()
+            && !token.is_macro_name()
+        {
+            let message = format!("{replacement} does not take {count} arguments, as {name} does");
+            self.report(
+                token,
+                Finding::error(Rule::Arguments, message, format!("Adapt the call to {ours}'s.")),
+            );
+        }
+        if self.to == crate::Platform::Cuda {
+            self.driver_status(token, replacement);
+        }
+    }
+
+    /// The first piece of a name that `##` puts together.
+    fn pasted(&mut self, token: At<'a>) {
+        let start = token.text();
+        if self.has_intrinsics && (start.starts_with("__") || start.starts_with("atomic")) {
+            self.need(token, Needs::starting_with(self.to, start));
+        }
+        let rename = |(cuda, hip): (&str, &str)| {
+            let (old, new) = self.to.pick((cuda, hip), (hip, cuda));
+            Some([new, start.strip_prefix(old)?].concat())
+        };
+        let Some(renamed) = PREFIXES.into_iter().find_map(rename) else { return };
+        if self.names.any_starts_with(start) {
+            let message = format!("names that are pasted together from {start} now start with {renamed}");
+            let advice = format!(
+                "Check that {} spells the rest of each alike, and that none is your own.",
+                self.to.name()
+            );
+            self.report(token, Finding::warning(Rule::TokenPasting, message, advice));
+            self.replace(token, renamed);
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! From CUDA to HIP: what takes more than another name.
+
+use super::Porter;
+use crate::compat::Needs;
+use crate::diagnostic::{Finding, Rule};
+use crate::ptx::{self, Outcome};
+use crate::syntax::{At, Kind, Reach, Syntax};
+
+/// How far a launch's configuration, or a function's namesake, is looked for.
+const REACH_IN_TOKENS: usize = 400;
+
+/// What the rules need to know about the whole file.
+pub struct Clues<'a> {
+    standard_library: bool,
+    tensor_cores: bool,
+    groups: bool,
+    properties: bool,
+    halves: bool,
+    shorts: bool,
+    /// The functions that are defined here and take a `cudaError_t`.
+    status_handlers: Vec<At<'a>>,
+}
+
+impl<'a> Clues<'a> {
+    pub fn of(syntax: &'a Syntax) -> Self {
+        let mentions = |text: &str| memchr::memmem::find(syntax.text().as_bytes(), text.as_bytes()).is_some();
+        let is_parameter = |ty: &At| {
+            ty.is_any(&["cudaError_t", "cudaError"]) && ty.parent().is("(") && ty.parent().after().is("{")
+        };
+        let handlers = || {
+            syntax.all().filter(is_parameter).map(|ty| ty.parent().previous()).take(REACH_IN_TOKENS).collect()
+        };
+        Self {
+            standard_library: mentions("<cuda/") || mentions("cuda::thread_scope"),
+            tensor_cores: mentions("nvcuda"),
+            groups: mentions("cooperative_groups"),
+            halves: ["cuda_fp16", "cuda_bf16", "__half", "half2", "bfloat16"].into_iter().any(mentions),
+            shorts: mentions("unsigned short") || mentions("uint16_t"),
+            properties: mentions("cudaDeviceProp"),
+            status_handlers: if mentions("CUresult") { handlers() } else { Vec::new() },
+        }
+    }
+}
+
+impl<'a> Porter<'a> {
+    /// True if the token needs nothing from the tables.
+    pub(super) fn rules_to_hip(&mut self, token: At<'a>) -> bool {
+        match token.kind() {
+            Kind::Identifier => {}
+            Kind::String => self.library_name(token),
+            _ if token.is("<<") || token.is("<<<") => self.launch_brackets(token),
+            _ => return true,
+        }
+        let is_namespace = || {
+            token.next().is("::")
+                || token.previous().is("namespace")
+                || token.previous().is("=") && token.next().is(";")
+        };
+        match token.text() {
+            "__CUDA_ARCH__" if !token.is_macro_name() => self.spell(token, "REDDEN_CUDA_ARCH"),
+            // The second argument counts blocks for CUDA and waves for HIP.
+            "__launch_bounds__" if token.arguments().is_some_and(|arguments| arguments.len() > 1) => {
+                self.spell(token, "REDDEN_LAUNCH_BOUNDS");
+            }
+            "asm" | "__asm__" | "__asm" => self.assembly(token),
+            "cub" if is_namespace() && token.qualifier().is_none() => {
+                self.replace(token, "hipcub");
+                if self.names.get(&format!("cub::{}", token.next().next().text())).is_some() {
+                    self.lacking(token.next().next(), "hipCUB has no");
+                }
+            }
+            "cuda" if token.qualifier().is_some_and(|outer| outer.is_any(&["thrust", "system"])) => {
+                self.replace(token, "hip")
+            }
+            "cuda" | "cooperative_groups" | "cg" | "wmma" if token.next().is("::") => {
+                return self.member_of_namespace(token);
+            }
+            "min" | "max" if !token.next().is("(") => {}
+            "while" | "if" if self.has_intrinsics => self.lockstep(token),
+            "atomicAdd" if self.clues.halves => drop(self.serve(token, "atomicAdd/half")),
+            "atomicCAS" if self.clues.shorts => drop(self.serve(token, "atomicCAS/short")),
+            "malloc" if token.ancestors().any(|open| open.head().mentions(&["__device__"])) => {
+                self.heap_size(token)
+            }
+            "cuMemAlloc" => self.spell(token, "redden::allocate"),
+            "CUdeviceptr" => self.device_pointer(token),
+            _ => {
+                self.other_meaning(token);
+                return false;
+            }
+        }
+        !token.is("CUdeviceptr")
+    }
+
+    fn spell(&mut self, token: At<'a>, name: &str) {
+        self.replace(token, name);
+        // Even a branch that is dead has its condition read.
+        let condition = token.directive().filter(|name| !name.is("define")).map(At::previous);
+        self.serve(condition.unwrap_or(token), name);
+    }
+
+    fn lacking(&mut self, token: At, who: &str) {
+        let advice = "Rewrite this for HIP, or put it under an #if that only CUDA takes.";
+        self.report(token, Finding::error(Rule::NoCounterpart, format!("{who} {}", token.text()), advice));
+    }
+
+    /// The header has part of each of these namespaces.
+    fn member_of_namespace(&mut self, token: At<'a>) -> bool {
+        let namespace = if token.is("cg") { "cooperative_groups" } else { token.text() };
+        let is_cudas = match token.text() {
+            "cuda" => token.qualifier().is_none() && self.clues.standard_library,
+            "wmma" => self.clues.tensor_cores,
+            _ => self.clues.groups,
+        };
+        let member = token.next().next();
+        if is_cudas && !self.serve(token, &format!("{namespace}::{}", member.text())) {
+            self.lacking(member, &format!("HIP has no counterpart of {namespace}'s"));
+        }
+        let width = member
+            .next()
+            .next()
+            .integer()
+            .filter(|_| member.is_any(&["tiled_partition", "thread_block_tile"]));
+        if is_cudas && width.is_some_and(|width| width > 32) {
+            self.lacking(member.next().next(), "HIP has no tiles of more than a wave, such as");
+        }
+        true
+    }
+
+    /// nvcc allows spaces inside `<<<` and `>>>`, which editors put there.
+    fn launch_brackets(&mut self, first: At<'a>) {
+        let last = if first.is("<<") { first.next() } else { first };
+        if first.is("<<") && (!last.is("<") || first.previous().is("operator")) {
+            return;
+        }
+        let within = last.next().up_to(first.parent().partner()).outer().take(REACH_IN_TOKENS);
+        let mut within = within.take_while(|token| !token.is(";"));
+        if let Some(end) =
+            within.find(|token| token.is(">>") && token.next().is(">") && token.next().next().is("("))
+        {
+            self.edits.replace(first.span().start..last.span().end, "<<<");
+            self.edits.replace(end.span().start..end.next().span().end, ">>>");
+        }
+    }
+
+    fn assembly(&mut self, keyword: At<'a>) {
+        match ptx::port(keyword, self.original) {
+            Outcome::Keep => {}
+            Outcome::Edit(edits) => edits.into_iter().for_each(|(token, text)| self.replace(token, text)),
+            Outcome::Rewrite { range, code } if self.reach[keyword.index] == Reach::Live => {
+                for word in code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+                    self.serve(keyword, word);
+                }
+                self.need(keyword, Needs::section(self.to, "ptx"));
+                self.edits.replace(range, code);
+            }
+            Outcome::Rewrite { .. } => {}
+            Outcome::Unknown(what) => {
+                let advice = "Write it in C++, or with one of clang's __builtin_amdgcn functions.";
+                self.report(
+                    keyword,
+                    Finding::error(Rule::InlineAssembly, format!("cannot port inline PTX: {what}"), advice),
+                );
+            }
+        }
+    }
+
+    /// CUDA's device pointers are integers, and HIP's are `void*`.
+    fn device_pointer(&mut self, ty: At<'a>) {
+        let Some(body) = ty.function_body().or(Some(ty.parent().after()).filter(|open| open.is("{"))) else {
+            return;
+        };
+        let declaration = ty.next().up_to(ty.parent().partner()).outer().take(REACH_IN_TOKENS);
+        let is_declared = |name: &At| {
+            name.is_name() && (name.index == ty.index + 1 || name.previous().is(",") && ty.parent().is("{"))
+        };
+        let names =
+            Vec::from_iter(declaration.take_while(|token| !token.is(";")).filter(is_declared).map(At::text));
+        for name in ty.up_to(body.partner()).tokens().take(50 * REACH_IN_TOKENS) {
+            if !names.contains(&name.text()) || name.is_member_access() || name.previous().is_any(&["&", ")"])
+            {
+                continue;
+            }
+            if name.next().is_any(&["+", "-"]) || name.previous().is("-") {
+                self.replace(name, format!("(char*){}", name.text()));
+            } else if name.next().is_any(&["+=", "-=", "%", "&", "|"]) {
+                let message = format!("{} is a pointer in HIP, not an integer", name.text());
+                self.report(name, Finding::error(Rule::Arguments, message, "Cast it to char* or uintptr_t."));
+            }
+        }
+    }
+
+    /// ROCm aligns a block to 16 bytes, as CUDA does, only if its size is a multiple of that.
+    fn heap_size(&mut self, name: At<'a>) {
+        if let Some([size]) = name.arguments().as_deref().filter(|_| !name.is_member_access())
+            && !size.first.is("REDDEN_HEAP_SIZE")
+        {
+            self.edits.insert(size.first.span().start, "REDDEN_HEAP_SIZE(");
+            self.edits.insert(size.end.span().start, ")");
+            self.serve(name, "REDDEN_HEAP_SIZE");
+        }
+    }
+
+    /// HIP has the fields of these structures in another order.
+    fn fields_in_order(&mut self, ty: At<'a>) {
+        let after_name = if ty.next().is_name() { ty.next().next() } else { ty.next() };
+        let open = if after_name.is("=") { after_name.next() } else { after_name };
+        if open.is("{") && open.inside().len() > 1 && !open.next().is(".") {
+            let stand_in = ty.text().replace("cuda", "redden::");
+            if ty.next().is("{") {
+                self.replace(ty, &stand_in);
+            } else {
+                self.edits.insert(
+                    open.span().start,
+                    if after_name.is("=") { stand_in.clone() } else { format!(" = {stand_in}") },
+                );
+            }
+            self.serve(ty, &stand_in);
+        }
+    }
+
+    fn library_name(&mut self, token: At) {
+        let is_library = |text: &str| {
+            ["libcuda.so", "libcudart.so", "libnvrtc.so", "nvcuda.dll"].iter().any(|name| text.contains(name))
+        };
+        let call = token.parent().previous();
+        let is_symbol = call.is_any(&["dlsym", "GetProcAddress"])
+            && token.string().is_some_and(|name| self.names.get(name).is_some());
+        if is_symbol || token.string().is_some_and(|text| !text.contains(' ') && is_library(text)) {
+            let advice =
+                "Strings are not ported. HIP's library is libamdhip64.so, and its functions start with hip.";
+            self.report(
+                token,
+                Finding::error(Rule::RunTimeCode, format!("{} names a part of CUDA", token.text()), advice),
+            );
+        }
+    }
+
+    /// Things that port by name, and then behave otherwise.
+    fn other_meaning(&mut self, token: At<'a>) {
+        let name = token.text();
+        let (rule, message, advice) = match name {
+            "major" if token.is_member_access() && self.clues.properties && is_compared(token) => CAPABILITY,
+            "cudaDevAttrComputeCapabilityMajor" | "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR" => {
+                CAPABILITY
+            }
+            "nvrtcCreateProgram" => (
+                Rule::RunTimeCode,
+                "source and options for the run-time compiler are strings, and are not ported",
+                "Port that source too, and give --offload-arch in place of --gpu-architecture.",
+            ),
+            "cuModuleLoad" | "cuModuleLoadData" | "cuModuleLoadDataEx" | "cuModuleLoadFatBinary" => (
+                Rule::RunTimeCode,
+                "HIP loads AMD code objects, not PTX or cubins",
+                "Build the module with hipcc --genco, or convert it with redden translate.",
+            ),
+            "curand_init" | "curandCreateGenerator" | "curandCreateGeneratorHost" => (
+                Rule::Behaviour,
+                "hipRAND gives other numbers than cuRAND from the same seed",
+                "Their distribution is the same; recorded results will not be.",
+            ),
+            "cudaFilterModeLinear" => (
+                Rule::Behaviour,
+                "AMD GPUs weigh texels with another precision than NVIDIA's",
+                "Expect small differences. The emulator cannot run HIP's textures; `redden run` can run the CUDA build's.",
+            ),
+            "cudaKernelNodeParams" | "cudaMemsetParams" => return self.fields_in_order(token),
+            "surf1Dread" | "surf2Dread" | "surf3Dread"
+                if token.next().is("<") && !token.head().tokens().all(|word| word.is("(")) =>
+            {
+                let advice =
+                    "Give it a pointer to the result first, and keep the coordinates within the surface.";
+                return self.report(
+                    token,
+                    Finding::error(Rule::Arguments, format!("HIP's {name} returns nothing"), advice),
+                );
+            }
+            "CUresult" => return self.merged_overload(token),
+            _ => return,
+        };
+        self.report(token, Finding::warning(rule, message, advice));
+    }
+
+    /// Both of CUDA's status types become `hipError_t`.
+    fn merged_overload(&mut self, ty: At<'a>) {
+        let function = ty.parent().previous();
+        if !ty.parent().is("(")
+            || !ty.parent().after().is("{")
+            || !function.is_name()
+            || function.declared_type().is_none()
+        {
+            return;
+        }
+        let same_type = |token: At<'a>| {
+            if token.is_any(&["cudaError_t", "cudaError"]) { "CUresult" } else { token.text() }
+        };
+        let types = |open: At<'a>| {
+            Vec::from_iter(open.inside().split(",").into_iter().map(|run| same_type(run.first)))
+        };
+        let ours = types(ty.parent());
+        if self
+            .clues
+            .status_handlers
+            .iter()
+            .any(|other| other.is(function.text()) && types(other.next()) == ours)
+        {
+            let message = format!(
+                "the overloads of {} for cudaError_t and CUresult become the same function",
+                function.text()
+            );
+            self.report(function, Finding::error(Rule::Collision, message, "Delete one of them."));
+        }
+    }
+}
+
+const CAPABILITY: (Rule, &str, &str) = (
+    Rule::ComputeCapability,
+    "on AMD GPUs the compute capability is the gfx version, such as 11.0, and says nothing of CUDA's features",
+    "Test for the feature itself, or for gcnArchName.",
+);
+
+fn is_compared(member: At) -> bool {
+    member.next().is_any(&["<", "<=", ">", ">=", "==", "!=", "*", "<<"])
+}

@@ -1,0 +1,110 @@
+//! `redden dataset`, on the two kernels of fixtures/pair.cu.
+
+use std::fs;
+use std::sync::OnceLock;
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, assert_holds};
+
+fn rows(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn write_rows(desk: &Desk, name: &str, rows: &[Value]) {
+    desk.write(name, String::from_iter(rows.iter().map(|row| format!("{row}\n"))));
+}
+
+/// One for each kernel.
+fn conversations() -> &'static [Value] {
+    static ROWS: OnceLock<Vec<Value>> = OnceLock::new();
+    ROWS.get_or_init(|| {
+        let arguments =
+            ["dataset", "build", "pair.cu", "--shape", "conversations", "--levels", "3", "-o", "-"];
+        rows(&Desk::new().redden(&arguments).exits(0).stdout())
+    })
+}
+
+fn pair(row: &Value) -> Value {
+    let turn = |index: usize| &row["conversations"][index]["value"];
+    json!({ "id": row["id"], "cuda": turn(0), "hip": turn(1), "cuda_data": row["cuda_data"] })
+}
+
+#[test]
+fn a_tree_gives_checked_pairs_and_a_bad_file_stops_nothing() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("tree")).unwrap();
+    for name in ["tree/$(a).cu", "tree/copy.cu"] {
+        desk.write(name, desk.read("pair.cu"));
+    }
+    desk.write("tree/broken.cu", "__global__ void k() { nonsense; }\n");
+    let built =
+        desk.redden(&["dataset", "build", "tree", "--levels", "0,3", "-o", "pairs.parquet", "--json"]);
+    let built = built.exits(0).says(&["broken.cu", "nonsense"]).json();
+    assert_eq!([&built["duplicates"], &built["failed"], &built["verdicts"]["agree"]], [1, 1, 2]);
+
+    let copied =
+        desk.redden(&["dataset", "translate", "pairs.parquet", "--only-missing", "-o", "-"]).exits(0);
+    let sha1 = desk.tool("sha1sum", &["pair.cu"]);
+    let ids = Vec::from_iter(rows(&copied.stdout()).iter().map(|row| row["id"].clone()));
+    assert_eq!(ids, [format!("{}_O0", &sha1[..40]), format!("{}_O3", &sha1[..40])]);
+}
+
+#[test]
+fn only_right_answers_score() {
+    let (desk, [own, other]) = (Desk::new(), [0, 1].map(|index| pair(&conversations()[index])));
+    let right = own["hip"].as_str().unwrap();
+    let label = format!("\n{}:", conversations()[0]["kernel"].as_str().unwrap());
+    let starting = |code: &str| right.replacen(&label, &format!("{label}\n{code}\n"), 1);
+    let fenced = format!("Here it is:\n```asm\n{right}```\n");
+    let mut row = own.clone();
+    row["answers"] =
+        json!([fenced, starting("s_endpgm"), starting("s_branch -1"), other["hip"], "<img src=x>"]);
+    write_rows(&desk, "answers.jsonl", &[row]);
+    let arguments =
+        ["dataset", "score", "answers.jsonl", "--answers", "answers", "--json", "-o", "scores.jsonl"];
+    let summary = desk.redden(&arguments).exits(0).json();
+    let verdicts = Vec::from_iter(rows(&desk.text("scores.jsonl")).iter().map(|row| row["verdict"].clone()));
+    assert_eq!(verdicts, ["agree", "differ", "differ", "differ", "invalid"]);
+    assert_eq!([&summary["pass_at_k"]["5"], &summary["cost"]["ratio"]], [1.0, 1.0]);
+    let report = desk.text("answers.score.html");
+    assert!(report.contains("&#60;img src=x&#62;") && !report.contains("<img"));
+}
+
+#[test]
+fn rows_as_they_are_published_are_named_and_carried_on_from() {
+    let (desk, good) = (Desk::new(), pair(&conversations()[0]));
+    let with = |column: &str, cell: &str| {
+        let mut row = good.clone();
+        row[column] = cell.into();
+        row
+    };
+    write_rows(&desk, "in.jsonl", &[with("cuda", ""), with("hip", "pushq %rbp")]);
+    desk.write("in.jsonl", format!("\u{feff}{}\r\n", desk.text("in.jsonl").replace('\n', "\r\n")));
+    desk.redden(&["dataset", "translate", "in.jsonl", "-o", "out.jsonl"])
+        .exits(0)
+        .says(&["row 1", "empty", "row 2", "x86"]);
+    let written = rows(&desk.text("out.jsonl"));
+    assert_eq!([&written[0]["verdict"], &written[1]["verdict"]], ["invalid", "agree"]);
+    assert_holds(written[1]["hip"].as_str().unwrap(), &[".amdhsa_kernel"]);
+}
+
+#[test]
+fn a_killed_run_resumes_with_no_row_lost_or_doubled() {
+    let desk = Desk::new();
+    let numbered =
+        |id: usize| json!({ "id": id, "conversations": [conversations()[id % 2]["conversations"][0]] });
+    write_rows(&desk, "in.jsonl", &Vec::from_iter((0..8).map(numbered)));
+    let arguments = ["dataset", "translate", "in.jsonl", "-o", "out.jsonl", "--json", "-j", "1"];
+    let mut first = desk.redden_command(&arguments).spawn().unwrap();
+    let journalled =
+        || fs::read_to_string(desk.path("out.jsonl.partial")).unwrap_or_default().matches('\n').count();
+    while journalled() < 3 && first.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert!(desk.redden(&arguments).exits(0).json()["resumed"].as_u64().unwrap() >= 2);
+    let ids = Vec::from_iter(rows(&desk.text("out.jsonl")).iter().map(|row| row["id"].as_u64().unwrap()));
+    assert_eq!(ids, Vec::from_iter(0..8));
+}

@@ -1,0 +1,153 @@
+//! `redden port` on files and trees. `tools/programs.py --ported` covers what ported programs compute.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{Desk, SM_89, assert_holds};
+
+const MAIN: &str = r#"#include <cstdio>
+#include "twice.cuh"
+__global__ void fill(int* out) { out[threadIdx.x] = twice(__shfl_sync(~0u, threadIdx.x, 21)); }
+int main() {
+  int *device, host = 0;
+  cudaMalloc(&device, 128);
+  fill<<<1, 32>>>(device);
+  cudaMemcpy(&host, device, 4, cudaMemcpyDeviceToHost);
+  printf("cudaMemcpy gave %d\n", host);
+}
+"#;
+const MAKEFILE: &str = "NVCC = nvcc\nNVCCFLAGS = -O1 -gencode arch=compute_89,code=sm_89 -Xcompiler -Wall,-fPIC -Iinclude\n\
+                        app: src/main.cu\n\t$(NVCC) $(NVCCFLAGS) src/main.cu -o app\n";
+
+fn project() -> Desk {
+    let desk = Desk::new();
+    for folder in ["p/src", "p/include", "p/build", "p/empty"] {
+        fs::create_dir_all(desk.path(folder)).unwrap();
+    }
+    desk.write("p/src/main.cu", MAIN);
+    desk.write("p/include/twice.cuh", "#pragma once\n__device__ inline int twice(int x) { return 2 * x; }\n");
+    desk.write("p/Makefile", MAKEFILE);
+    desk.write("p/data.bin", b"\0cudaMalloc\xff");
+    fs::set_permissions(desk.path("p/data.bin"), fs::Permissions::from_mode(0o750)).unwrap();
+    desk.write("p/.gitignore", "build/\n");
+    desk.write("p/build/stale.cu", "cudaFree(0);\n");
+    desk
+}
+
+#[test]
+fn a_tree_ports_whole_builds_and_runs_and_comes_back() {
+    let desk = project();
+    desk.redden(&["port", "p", "-o", "hip"]).exits(0);
+    assert_eq!(desk.read("hip/data.bin"), desk.read("p/data.bin"));
+    assert_eq!(desk.path("hip/data.bin").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+    assert!(desk.path("hip/empty").is_dir() && !desk.path("hip/build").exists());
+    assert_holds(
+        &desk.text("hip/Makefile"),
+        &["NVCC = hipcc\n", "-O1 --offload-arch=gfx1100 -Wall -fPIC -Iinclude\n"],
+    );
+    desk.tool("make", &["-C", "hip", concat!("NVCC=", env!("CARGO_MANIFEST_DIR"), "/tools/hipcc")]);
+    let run = |program| desk.redden(&["run", "--device", "emulator", "--", program]).exits(0).stdout();
+    assert_eq!(run("hip/app"), "cudaMemcpy gave 42\n");
+    assert_eq!(desk.redden(&["port", "hip", "--diff"]).exits(0).stdout(), "");
+
+    desk.redden(&["port", "hip", "--to", "cuda", "-o", "back"]).exits(0);
+    desk.tool("nvcc", &[SM_89, "-Iback/include", "back/src/main.cu", "-o", "again"]);
+    assert_eq!(run("./again"), "cudaMemcpy gave 42\n");
+}
+
+#[test]
+fn the_patch_the_folder_and_the_port_in_place_are_the_same() {
+    let desk = project();
+    fs::remove_dir_all(desk.path("p/build")).unwrap();
+    desk.tool("cp", &["-a", "p", "patched"]);
+    desk.redden(&["port", "p", "-o", "hip"]).exits(0);
+    desk.write("port.patch", desk.redden(&["port", "p", "--diff"]).exits(0).stdout());
+    desk.tool("git", &["apply", "--directory=patched", "port.patch"]);
+    desk.redden(&["port", "p", "--in-place"]).exits(0);
+    for other in ["patched", "p"] {
+        assert_eq!(desk.tool("diff", &["-r", "hip", other]), "");
+    }
+}
+
+#[test]
+fn a_file_takes_its_headers_along() {
+    let desk = project();
+    desk.write("p/src/twice.cuh", "cudaError_t twice();\n");
+    let report = desk.redden(&["port", "p/src/main.cu", "-o", "hip", "--json"]).exits(0).json();
+    assert_eq!(report["changed"][1]["to"], "twice.hip.h");
+    assert_eq!(desk.text("hip/twice.hip.h"), "hipError_t twice();\n");
+}
+
+#[test]
+fn what_cannot_be_ported_is_placed_in_every_format_and_nothing_is_overwritten() {
+    let desk = project();
+    desk.write("p/odd name.cu", "int main() {\n  cudaDeviceFlushGPUDirectRDMAWrites(0, 0);\n}\n");
+    desk.redden(&["port", "p", "-o", "hip", "--sarif", "port.sarif"])
+        .exits(1)
+        .says(&["p/odd name.cu:2:3: error: HIP has no cudaDeviceFlushGPUDirectRDMAWrites [no-counterpart]"]);
+    let sarif: serde_json::Value = serde_json::from_slice(&desk.read("port.sarif")).unwrap();
+    let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "p/odd%20name.cu");
+    assert_eq!(place["region"]["startLine"], 2);
+
+    desk.write("p/src/main.hip", "// mine\n");
+    let report = desk.redden(&["port", "p/src", "--in-place", "--json"]).exits(1).json();
+    assert_eq!(report["diagnostics"][0]["rule"], "collision");
+    assert_eq!(desk.text("p/src/main.hip"), "// mine\n");
+
+    desk.write("p/redden_hip.h", "// mine too\n");
+    desk.write("p/new.cu", MAIN);
+    desk.redden(&["port", "p", "--in-place"]).exits(1).says(&["redden_hip.h is in the way"]);
+    assert_eq!(desk.text("p/new.cu"), MAIN);
+    desk.redden(&["port", "p", "-o", "p"]).exits(1).says(&["--in-place"]);
+    desk.redden(&["port", "p"]).exits(2);
+}
+
+#[test]
+fn build_files_change_word_by_word() {
+    let cases = [
+        (
+            "CMakeLists.txt",
+            "project(CUDA LANGUAGES CXX CUDA) # CUDA\n",
+            "project(CUDA LANGUAGES CXX HIP) # CUDA\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "set(CMAKE_CUDA_ARCHITECTURES 75 80-real)\n",
+            "set(CMAKE_HIP_ARCHITECTURES gfx1100)\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "find_package(CUDAToolkit 12.0 REQUIRED)\ntarget_link_libraries(app\n  CUDA::cublas)\nadd_executable(app a.cu)\n",
+            "find_package(hip REQUIRED)\nfind_package(hipblas REQUIRED)\ntarget_link_libraries(app\n  roc::hipblas)\nadd_executable(app a.hip)\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)\n",
+            "target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-gline-tables-only>)\n",
+        ),
+        (
+            "Makefile",
+            "%.o: %.cu # nvcc\n\t/usr/local/cuda-12.6/bin/nvcc -arch=sm_80 -arch sm_90 -Xptxas \"-v -O2\" -dc $<\n",
+            "%.o: %.hip # nvcc\n\t/opt/rocm/bin/hipcc --offload-arch=gfx1100 -fgpu-rdc -c $<\n",
+        ),
+        (
+            "Makefile",
+            "LIBS+=-lcudart -L$(CUDA_HOME)/lib64\nO = $(S:.cu=.o)\n",
+            "LIBS+=-lamdhip64 -L$(CUDA_HOME)/lib\nO = $(S:.hip=.o)\n",
+        ),
+        (
+            "build.sh",
+            "echo nvcc a.cu\ncmake -G Ninja\nnvcc -G a.cu\n",
+            "echo nvcc a.cu\ncmake -G Ninja\nhipcc -ggdb a.hip\n",
+        ),
+    ];
+    for (name, before, after) in cases {
+        let desk = Desk::new();
+        desk.write(name, before);
+        for _ in 0..2 {
+            desk.redden(&["port", name, "--in-place"]).exits(0);
+            assert_eq!(desk.text(name), after);
+        }
+    }
+}
