@@ -6,6 +6,7 @@ mod dataset;
 mod failures;
 mod inputs;
 mod inspect;
+mod instructions;
 mod outputs;
 mod port;
 mod run;

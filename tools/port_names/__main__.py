@@ -2,9 +2,10 @@
 
   PYTHONPATH=tools python3 -m port_names --cuda-libraries DIR --hip-libraries DIR
 
-The runtimes' headers are those that `tools/setup --tests` installs. --cuda-libraries holds the headers of cuBLAS,
-cuFFT, cuSPARSE, cuSOLVER and NVRTC. --hip-libraries holds a newer HIP's, and those of hipBLAS, hipFFT, hipSPARSE,
-hipSOLVER, hipRAND and hipCUB. A name is given as a replacement only if every version of the headers has it.
+The runtimes' headers are those that `tools/setup --tests` installs. --cuda-libraries holds the headers
+of cuBLAS, cuFFT, cuSPARSE, cuSOLVER and NVRTC. --hip-libraries holds a newer HIP's, and those of hipBLAS,
+hipFFT, hipSPARSE, hipSOLVER, hipRAND and hipCUB. A name is given as a replacement only if every version of
+the headers has it.
 """
 
 import argparse
@@ -103,7 +104,7 @@ def missing_device_functions() -> Table:
     internal = re.compile(
         r"__(nv_(?!cvt)|internal|itex|[a-z]{1,3}Atomic|\w+_impl$|\w+__$|CUDA|DEPRECATED|libcpp|pow_|cmath)|[A-Z_]+$"
     )
-    # Other names without a leading underscore are inner helpers, and too like what a user would call a function.
+    # Other names without a leading underscore are inner helpers, and too like a user's own.
     wanted = re.compile(r"__|atomic|make_|u?l*m(in|ax)$")
     return {
         name: "-"

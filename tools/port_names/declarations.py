@@ -113,7 +113,7 @@ class Headers:
                 declaration.kind, declaration.signatures = target.kind, target.signatures
 
     def _tokens(self, text: str, folders: Sequence[Path]) -> Iterator[str]:
-        """The tokens of the wanted files, each file's preceded by `@` and its path. Notes macros on the way."""
+        """The tokens of the wanted files, each file's after `@` and its path. Notes macros on the way."""
         wanted = False
         for line in text.splitlines():
             if marker := re.match(r'# \d+ "(.*)"', line):

@@ -2,6 +2,7 @@
 // Serves: cudaFuncSet{Attribute,CacheConfig,SharedMemConfig} cudaFuncGetAttributes cudaLaunchKernel cudaEventCreate/2
 // Serves: cudaGraphInstantiate/{2,3} cudaGraphExecUpdate/3 cudaGraphExecUpdateResultInfo cudaLaunch{KernelEx,Config_t}
 // Serves: cudaLaunchCooperativeKernel/{4,5} cudaMemcpy{To,From}SymbolAsync/{3,4} cudaHostGetDevicePointer
+// Serves: cudaOccupancyMaxPotentialBlockSize/{3,4} cudaMalloc3DArray/3 cudaMemPrefetchAsync/5
 // Serves: redden::{KernelNodeParams,MemsetParams,allocate}
 #ifdef __cplusplus
 #include <hip/hip_runtime_api.h>
@@ -25,6 +26,9 @@ REDDEN_KERNEL hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 blo
 template <class Kernel>
 inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 block, void** arguments, size_t bytes = 0) {
   return hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, unsigned(bytes), nullptr);
+}
+REDDEN_KERNEL hipOccupancyMaxPotentialBlockSize(int* grid, int* block, void (*kernel)(Parameters...), size_t bytes = 0) {
+  return hipOccupancyMaxPotentialBlockSize(grid, block, (const void*)kernel, bytes, 0);
 }
 // There are no launch attributes to give it.
 struct cudaLaunchConfig_t {
@@ -68,6 +72,12 @@ struct MemsetParams {
   size_t width, height;
   operator hipMemsetParams() const { return {dst, elementSize, height, pitch, value, width}; }
 };
+}
+inline hipError_t hipMalloc3DArray(hipArray_t* array, const hipChannelFormatDesc* format, hipExtent extent) {
+  return hipMalloc3DArray(array, format, extent, 0);
+}
+inline hipError_t hipMemPrefetchAsync(const void* start, size_t bytes, hipMemLocation to, unsigned, hipStream_t stream) {
+  return hipMemPrefetchAsync(start, bytes, to.type == hipMemLocationTypeDevice ? to.id : hipCpuDeviceId, stream);
 }
 inline hipError_t hipEventCreate(hipEvent_t* event, unsigned flags) { return hipEventCreateWithFlags(event, flags); }
 inline hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags = 0) {

@@ -122,9 +122,13 @@ impl Porter<'_> {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let mut swap = |old: &str, new: &str, follows_name: bool| {
             let is_whole = |&at: &usize| {
-                !word[at + old.len()..].starts_with(|c| is_name(c) || c == '.' && !follows_name || c == '-')
-                    && (follows_name || !word[..at].ends_with(is_name))
-                    && !(follows_name && word[at + old.len()..].starts_with(".h"))
+                let (before, after) = (&word[..at], &word[at + old.len()..]);
+                let is_joined = if follows_name {
+                    after.starts_with(".h")
+                } else {
+                    after.starts_with('.') || before.ends_with(is_name) && !old.starts_with('/')
+                };
+                !is_joined && !after.starts_with(|c| is_name(c) || c == '-')
             };
             let places = Vec::from_iter(word.match_indices(old).map(|found| found.0).filter(is_whole));
             places.into_iter().rev().for_each(|at| word.replace_range(at..at + old.len(), new));

@@ -52,7 +52,7 @@ impl<'a> Porter<'a> {
         let is_served = count.is_some_and(|count| self.serve(token, &format!("{name}/{count}"))) || is_served;
         let (ours, theirs) = (self.to.name(), self.to.other().name());
         let Some(replacement) = entry.replacement else {
-            if !is_served {
+            if !is_served && !self.drop_case(token) {
                 let advice =
                     format!("Rewrite this for {ours}, or put it under an #if that only {theirs} takes.");
                 self.report(
@@ -83,6 +83,22 @@ impl<'a> Porter<'a> {
         if self.to == crate::Platform::Cuda {
             self.driver_status(token, replacement);
         }
+    }
+
+    /// Removes `case NAME: return "...";`, as in a table of error names, since the value can no longer arise.
+    fn drop_case(&mut self, name: At) -> bool {
+        let [colon, keyword, text, end] =
+            [1, 2, 3, 4].map(|steps| (0..steps).fold(name, |token, _| token.next()));
+        let is_row = name.previous().is("case")
+            && name.previous().previous().is_any(&[";", "{", ""])
+            && colon.is(":")
+            && keyword.is("return")
+            && text.string().is_some()
+            && end.is(";");
+        if is_row {
+            self.edits.replace(name.previous().span().start..end.span().end, "");
+        }
+        is_row
     }
 
     /// The first piece of a name that `##` puts together.

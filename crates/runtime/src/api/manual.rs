@@ -8,7 +8,7 @@ use crate::entry::Entry;
 const INTRODUCTION: &str = "# CUDA and HIP interfaces
 
 These are the functions of CUDA's runtime (`cuda...`) and driver (`cu...`) that [`redden run`](run.md) serves
-on every device, and those of HIP that it serves [on the emulator](hip-programs.md). Forms that end in `_v2`,
+on every device, and those of HIP that it serves [on the emulator](port.md#running-hip-programs). Forms that end in `_v2`,
 `_ptsz`, `_spt` and the like are listed under the plain name. The page is generated from the table in `crates/runtime/src/api/`.
 ";
 

@@ -11,6 +11,7 @@ use redden_sass::{
 
 impl<'b> Lifter<'b> {
     pub(super) fn float(&self, op: &sass::FloatOp) -> Lift {
+        // Differs: A NaN that arithmetic gives may have another sign and payload.
         let read = |src, flush| flushed_if(self.float_src(src, Type::I32), flush);
         let (dst, result) = match *op {
             sass::FloatOp::Add { dst, a, b, mode } => (dst, self.arithmetic(FloatOp::Add, &[a, b], mode)),
@@ -81,6 +82,7 @@ impl<'b> Lifter<'b> {
 
     /// `x` and the result are singles, or the high words of doubles.
     pub(super) fn approximate(&self, x: Value<'b>, function: sass::Approximation) -> Value<'b> {
+        // Differs: `MUFU` has AMD's last bits, except inside division and square root, which are exact.
         let plain = |function| x.unary(Op::Approximate(function), Type::I32);
         // NVIDIA's routines were proved for NVIDIA's seeds.
         let seed = |function| match self.current_routine() {

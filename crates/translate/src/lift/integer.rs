@@ -221,9 +221,10 @@ impl<'b> Lifter<'b> {
             SpecialReg::LeMask => !(b.word(!1) << lane),
             SpecialReg::GtMask => b.word(!1) << lane,
             SpecialReg::GeMask => from_own,
+            // Differs: Clocks and timers are the AMD GPU's own, and run at its rates.
             SpecialReg::Clock(half) => timer(Op::Clock, half),
             SpecialReg::GlobalTimer(half) => timer(Op::Time, half),
-            // Every block may say that it is on the first multiprocessor.
+            // Differs: `%smid` is 0: every block says that it is on the first multiprocessor.
             SpecialReg::ClusterRank
             | SpecialReg::ClusterSize
             | SpecialReg::StackLimit

@@ -1,5 +1,7 @@
 //! Loads, stores and fences.
 
+// Differs: Plain accesses to global memory by different lanes keep their order only across a fence or barrier.
+
 use super::{LOCAL_WINDOW, Lift, Lifter, SHARED_WINDOW};
 use crate::ir::{Fence, Op, Order, Scope, Space, Type, Value};
 use redden_sass::{

@@ -8,6 +8,7 @@ pub(super) const POINTER: Reg = Reg::R(1);
 const DEFAULT_BYTES: u32 = 8 << 10;
 
 pub(super) fn size(kernel: &Function, bound: Option<u32>) -> u32 {
+    // Differs: With recursion or `alloca`, a thread has 8 KiB of stack, whatever limit the program sets.
     let bytes =
         bound.unwrap_or(kernel.stack_bytes.unwrap_or(kernel.frame_bytes).saturating_add(DEFAULT_BYTES));
     bytes.checked_next_multiple_of(16).unwrap_or(u32::MAX)

@@ -75,6 +75,7 @@ pub(super) fn arrange(function: &mut Function) {
 
 /// Traps in a block whose rows split warps, such as 48 by 2: no shape for a kernel that reads only `threadIdx.x`.
 fn require_aligned_warps(function: &mut Function) {
+    // Differs: A kernel whose warps meet by `threadIdx.x / 32` alone traps in a block such as 48 by 2.
     let rest = function.split(BlockId::ENTRY, 0);
     function[rest].preds = vec![BlockId::ENTRY];
     let b = Builder::new(std::mem::replace(function, Function::new()), None);

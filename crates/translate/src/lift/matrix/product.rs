@@ -71,6 +71,7 @@ impl<'b> Lifter<'b> {
         saturate: bool,
     ) -> Lift<Value<'b>> {
         let count = 2 * factors.a.len();
+        // Differs: Floating-point matrix products add in another order, so their last bits may differ.
         // C comes last, so that it is rounded once, as on a tensor core, and saturation sees the whole sum.
         let sums = || self.wmma(factors).unwrap_or_else(|| self.dots(factors, vec![self.b.word(0); count]));
         let addend = |index: u8| self.reg(c.plus(index));
