@@ -3,6 +3,7 @@
 
   bench.py code       translated code against the same source compiled natively
   bench.py time       time and memory to translate, and how they grow
+  bench.py emulator   the emulator against the same loop on the host
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
   bench.py gpu-build  lift the kernels to sm_90 into a folder
   bench.py gpu-time   time that folder against nvcc's own code, on a Hopper GPU
@@ -16,6 +17,7 @@ import sys
 from pathlib import Path
 
 import code_quality
+import emulator_speed
 import gpu_time
 import kernel_coverage
 import translation_time
@@ -29,6 +31,7 @@ def main() -> int:
     code.add_argument("--ptxas-opt", default="3", choices="0123")
     code.add_argument("--free-unrolling", action="store_true", help="let each compiler unroll as it likes")
     commands.add_parser("time")
+    commands.add_parser("emulator")
     coverage = commands.add_parser("coverage")
     coverage.add_argument("paths", nargs="+", type=Path, help="inputs, or folders to search for *.cubin")
     for command in "gpu-build", "gpu-time":
@@ -39,6 +42,8 @@ def main() -> int:
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)
         elif options.command == "time":
             translation_time.report()
+        elif options.command == "emulator":
+            emulator_speed.report()
         elif options.command == "gpu-build":
             gpu_time.build(options.folder)
         elif options.command == "gpu-time":

@@ -174,3 +174,13 @@ fn a_programs_own_launches_are_judged() {
     let said = Ran::of(command.env("REDDEN_CLANG", desk.path("clang"))).exits(1).stdout();
     assert_holds(&said, &["45\n", "differ: multiply", "number 1", "(0.0)", "(3.0)", "thread [0, 0, 0]"]);
 }
+
+#[test]
+fn more_than_4_kib_of_parameters_are_found() {
+    let desk = Desk::new();
+    let source = "struct Table { int at[3000]; };
+                  __global__ void pick(Table table, int* out) { out[threadIdx.x] = table.at[2999] - table.at[threadIdx.x]; }";
+    desk.write("large.cu", source);
+    desk.build("large.cu", "large.cubin", &["-cubin", SM_89]);
+    assert_eq!(desk.redden(&["verify", "large.cubin", "--json"]).exits(0).json()["verdict"], "agree");
+}

@@ -110,7 +110,7 @@ impl<'a> Kernel<'a> {
 
     fn fill_bank0(&self, workspace: u64) -> Vec<Option<u32>> {
         let arch = self.launch.module.arch;
-        let mut bank = vec![None; arch.parameter_base() as usize / 4];
+        let mut bank = vec![None; self.launch.module.parameter_base(self.launch.kernel) as usize / 4];
         for &(offset, word) in arch.driver_words() {
             bank[offset as usize / 4] = Some(self.driver_word(word, workspace));
         }
@@ -134,7 +134,7 @@ impl<'a> Kernel<'a> {
             DriverWord::LocalWindow(half) => half_of(window(LOCAL_WINDOW), half),
             DriverWord::Bank0Window(half) => half_of(window(BANK0_WINDOW), half),
             DriverWord::ParameterWindow(half) => {
-                half_of(window(BANK0_WINDOW) + u64::from(module.arch.parameter_base()), half)
+                half_of(window(BANK0_WINDOW) + u64::from(module.parameter_base(self.launch.kernel)), half)
             }
             DriverWord::ConstantWindow(half) => {
                 half_of(module.constant_bank(3).map_or(0, |segment| segments[segment.0 as usize]), half)

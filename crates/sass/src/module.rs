@@ -41,6 +41,8 @@ pub struct Function {
     /// Bytes of code.
     pub size: u32,
     pub parameters: Vec<Parameter>,
+    /// As stated, or 0. Use [`Module::parameter_base`].
+    pub parameter_base: u32,
     /// Static shared memory, from [`Arch::shared_base`]; dynamic shared memory follows at the next multiple of 16.
     pub shared_bytes: u32,
     /// The function's own stack frame.
@@ -208,6 +210,11 @@ impl Function {
 }
 
 impl Module {
+    /// Where a kernel's parameters start in constant bank 0. Before sm_90, more than 4 KiB of them lie further on.
+    pub fn parameter_base(&self, kernel: FunctionId) -> u32 {
+        self.arch.parameter_base().max(self.function(kernel).parameter_base & !3)
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0 as usize]
     }

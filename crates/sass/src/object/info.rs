@@ -4,6 +4,7 @@ use crate::container::field;
 use crate::{Function, Parameter};
 
 const MAX_THREADS: u8 = 0x05;
+const PARAMETER_BANK: u8 = 0x0a;
 const REQUIRED_BLOCK: u8 = 0x10;
 const FRAME_SIZE: u8 = 0x11;
 const MIN_STACK_SIZE: u8 = 0x12;
@@ -53,6 +54,7 @@ impl Attribute<'_> {
     /// driver's scheduling, patching and debugging are passed over.
     pub fn apply(&self, function: &mut Function, jump_tables: &mut Vec<JumpTable>) -> Option<()> {
         match self.id {
+            PARAMETER_BANK => function.parameter_base = self.word(1)? & 0xffff,
             FRAME_SIZE => function.frame_bytes = self.word(1)?,
             MIN_STACK_SIZE => function.stack_bytes = Some(self.word(1)?).filter(|&bytes| bytes != u32::MAX),
             REGISTERS => function.registers = self.word(1)?,

@@ -182,6 +182,8 @@ pub(crate) struct Traits {
     pub exposes_parameters: bool,
     /// The bytes of the system's shared memory that it uses.
     pub reserved_shared: u32,
+    /// It has the loop of `passes::schedule`, whose edges must carry no values but those that lanes need.
+    pub is_scheduled: bool,
     /// The size of a thread's stack, which is also the first value of R1.
     pub stack_bytes: u32,
 }

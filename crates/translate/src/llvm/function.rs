@@ -149,7 +149,9 @@ impl<'a> Writer<'a> {
         for &phi in &function[block].phis {
             let incoming = function[phi].args.iter().zip(&function[block].preds).zip(&edges);
             let entries = incoming.flat_map(|((&arg, pred), &count)| {
-                let name = if function[arg].op == Op::Undefined { "undef" } else { &self.names[arg.index()] };
+                // Code may branch on a register that holds nothing, and ignore the outcome; LLVM allows that of no `undef`.
+                let is_unused = function[arg].op == Op::Undefined && function.traits.is_scheduled;
+                let name = if is_unused { "undef" } else { &self.names[arg.index()] };
                 std::iter::repeat_n(format!("[ {name}, %b{} ]", pred.0), count)
             });
             let Operand { ty, name } = self.operand(phi);

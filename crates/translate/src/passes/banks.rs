@@ -56,7 +56,7 @@ impl Banks<'_> {
     fn word<'b>(&self, b: &'b Builder, bank: u8, offset: u32) -> Option<Value<'b>> {
         let module = self.module;
         match bank {
-            0 => match offset.checked_sub(module.arch.parameter_base()) {
+            0 => match offset.checked_sub(module.parameter_base(self.kernel)) {
                 None => self.driver_word(b, module.arch.driver_word(offset)?),
                 // A wide read may take in what lies just past the last parameter.
                 Some(at) => (at < module.function(self.kernel).parameter_bytes().next_multiple_of(16))
@@ -101,7 +101,9 @@ impl Banks<'_> {
                 half(window(LOCAL_WINDOW), which)
             }
             DriverWord::ConstantWindow(which) => half(self.place(b, 3).0, which),
-            DriverWord::Bank0Window(which) => half(parameters() - u64::from(arch.parameter_base()), which),
+            DriverWord::Bank0Window(which) => {
+                half(parameters() - u64::from(self.module.parameter_base(self.kernel)), which)
+            }
             DriverWord::ParameterWindow(which) => half(parameters(), which),
             DriverWord::StackPointer => {
                 let size = b.function().traits.stack_bytes;
@@ -146,7 +148,7 @@ impl Banks<'_> {
             }
             (0, None) => {
                 let size = self.module.function(self.kernel).parameter_bytes().next_multiple_of(4);
-                let offset = offset - u64::from(self.module.arch.parameter_base());
+                let offset = offset - u64::from(self.module.parameter_base(self.kernel));
                 let inferred = self.module.function(self.kernel).gaps.contains(&redden_sass::Gap::Parameters);
                 Ok(load(Space::Parameter, if inferred { offset } else { within(offset, size.into()) }))
             }

@@ -52,6 +52,7 @@ pub(super) fn arrange(function: &mut Function) {
         flow.order.iter().flat_map(|&block| isolate_sites(function, block, unsettled[block.index()])),
     );
     if !sites.is_empty() {
+        function.traits.is_scheduled = true;
         ssa::demote(function);
         schedule(function, &sites);
         ssa::promote(function);

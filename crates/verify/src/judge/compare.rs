@@ -239,7 +239,7 @@ impl<'a> Comparison<'a> {
             let rounds = inexact.contains_key(&site) || sums_atomically;
             if self.matches(address, None) {
                 allowances.push(Allowance::Nan);
-            } else if self.stores.is_sensitive(address, variants) {
+            } else if self.stores.is_sensitive(address, variants) || self.overflows_in_matrix(address) {
                 doubtful = true;
             } else if rounds && self.matches(address, Some(variants)) {
                 allowances.extend(self.causes());
@@ -266,6 +266,16 @@ impl<'a> Comparison<'a> {
         } else {
             Outcome::Agree(allowances)
         }
+    }
+
+    /// Whether a matrix product may have overflowed, after which the order of its sums decides the result.
+    fn overflows_in_matrix(&mut self, address: u64) -> bool {
+        let formats = self.stores.formats(address);
+        let is_infinite = |format: Format| {
+            numbers_in(address, format)
+                .any(|at| format.decode(self.stores.expected(at, format)).is_infinite())
+        };
+        self.stores.baseline.report.matrix && formats.into_iter().any(is_infinite)
     }
 
     /// Whether the runs change nothing of a word but which NaN it is.

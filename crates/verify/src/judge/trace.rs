@@ -143,7 +143,8 @@ impl<'a> Tracer<'a> {
             Value::Reg(reg) => Some(registers.get(reg.plus(word))),
             Value::Imm(bits) => Some([(bits >> (32 * word)) as u32; 32]),
             Value::Const(ConstRef { bank: 0, index: Reg::Zero, offset }) => {
-                let start = (offset as u32).checked_sub(self.experiment.module.arch.parameter_base())?;
+                let start = (offset as u32)
+                    .checked_sub(self.experiment.module.parameter_base(self.experiment.original.kernel))?;
                 let bytes = self.experiment.launch.arguments.get(start as usize + 4 * usize::from(word)..)?;
                 Some([u32::from_le_bytes(*bytes.first_chunk()?); 32])
             }

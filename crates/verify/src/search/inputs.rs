@@ -136,7 +136,7 @@ impl Inputs {
         declared: Option<Kind>,
     ) {
         let Parameter { offset, size } = parameter;
-        let base = module.arch.parameter_base();
+        let base = module.parameter_base(original.kernel);
         let flow = &original.flow;
         let roles = |at: u32| {
             // A word of an array is used as the words at the same parity before it are.
