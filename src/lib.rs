@@ -16,13 +16,18 @@
 
 #![warn(missing_docs)]
 
+mod cli;
 mod error;
 mod input;
 mod inspection;
 mod machines;
+mod run;
 mod selection;
 mod translation;
 
+/// The `redden` command, which the Python package has too. No part of the stable interface.
+#[doc(hidden)]
+pub use cli::main as command_line;
 pub use error::Error;
 pub use input::Input;
 pub use inspection::{Kernel, Parameter};

@@ -1,8 +1,5 @@
 //! The `redden` command.
 
-mod cli;
-mod run;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    redden::command_line(std::env::args_os())
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::Target;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use redden::Target;
 use redden_device::{Cache, DeviceKind, Image, Settings, Translator};
 
 use super::output::{print, tell};

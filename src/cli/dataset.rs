@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::Architecture;
 use anyhow::{Result, ensure};
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use redden::Architecture;
+use redden_dataset::build::Amd;
 use redden_dataset::{Format, Judge, Observer, Run, Shape, Written, build, score, translate};
 use serde_json::{Value, json};
 
@@ -51,6 +52,10 @@ struct Build {
     #[arg(long, default_value = "pairs",
         value_parser = PossibleValuesParser::new(["pairs", "conversations"]).try_map(|name| name.parse::<Shape>()))]
     shape: Shape,
+    /// The AMD side: redden's translation, or hipcc's build of the ported source
+    #[arg(long, default_value = "translated",
+        value_parser = PossibleValuesParser::new(["translated", "native"]).map(|name| if name == "native" { Amd::Native } else { Amd::Translated }))]
+    amd: Amd,
     /// The NVIDIA architecture to compile for
     #[arg(long, value_name = "sm_NN", default_value = "sm_89")]
     arch: Architecture,
@@ -70,6 +75,9 @@ struct Build {
     /// One more argument for nvcc, such as -DN=64. May be repeated
     #[arg(long = "nvcc-flag", value_name = "FLAG", allow_hyphen_values = true)]
     nvcc_flags: Vec<String>,
+    /// The hipcc to use for --amd native and --host [default: the one on the PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    hipcc: Option<PathBuf>,
     /// How long a compiler may take over one file; 0 is no limit
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
     timeout: u64,
@@ -154,11 +162,25 @@ pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
     };
     match command {
         Command::Build(args) => {
-            let Build { sources, output, shape, arch, levels, host, include, nvcc, nvcc_flags, timeout } =
-                args;
+            let Build {
+                sources,
+                output,
+                shape,
+                amd,
+                arch,
+                levels,
+                host,
+                include,
+                nvcc,
+                nvcc_flags,
+                hipcc,
+                timeout,
+            } = args;
             let architecture = arch.to_string();
             let options = build::Options {
                 shape,
+                amd,
+                hipcc,
                 architecture,
                 levels,
                 host,

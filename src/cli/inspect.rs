@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use redden::{Input, Kernel};
+use crate::{Input, Kernel};
 use serde_json::json;
 
 use super::output::{print, print_json, printable};

@@ -4,6 +4,7 @@ mod cache;
 mod dataset;
 mod doctor;
 mod inspect;
+mod manual;
 mod output;
 mod port;
 mod run;
@@ -11,13 +12,14 @@ mod source;
 mod translate;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 /// Takes CUDA programs to AMD GPUs.
 #[derive(Parser)]
-#[command(version, after_help = EXIT_STATUSES)]
+#[command(name = "redden", version, after_help = EXIT_STATUSES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,6 +46,10 @@ enum Command {
     Doctor(doctor::Args),
     /// Fill, show or clear the cache of translated kernels
     Cache(cache::Args),
+    /// Print completions for a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
 }
 
 impl Command {
@@ -58,12 +64,15 @@ impl Command {
             Self::Doctor(args) => doctor::run(args),
             Self::Cache(args) => cache::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Completions(args) => manual::completions(args),
+            Self::Man(args) => manual::man(args),
         }
     }
 }
 
-pub fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
+/// Runs the command. The first argument is the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    Cli::parse_from(arguments).command.run().unwrap_or_else(|error| {
         output::tell("error", format_args!("{error:#}"));
         ExitCode::FAILURE
     })

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use redden::{Architecture, Error, Input, Selection};
+use crate::{Architecture, Error, Input, Selection};
 
 use super::output::tell;
 

@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::{Emit, Error, Options, Refusal, Target};
 use anyhow::{Context, ensure};
-use redden::{Emit, Error, Options, Refusal, Target};
 use serde::Serialize;
 
 use super::output::{print, print_json, replace, tell};

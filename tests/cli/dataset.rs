@@ -108,3 +108,28 @@ fn a_killed_run_resumes_with_no_row_lost_or_doubled() {
     let ids = Vec::from_iter(rows(&desk.text("out.jsonl")).iter().map(|row| row["id"].as_u64().unwrap()));
     assert_eq!(ids, Vec::from_iter(0..8));
 }
+
+#[test]
+fn the_amd_side_can_be_the_native_build_of_the_port() {
+    let desk = Desk::new();
+    fs::create_dir_all(desk.path("tree/a b")).unwrap();
+    desk.write(
+        "tree/wait.cuh",
+        "#include <cuda_runtime.h>\ninline void wait() { cudaDeviceSynchronize(); }\n",
+    );
+    desk.write("tree/a b/pair.cu", format!("#include \"../wait.cuh\"\n{}", desk.text("pair.cu")));
+    let hipcc = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc");
+    let options =
+        ["--shape", "conversations", "--levels", "3", "--amd", "native", "--host", "--hipcc", hipcc];
+    let built = desk.redden(&[&["dataset", "build", "tree", "-o", "-"], &options[..]].concat()).exits(0);
+    let rows = rows(&built.stdout());
+    assert_eq!(rows.len(), 2);
+    for (row, other) in rows.iter().zip(rows.iter().rev()) {
+        assert_eq!(row["verdict"], "agree");
+        let assembly = row["conversations"][1]["value"].as_str().unwrap();
+        assert!(assembly.contains("__hip_cuid") && !assembly.contains(other["kernel"].as_str().unwrap()));
+        assert_holds(row["hip_source"].as_str().unwrap(), &["wait.hip.h"]);
+        assert_holds(row["hip_host"].as_str().unwrap(), &["hipLaunchKernel"]);
+        assert_holds(row["cuda_host"].as_str().unwrap(), &["__cudaRegisterFunction"]);
+    }
+}

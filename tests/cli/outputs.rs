@@ -146,3 +146,14 @@ fn file_names_stay_text() {
     assemble(&desk, "out.s", "gfx1100");
     assert!(!desk.path("hit").exists());
 }
+
+#[test]
+fn completions_and_man_pages_know_every_command() {
+    let desk = Desk::new();
+    desk.write("redden.bash", desk.redden(&["completions", "bash"]).exits(0).stdout());
+    let ask = ". ./redden.bash; COMP_WORDS=(redden dataset sc); COMP_CWORD=2; _redden redden sc dataset; echo $COMPREPLY";
+    assert_eq!(desk.tool("bash", &["-c", ask]), "score\n");
+    assert_holds(&desk.redden(&["man"]).exits(0).stdout(), &[".TH redden 1", "redden\\-verify(1)"]);
+    desk.redden(&["man", "-o", "man1"]).exits(0);
+    assert_holds(&desk.text("man1/redden-dataset-build.1"), &["\\-\\-levels"]);
+}

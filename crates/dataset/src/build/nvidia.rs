@@ -42,10 +42,20 @@ impl Nvidia {
 
     /// Compiles as far as PTX, which all levels share. False if there is no kernel in it.
     pub fn compile(&self, workshop: &Workshop) -> Result<bool, String> {
-        self.nvcc(workshop, &["-ptx", SOURCE, "-o", "source.ptx"])?;
+        self.nvcc(workshop, &["-ptx", SOURCE, "-o", "source.ptx", "-MD", "-MF", "source.d"])?;
         let ptx = std::fs::read(workshop.path("source.ptx"))
             .map_err(|error| format!("nvcc wrote no PTX: {error}"))?;
         Ok(String::from_utf8_lossy(&ptx).contains(".entry"))
+    }
+
+    /// The user's own headers that [`compile`](Self::compile) read, with their links resolved.
+    pub fn headers(&self, workshop: &Workshop) -> std::io::Result<Vec<PathBuf>> {
+        let rule = std::fs::read_to_string(workshop.path("source.d"))?;
+        let names = rule.lines().map(|line| line.trim_end_matches('\\').trim().replace("\\ ", " "));
+        names
+            .filter(|name| name.starts_with("include-"))
+            .map(|name| workshop.path(name).canonicalize())
+            .collect()
     }
 
     /// The full listing at one of ptxas's levels.

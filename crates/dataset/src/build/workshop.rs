@@ -63,7 +63,8 @@ impl<'a> Workshop<'a> {
     }
 
     fn with_true_names(&self, message: &str) -> String {
-        let message = message.replace(SOURCE, &self.source.path.to_string_lossy());
+        let message =
+            message.replace("hip-include-", "include-").replace(SOURCE, &self.source.path.to_string_lossy());
         self.include_folders.iter().enumerate().fold(message, |message, (number, folder)| {
             message.replace(&format!("include-{number}/"), &folder.join("").to_string_lossy())
         })

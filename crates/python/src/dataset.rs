@@ -1,0 +1,88 @@
+//! Scoring answers, and the steps of the dataset commands that a cluster can share out.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use redden_dataset::{Reference, Sass, build, score};
+
+use crate::boundary::{from_json, input_error, parse, released, to_json, tool_error};
+
+#[pyclass(frozen)]
+pub struct Judge(redden_dataset::Judge);
+
+#[pymethods]
+impl Judge {
+    #[new]
+    fn new(py: Python, seed: u64) -> PyResult<Self> {
+        released(py, || redden_dataset::Judge::new(seed).map(Self).map_err(tool_error))
+    }
+
+    fn score(
+        &self,
+        py: Python,
+        listing: &str,
+        data: &str,
+        architecture: Option<&str>,
+        answers: Vec<String>,
+        reference: Option<&str>,
+    ) -> PyResult<String> {
+        architecture.map(parse::<redden::Architecture>).transpose()?;
+        let answers = Vec::from_iter(answers.iter().map(String::as_str));
+        let reference = reference.map_or(Reference::Translation, Reference::Given);
+        released(py, || {
+            let scores = self.0.score(Sass { listing, data, architecture }, &answers, reference);
+            to_json(scores.map_err(input_error)?)
+        })
+    }
+
+    fn score_row(
+        &self,
+        py: Python,
+        row: &str,
+        answers: Option<String>,
+        architecture: Option<String>,
+    ) -> PyResult<String> {
+        let options = score::Options { answers, architecture };
+        released(py, || to_json(score::score_row(&self.0, &from_json(row)?, &options).map_err(input_error)?))
+    }
+}
+
+#[pyclass]
+#[derive(Default)]
+pub struct Tally(score::Tally);
+
+#[pymethods]
+impl Tally {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn add(&mut self, outcome: &str) -> PyResult<()> {
+        from_json(outcome).map(|outcome| self.0.add(&outcome))
+    }
+
+    fn summary(&self) -> PyResult<String> {
+        to_json(self.0.summary())
+    }
+}
+
+#[pyfunction]
+pub fn find_sources(py: Python, paths: Vec<PathBuf>) -> PyResult<String> {
+    released(py, || to_json(build::Sources::find(&paths).map_err(input_error)?))
+}
+
+#[pyclass(frozen)]
+pub struct Builder(build::Builder);
+
+#[pymethods]
+impl Builder {
+    #[new]
+    fn new(py: Python, options: &str) -> PyResult<Self> {
+        released(py, || build::Builder::new(from_json(options)?).map(Self).map_err(tool_error))
+    }
+
+    fn rows(&self, py: Python, source: &str) -> PyResult<String> {
+        released(py, || to_json(self.0.rows(&from_json(source)?)))
+    }
+}

@@ -1,0 +1,83 @@
+"""redden with Hugging Face `datasets` and with Ray."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import datasets
+import pytest
+import ray
+from conftest import PAIR, ROOT, command
+
+import redden.ray
+
+
+@pytest.mark.parametrize(("kind", "name"), [("parquet", "rows.parquet"), ("json", "rows.jsonl")])
+def test_datasets_loads_our_files_and_we_read_what_it_writes(conversations, tmp_path, kind, name):
+    command("dataset", "translate", conversations, "--only-missing", "-o", tmp_path / name)
+    rows = datasets.Dataset.from_parquet if kind == "parquet" else datasets.Dataset.from_json
+    rows = rows(str(tmp_path / name), cache_dir=str(tmp_path))
+    assert [[turn["from"] for turn in row["conversations"]] for row in rows] == [["human", "gpt"]] * 2
+    getattr(rows, f"to_{kind}")(tmp_path / f"their-{name}")
+    assert (
+        json.loads(command("dataset", "score", tmp_path / f"their-{name}", "--json", "--no-report"))["agree"]
+        == 2
+    )
+
+
+def test_the_reward_example(conversations, tmp_path):
+    environment = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    line = [sys.executable, ROOT / "examples/reward.py", conversations]
+    printed = subprocess.check_output(line, text=True, env=environment)
+    assert [line.split()[1:] for line in printed.splitlines()] == [["1.0", "0.0"]] * 2
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    ray.init(
+        "local",
+        num_cpus=2,
+        include_dashboard=False,
+        object_store_memory=200 << 20,
+        _node_ip_address="127.0.0.1",
+    )
+    yield
+    ray.shutdown()
+
+
+def dying_once(marker, after):
+    """A step that kills its worker at that row. Ray fuses it with the step before, whose work is lost too."""
+
+    def step(row):
+        with open(f"{marker}.count", "a") as count:
+            count.write(".")
+            due = count.tell() >= after
+        if due and not os.path.exists(marker):
+            os.mkdir(marker)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return row
+
+    return step
+
+
+def test_ray_jobs_survive_a_killed_worker(cluster, tmp_path):
+    tree = tmp_path / "tree"
+    tree.mkdir()
+    for number in range(3):
+        (tree / f"{number}.cu").write_text(f"// {number}\n{PAIR.read_text()}")
+    (tree / "broken.cu").write_text("nonsense")
+    alone = tmp_path / "alone.jsonl"
+    command("dataset", "build", tree, "--shape", "conversations", "--levels", "3", "-o", alone)
+
+    rows = redden.ray.build(tree, shape="conversations", levels=[3]).map(dying_once(tmp_path / "built", 3))
+    rows.write_parquet(str(tmp_path / "rows"))
+    rows = ray.data.read_parquet(str(tmp_path / "rows"))
+    expected = sorted(map(json.loads, alone.read_text().splitlines()), key=lambda row: row["id"])
+    assert sorted(rows.take_all(), key=lambda row: row["id"]) == expected
+
+    summary = redden.ray.summary(redden.ray.score(rows).map(dying_once(tmp_path / "scored", 3)))
+    assert summary == json.loads(command("dataset", "score", alone, "--json", "--no-report"))
+    assert summary["agree"] == 6 and (tmp_path / "built").exists() and (tmp_path / "scored").exists()
