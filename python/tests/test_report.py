@@ -31,7 +31,8 @@ def test_a_difference_is_marked_and_markup_stays_text(pairs, tmp_path):
         assert (
             len(requests) == 1 and page.title() == "Scores of rows.jsonl" and page.locator("img").count() == 0
         )
-        assert MARKUP in page.locator("details").nth(2).locator("summary code").inner_text()
+        for place in "summary", ".reason":
+            assert MARKUP in page.locator(f"details.invalid {place}").text_content()
 
         original, answer = page.locator("details[open] mark").all()
         assert "STG" in original.inner_text() and "global_store" in answer.inner_text()
@@ -39,4 +40,4 @@ def test_a_difference_is_marked_and_markup_stays_text(pairs, tmp_path):
         assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
 
         page.uncheck("#differ")
-        assert page.locator("details:visible").count() == 1
+        assert page.locator("details:visible summary b").all_inner_texts() == ["agree", "invalid"]

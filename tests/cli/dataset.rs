@@ -128,7 +128,7 @@ fn the_amd_side_can_be_the_native_build_of_the_port() {
         assert_eq!(row["verdict"], "agree");
         let assembly = row["conversations"][1]["value"].as_str().unwrap();
         assert!(assembly.contains("__hip_cuid") && !assembly.contains(other["kernel"].as_str().unwrap()));
-        assert_holds(row["hip_source"].as_str().unwrap(), &["wait.hip.h"]);
+        assert_holds(row["hip_source"].as_str().unwrap(), &["<hip/hip_runtime.h>", "\"../wait.cuh\""]);
         assert_holds(row["hip_host"].as_str().unwrap(), &["hipLaunchKernel"]);
         assert_holds(row["cuda_host"].as_str().unwrap(), &["__cudaRegisterFunction"]);
     }
