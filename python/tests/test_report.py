@@ -35,7 +35,7 @@ def test_a_difference_is_marked_and_markup_stays_text(pairs, tmp_path):
             assert MARKUP in page.locator(f"details.invalid {place}").text_content()
 
         original, answer = page.locator("details[open] mark").all()
-        assert "STG" in original.inner_text() and "global_store" in answer.inner_text()
+        assert "STG" in original.inner_text() and answer.inner_text().startswith("_Z5scale")
         left, right = (side.bounding_box() for side in page.locator("details[open] section").all())
         assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
 

@@ -199,3 +199,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_intrinsic_that_a_macro_completes_keeps_its_meaning() {
+    let kernel = |argument: &str| {
+        let text =
+            format!("#define RN(f, x) f##_rn(x)\n__device__ int g(float x) {{ return RN({argument}, x); }}");
+        let ported = port_text(Path::new("a.cu"), text.as_bytes(), Platform::Hip);
+        String::from_utf8(ported.self_contained()).unwrap()
+    };
+    assert!(kernel("__float2int").contains("#define __float2int_rn "));
+    assert!(!kernel("__mine").contains("// == "));
+}

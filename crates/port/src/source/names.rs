@@ -42,6 +42,11 @@ impl<'a> Porter<'a> {
             return self.pasted(token);
         }
         let (entry, served) = (self.names.get(name), Needs::serving(self.to, name));
+        let is_argument = token.previous().is_any(&["(", ","]) && token.next().is_any(&[",", ")"]);
+        if entry.is_none() && served.is_none() && is_argument {
+            // A macro may paste an ending to it, as `_rn` to `__float2int`.
+            self.serve_completions(token);
+        }
         if entry.is_none() && (served.is_none() || !self.has_intrinsics) || self.is_own(name, token) {
             return;
         }
@@ -101,12 +106,18 @@ impl<'a> Porter<'a> {
         is_row
     }
 
-    /// The first piece of a name that `##` puts together.
-    fn pasted(&mut self, token: At<'a>) {
+    /// Brings in every intrinsic whose name starts with this token.
+    fn serve_completions(&mut self, token: At<'a>) {
         let start = token.text();
         if self.has_intrinsics && (start.starts_with("__") || start.starts_with("atomic")) {
             self.need(token, Needs::starting_with(self.to, start));
         }
+    }
+
+    /// The first piece of a name that `##` puts together.
+    fn pasted(&mut self, token: At<'a>) {
+        self.serve_completions(token);
+        let start = token.text();
         let rename = |(cuda, hip): (&str, &str)| {
             let (old, new) = self.to.pick((cuda, hip), (hip, cuda));
             Some([new, start.strip_prefix(old)?].concat())
