@@ -22,6 +22,8 @@ pub mod seen {
     pub const MIXED_SIGNS: u8 = 1 << 5;
     /// Several warps executed it.
     pub const LATER_WARP: u8 = 1 << 6;
+    /// Something that it stored in global memory was still there at the end.
+    pub const LASTING: u8 = 1 << 7;
 }
 
 #[derive(Default)]
@@ -114,7 +116,10 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    pub fn finish(self) -> Trace {
+    pub fn finish(mut self) -> Trace {
+        for (_, history) in self.trace.global.all_written() {
+            self.trace.seen[history.write.site as usize] |= seen::LASTING;
+        }
         self.trace
     }
 

@@ -17,7 +17,7 @@ pub use self::pins::Pins;
 use self::plan::{Plan, Planner};
 pub use self::world::World;
 use crate::Error;
-use crate::analysis::Original;
+use crate::analysis::{Original, is_store};
 use crate::judge::{Baseline, Doubt, DoubtKind, seen};
 
 /// Effort is counted in warp instructions, not in time, so that a search always ends in the same place.
@@ -30,7 +30,7 @@ const STEPS_PER_LAUNCH: u64 = 25_000;
 const OVERHEAD: u64 = 1_000;
 /// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
 const PATIENCE: [u64; 3] = [1, 6, 36];
-/// The search ends after this many launches that add nothing: fewer if every instruction has run.
+/// The search ends after this many launches that add nothing: fewer if every instruction has run and every store shown.
 const STALL: [u32; 2] = [60, 12];
 
 /// A launch that the original finishes with a settled result.
@@ -71,10 +71,12 @@ struct Search<'a> {
     original: &'a Original,
     planner: Planner<'a>,
     findings: Findings,
-    /// Of all launches, of those kept, and of those kept that leave no room for doubt.
+    /// Of all launches, of those kept, of those kept that leave no room for doubt, and of those among them that
+    /// bind another compiler of the same source too.
     tried: Coverage,
     kept: Coverage,
     convincing: Coverage,
+    binding: Coverage,
     /// Launches that failed, but only after reaching new code.
     leads: Vec<Plan>,
     spent: u64,
@@ -98,6 +100,7 @@ pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> R
         tried: Coverage::default(),
         kept: Coverage::default(),
         convincing: Coverage::default(),
+        binding: Coverage::default(),
         leads: Vec::new(),
         spent: 0,
         renewed: 0,
@@ -132,11 +135,15 @@ impl Search<'_> {
         if !self.is_convinced() && self.planner.grant_shared_memory() {
             self.try_plain_launches();
         }
-        if let Some(best) = self.findings.trials.last() {
-            for plan in self.planner.restyled(&best.plan) {
-                self.attempt(plan, true);
+        if let Some(plain) = self.findings.trials.last().map(|trial| trial.plan.clone()) {
+            self.try_other_data(&plain);
+            for plan in self.planner.with_one_large(&plain) {
+                if self.has_budget() && !self.is_complete() {
+                    self.attempt(plan, false);
+                }
             }
         }
+        let plain_trials = self.findings.trials.len();
         self.stalled = 0;
         while self.has_budget()
             && self.stalled < STALL[usize::from(self.is_complete())] * if self.is_convinced() { 1 } else { 4 }
@@ -151,6 +158,21 @@ impl Search<'_> {
             let parent = self.planner.pick(&parents);
             let plan = self.planner.mutated(parent);
             self.attempt(plan, false);
+        }
+        // Code that only a later launch reached has seen one kind of data so far.
+        let reach = |(_, trial): &(usize, &Trial)| {
+            let marks = trial.baseline.trace.seen.iter().map(|bits| bits & (seen::EXECUTED | seen::LASTING));
+            (trial.free_of_races, marks.map(u8::count_ones).sum::<u32>())
+        };
+        let widest = self.findings.trials.iter().enumerate().rev().max_by_key(reach);
+        if let Some((_, widest)) = widest.filter(|&(number, _)| number >= plain_trials) {
+            self.try_other_data(&widest.plan.clone());
+        }
+    }
+
+    fn try_other_data(&mut self, plan: &Plan) {
+        for plan in self.planner.restyled(plan) {
+            self.attempt(plan, true);
         }
     }
 
@@ -180,9 +202,10 @@ impl Search<'_> {
     }
 
     fn is_complete(&self) -> bool {
-        let executed =
-            |site: usize| self.convincing.0.get(site).is_some_and(|bits| bits & seen::EXECUTED != 0);
-        self.original.graph.sites().all(|(site, _)| executed(site))
+        self.original.graph.sites().all(|(site, instruction)| {
+            let wanted = if is_store(instruction) { seen::LASTING } else { seen::EXECUTED };
+            self.binding.0.get(site).is_some_and(|bits| bits & wanted != 0)
+        })
     }
 
     /// Runs a launch, and keeps it if it shows something new or is wanted `anyway`. Says why it failed, if it did.
@@ -203,8 +226,13 @@ impl Search<'_> {
         self.tried.add(&bits);
         let free_of_races = trace.is_free_of_races(&experiment);
         let convincing = free_of_races && trace.hazard.is_none();
-        let is_new = if convincing { &self.convincing } else { &self.kept }.adds(&bits, u8::MAX);
-        let worth_keeping = is_new || anyway;
+        let binding = convincing && trace.undefined_in_source.is_none();
+        let peers = match (binding, convincing) {
+            (true, _) => &self.binding,
+            (false, true) => &self.convincing,
+            (false, false) => &self.kept,
+        };
+        let worth_keeping = peers.adds(&bits, u8::MAX) || anyway;
         let steps = trace.steps;
 
         self.finished += u32::from(run.is_ok() && trace.stored);
@@ -225,6 +253,9 @@ impl Search<'_> {
                 self.kept.add(&bits);
                 if convincing {
                     self.convincing.add(&bits);
+                }
+                if binding {
+                    self.binding.add(&bits);
                 }
                 self.findings.trials.push(Trial { launch, baseline, free_of_races, plan });
                 self.stalled = 0;

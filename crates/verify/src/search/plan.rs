@@ -134,6 +134,18 @@ impl<'a> Planner<'a> {
         choices.map(plan).collect()
     }
 
+    /// Launches in which one integer is the number of threads, as a stride would be, and the others are small.
+    pub fn with_one_large(&mut self, parent: &Plan) -> Vec<Plan> {
+        let threads = u64::from(volume(parent.grid) * volume(parent.block));
+        let used = self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE).take(8);
+        let plan = |chosen| {
+            let mut plan = parent.clone();
+            self.integers().for_each(|slot| plan.values[slot] = if slot == chosen { threads } else { 2 });
+            plan
+        };
+        used.map(plan).collect()
+    }
+
     /// Gives later launches dynamic shared memory beside the static. False if that changes nothing.
     pub fn grant_shared_memory(&mut self) -> bool {
         !std::mem::replace(&mut self.needs_shared, true) && self.spare_shared > 0
