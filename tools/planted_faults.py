@@ -55,7 +55,9 @@ def wrong_opcode(mnemonic: str, operands: str, random: Random) -> str | None:
         for other in set
         if other != part
     ]
-    if not swaps:
+    sources = operands.split(", ")[1:]
+    # The least and the greatest of a number and itself are the same.
+    if not swaps or (parts[1] in ("min", "max") and len(set(sources)) == 1):
         return None
     n, parts[n] = random.choice(swaps)
     return f"{'_'.join(parts)} {operands}"
@@ -84,7 +86,9 @@ def wrong_constant(mnemonic: str, operands: str, random: Random) -> str | None:
         if "." in text:
             return str(-float(text))
         number = int(text, 0)
-        return str(number ^ 1 << random.randrange(min(32, max(2, number.bit_length()))))
+        # Scalar loads ignore the two lowest bits of an offset.
+        lowest = 2 if mnemonic.startswith("s_load") else 0
+        return str(number ^ 1 << random.randrange(lowest, min(32, max(lowest + 2, number.bit_length()))))
 
     number = r"(?:(?<=, )|(?<=offset:)|(?<=offset[01]:))-?(0x[0-9a-f]+|\d+(\.\d+)?)\b"
     return replace_one(number, mnemonic, operands, random, changed)
