@@ -2,6 +2,7 @@
 """Measure redden. Results are printed as Markdown tables; docs/benchmarks.md explains the methods.
 
   bench.py code       translated code against the same source compiled natively
+  bench.py programs   the same for whole programs, against their ports to HIP
   bench.py time       time and memory to translate, and how they grow
   bench.py emulator   the emulator against the same loop on the host
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
@@ -21,6 +22,7 @@ import emulator_speed
 import gpu_time
 import kernel_coverage
 import translation_time
+import whole_programs
 
 
 def main() -> int:
@@ -30,6 +32,10 @@ def main() -> int:
     code.add_argument("--arch", default="89", help="the SASS to translate (default 89)")
     code.add_argument("--ptxas-opt", default="3", choices="0123")
     code.add_argument("--free-unrolling", action="store_true", help="let each compiler unroll as it likes")
+    programs = commands.add_parser("programs")
+    programs.add_argument("paths", nargs="+", type=Path, help="programs of one .cu file, or folders of them")
+    programs.add_argument("--ptxas-opt", default="3", choices="0123")
+    programs.add_argument("--chart", type=Path, help="also draw the executed instructions into this SVG file")
     commands.add_parser("time")
     commands.add_parser("emulator")
     coverage = commands.add_parser("coverage")
@@ -40,6 +46,8 @@ def main() -> int:
     try:
         if options.command == "code":
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)
+        elif options.command == "programs":
+            whole_programs.report(options.paths, options.ptxas_opt, options.chart)
         elif options.command == "time":
             translation_time.report()
         elif options.command == "emulator":
