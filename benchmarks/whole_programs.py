@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +45,7 @@ def timed(command: list[str | Path], folder: Path | None = None) -> tuple[float,
 
 
 def directive(source: Path, key: str) -> list[str]:
-    found = re.search(rf"^// {key}:(.*)$", source.read_text(errors="replace"), re.MULTILINE)
+    found = re.search(rf"^// {key}:(.*)$", source.read_text("utf-8-sig", errors="replace"), re.MULTILINE)
     return shlex.split(found[1]) if found else []
 
 
@@ -60,6 +61,10 @@ def measure(source: Path, program: Path, compile_kernels: list[str | Path]) -> S
     # The first run fills the cache of translations.
     run_seconds, printed = min(timed([*command, *directive(source, "args")], source.parent) for _ in range(2))
     counts = json.loads(stats.read_text())
+    if not counts["launches"]:
+        raise OSError(
+            f"{source} launched no kernel; if it needs arguments, give them in a line `// args: ...`"
+        )
     executed, memory = counts["wave_instructions"], counts["memory_instructions"]
     return Side(executed, memory, vgprs, scratch, compile_seconds, run_seconds, printed)
 
@@ -67,7 +72,9 @@ def measure(source: Path, program: Path, compile_kernels: list[str | Path]) -> S
 def translated(source: Path, ptxas_opt: str) -> Side:
     program = artefact(source, "cuda-program")
     flags = ["-std=c++17", "-w", "-gencode=arch=compute_89,code=sm_89", f"-Xptxas=-O{ptxas_opt}"]
-    output("nvcc", *flags, source, *directive(source, "nvcc"), "-o", program)
+    if asked := directive(source, "nvcc"):
+        print(f"{source.name}: the native build does not get {shlex.join(asked)}", file=sys.stderr)
+    output("nvcc", *flags, source, *asked, "-o", program)
     return measure(source, program, ["redden", "translate", program])
 
 
@@ -86,7 +93,11 @@ def report(paths: list[Path], ptxas_opt: str, chart_file: Path | None) -> None:
     ]
     if not sources:
         raise FileNotFoundError("there is no *.cu in these folders")
-    pairs = {source.stem: (translated(source, ptxas_opt), native(source)) for source in sources}
+    named: dict[str, Path] = {}
+    for source in sources:
+        if named.setdefault(source.stem, source) != source:
+            raise OSError(f"{named[source.stem]} and {source} would share a row; rename one")
+    pairs = {name: (translated(source, ptxas_opt), native(source)) for name, source in named.items()}
 
     def ratios(field: str) -> list[float]:
         return [getattr(ours, field) / getattr(theirs, field) for ours, theirs in pairs.values()]
