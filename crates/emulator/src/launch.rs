@@ -1,6 +1,7 @@
 //! What a launch takes and gives.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::{ArgumentKind, FaultKind};
 
@@ -36,6 +37,8 @@ pub struct Options {
     pub wobble: Option<u64>,
     /// Stops the launch after about this many wave instructions.
     pub step_limit: Option<u64>,
+    /// How long stuck waves wait for the host to change memory before they count as a deadlock.
+    pub patience: Duration,
     /// Bounds the host memory that resident waves take for registers, LDS and scratch.
     pub memory_limit: u64,
     /// Host threads; 0 means one for each core. With 1, a launch is reproducible.
@@ -59,6 +62,7 @@ impl Default for Options {
             seed: None,
             wobble: None,
             step_limit: None,
+            patience: Duration::ZERO,
             memory_limit: 16 << 30,
             threads: 0,
             dynamic_stack: 16 << 10,

@@ -105,3 +105,12 @@ fn doctor_fails_without_a_compiler() {
     let report = Ran::of(desk().redden_command(&["doctor"]).env("REDDEN_CLANG", "/absent")).exits(1);
     assert_holds(&report.stdout(), &["FAIL  compiler", "install clang"]);
 }
+
+#[test]
+fn a_kernel_may_wait_for_the_host_on_the_strict_emulator() {
+    let desk = desk();
+    desk.write("late_host.cu", include_str!("fixtures/late_host.cu"));
+    desk.build("late_host.cu", "program", &[SM_89]);
+    let mut run = desk.redden_command(&["run", "--device", "emulator", "--strict", "--", "./program"]);
+    assert_eq!(Ran::of(&mut run).exits(0).stdout(), "cudaSuccess 7\n");
+}

@@ -1,6 +1,7 @@
 //! Translated kernels on the RDNA3 emulator.
 
 use std::sync::{Arc, Once};
+use std::time::Duration;
 
 use redden_emulator::{CodeObject, Fault, FaultKind as Kind, LoadError, Module, Options};
 use redden_memory::Memory;
@@ -8,6 +9,9 @@ use redden_translate::Target;
 
 use super::{Engine, Runnable, kind_of};
 use crate::{Counts, Error, FaultKind, Launch, LoadedModule, Result, Settings, Translator};
+
+/// The program runs on beside a kernel, and may be about to write what the kernel waits for.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Emulator {
     translator: Translator,
@@ -23,6 +27,7 @@ impl Emulator {
             seed,
             wobble: seed,
             threads: seed.is_some().into(),
+            patience: PATIENCE,
             tolerate_stray_reads: !strict,
             ..Options::default()
         };

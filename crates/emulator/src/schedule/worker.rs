@@ -30,8 +30,6 @@ const IDLE_INSTRUCTIONS: u64 = 4000;
 const PASSES_BEFORE_HELP: u64 = 4096;
 /// An idle worker sleeps rather than yields, so that a busy host wakes it promptly.
 const NAP: Duration = Duration::from_micros(10);
-/// Outside strict mode, how long stuck waves may wait for the host or another launch.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Worker<'a> {
     dispatch: &'a Dispatch<'a>,
@@ -230,7 +228,7 @@ impl<'a> Worker<'a> {
         if needs_help && stuck && progress.report_stuck(self.index, epoch) {
             self.stuck_since.take_if(|(then, _)| *then != epoch);
             let (_, since) = self.stuck_since.get_or_insert_with(|| (epoch, Instant::now()));
-            if self.dispatch.options.strict || since.elapsed() > PATIENCE {
+            if since.elapsed() >= self.dispatch.options.patience {
                 return Err(self.deadlock());
             }
         }
