@@ -107,11 +107,19 @@ fn prepare<'m>(
         return Err(module
             .error_in(id, "a code object cannot have a kernel of this name; use letters, digits and `_`"));
     }
-    let lift::Raw { mut function, refusals, sources } = lift::lift(module, id, options.target)?;
-    let mut banks = passes::Banks { module, kernel: id, refusals };
-    passes::run(&mut function, &mut banks, options.target);
+    let lower = |stack_needed| {
+        let mut raw = lift::lift(module, id, options.target, stack_needed)?;
+        let mut banks = passes::Banks { module, kernel: id, refusals: raw.refusals };
+        passes::run(&mut raw.function, &mut banks, options.target);
+        Ok::<_, Error>(lift::Raw { refusals: banks.refusals, ..raw })
+    };
+    let first = lower(None)?;
+    let lift::Raw { function, refusals, sources } = match first.function.traits.stack_needed {
+        None => first,
+        needed => lower(needed)?,
+    };
     let reached = function.insts().filter_map(|inst| match inst.op {
-        ir::Op::Refuse(index) => Some(&banks.refusals[index as usize]),
+        ir::Op::Refuse(index) => Some(&refusals[index as usize]),
         _ => None,
     });
     if let Some(first) = reached.min_by_key(|error| error.place.offset) {

@@ -2,7 +2,8 @@
 //! redden's own passes look for.
 
 use super::{
-    Builder, FloatOp, IntOp, IntUnary, Op, Operand, Outcomes, Relation, Special, Type, Value, fold_pairs,
+    Builder, FloatOp, IntOp, IntUnary, Op, Operand, Outcomes, Relation, Special, Type, Value, fold_division,
+    fold_pairs,
 };
 
 pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> Option<Value<'b>> {
@@ -10,7 +11,9 @@ pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> 
     match (op, args) {
         (Op::Int(op), &[x, y]) => int(op, x, y),
         (Op::Compare(relation), &[x, y]) => compare(relation, x, y),
-        (Op::Select, &[condition, x, y]) => select(condition, x, y),
+        (Op::Select, &[condition, x, y]) => {
+            select(condition, x, y).or_else(|| fold_division::correction(condition, x, y))
+        }
         (Op::IntUnary(op), &[x]) => {
             let (bits, unused) = (x.constant()?, 64 - ty.bits());
             number(match op {
@@ -49,6 +52,10 @@ pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> 
             if x.is(zero) { Some(y) } else { y.is(zero).then_some(x) }
         }
         (Op::FloatResize, &[x]) if x.is(x.format().sign()) => number(1 << (ty.bits() - 1)),
+        (Op::IntToFloat { .. } | Op::Approximate(_) | Op::FloatToInt { .. }, &[x]) => {
+            fold_division::convert(op, ty, x)
+        }
+        (Op::RoundedUp, &[directed, nearest]) => (directed == nearest).then_some(nearest),
         (Op::Magnitude(format), &[x]) => number(x.constant()? & !format.sign()),
         (Op::FloatCompare(Outcomes(0), _), _) => number(0),
         (Op::FloatCompare(Outcomes(15), _), _) => number(1),

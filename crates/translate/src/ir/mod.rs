@@ -7,6 +7,7 @@
 mod builder;
 mod cfg;
 mod fold;
+mod fold_division;
 mod fold_pairs;
 mod op;
 mod rewrite;
@@ -136,7 +137,11 @@ impl Terminator {
     }
 
     pub fn retarget(&mut self, from: BlockId, to: BlockId) {
-        let change = |target: &mut BlockId| *target = if *target == from { to } else { *target };
+        self.map_targets(|target| if target == from { to } else { target });
+    }
+
+    fn map_targets(&mut self, map: impl Fn(BlockId) -> BlockId) {
+        let change = |target: &mut BlockId| *target = map(*target);
         match self {
             Self::Jump(target) => change(target),
             Self::Branch { then, otherwise, .. } => [then, otherwise].into_iter().for_each(change),
@@ -186,6 +191,8 @@ pub(crate) struct Traits {
     pub is_scheduled: bool,
     /// The size of a thread's stack, which is also the first value of R1.
     pub stack_bytes: u32,
+    /// The size that would do, if it had no stated bound and `passes::stack` found one.
+    pub stack_needed: Option<u32>,
 }
 
 /// One kernel, with all that it calls.
@@ -274,7 +281,12 @@ impl Function {
 
     /// Changes every operand, of phis and terminators too.
     pub fn map_operands(&mut self, change: impl Fn(ValueId) -> ValueId) {
-        for block in &mut self.blocks {
+        self.map_operands_from(BlockId::ENTRY, change);
+    }
+
+    /// The same, in `first` and the blocks that were added after it.
+    pub fn map_operands_from(&mut self, first: BlockId, change: impl Fn(ValueId) -> ValueId) {
+        for block in &mut self.blocks[first.index()..] {
             let operands = block.terminator.operand_mut().into_iter();
             operands.for_each(|operand| *operand = change(*operand));
             for value in block.phis.iter().chain(&block.insts) {
@@ -291,6 +303,33 @@ impl Function {
         self[rest].terminator = std::mem::take(&mut self[block].terminator);
         self.rename_pred(block, rest);
         rest
+    }
+
+    /// Puts a new, empty block on an edge.
+    pub fn split_edge(&mut self, from: BlockId, to: BlockId) -> BlockId {
+        let edge = self.add_block();
+        self[from].terminator.retarget(to, edge);
+        (self[edge].preds, self[edge].terminator) = (vec![from], Terminator::Jump(to));
+        self.rename_pred(from, edge);
+        edge
+    }
+
+    /// Adds a copy of a function that has no variables. Gives the copy's entry, and its value for each of `other`'s.
+    pub fn absorb(&mut self, other: &Self) -> (BlockId, Vec<ValueId>) {
+        let copy = |inst: &Inst| match inst.op.is_leaf() {
+            true => self.leaf(inst.op, inst.ty),
+            false => self.add_value(inst.op, inst.ty, &inst.args),
+        };
+        let copies: Vec<_> = other.values.iter().map(copy).collect();
+        let entry = BlockId(self.blocks.len() as u32);
+        for mut block in other.blocks.iter().cloned() {
+            block.phis.iter_mut().chain(&mut block.insts).for_each(|value| *value = copies[value.index()]);
+            block.preds.iter_mut().for_each(|pred| pred.0 += entry.0);
+            block.terminator.map_targets(|target| BlockId(target.0 + entry.0));
+            self.blocks.push(block);
+        }
+        self.map_operands_from(entry, |value| copies[value.index()]);
+        (entry, copies)
     }
 
     /// Tells the successors of `new` that their edges from `old` now come from it.

@@ -78,6 +78,8 @@ plain_data! {
     pub(crate) enum Collective {
         /// Nothing but meeting.
         Meet,
+        /// Within `passes::schedule`: a meeting that waits as a barrier does, but only for the warp.
+        Converge,
         /// (members, value, lane): that lane's value. The number tells apart kinds that cannot meet each other.
         Shuffle(u8),
         /// (members, condition): the members where it holds.
@@ -90,6 +92,12 @@ plain_data! {
         Barrier(Barrier),
         /// (members, a, b, c): RDNA3's `a * b + c`, in its own layout. All 32 lanes must be here already.
         Wmma(Wmma),
+        /// (members, eight words of C, tiles), until `passes::matrix`: `A * B + C` in NVIDIA's layout. The tiles are
+        /// A's two bands of 8 rows and B's two of 8 columns, each in the order of k. Bit 0 of a word's index picks one
+        /// of two neighbouring columns, bit 1 the band of B and bit 2 that of A.
+        Mma(Wmma),
+        /// (members, eight words), within `passes::matrix`: such sums from either layout to the other.
+        Turn,
     }
 
     /// The elements of the factors. Sums are singles or words.
@@ -205,6 +213,10 @@ plain_data! {
         Fence(Fence, Scope),
         /// (address), until `passes::generic`: the target's own generic address for one of SASS's.
         Flat,
+        /// (value): the same, of which LLVM knows nothing.
+        Opaque,
+        /// (value), until `passes::stack`: the stack pointer's new value, where its depth has no stated bound.
+        StackPointer,
 
         /// With `meets`, the live members must all come to this, or to another of its kind. Without, it is for
         /// those of them that happen to be here.
@@ -222,6 +234,12 @@ plain_data! {
         Refuse(u32),
     }
 }
+
+/// Keeps the lanes' accesses to memory on their own side. It costs no instruction.
+pub(crate) const WARP_FENCE: Op = Op::Fence(Fence::AcquireRelease, Scope::Warp);
+
+/// The shuffle that tells a lane where its row of a tile lies. The tile's rows have 16 bytes, and are aligned so.
+pub(crate) const ROW_ADDRESS: Collective = Collective::Shuffle(4);
 
 impl Outcomes {
     pub const EQUAL: u8 = 1;
@@ -315,6 +333,7 @@ impl Op {
                 self,
                 Self::Write(_)
                     | Self::SlowPath(_)
+                    | Self::StackPointer
                     | Self::Store(..)
                     | Self::Atomic(..)
                     | Self::CompareSwap(..)

@@ -1,7 +1,7 @@
 //! Branches, reconvergence and barriers.
 
 use super::{Lift, Lifter, Meeting, Slot};
-use crate::ir::{Barrier, Collective, Fence, Op, Scope, Terminator, Type, Value};
+use crate::ir::{Barrier, Collective, Op, Terminator, Type, Value, WARP_FENCE};
 use redden_sass::{
     INSTRUCTION_BYTES, Instruction, Label, PredSrc, Src,
     op::{BarrierKind, BarrierReduction, BranchWhen, ControlOp},
@@ -103,9 +103,8 @@ impl<'b> Lifter<'b> {
         }
     }
 
-    /// Keeps the lanes' accesses to memory on their own side of this place. It costs no instruction.
     pub(super) fn order_warp(&self) {
-        self.b.effect(Op::Fence(Fence::AcquireRelease, Scope::Warp), &[]);
+        self.b.effect(WARP_FENCE, &[]);
     }
 
     fn warp_sync(&self, mask: Src, condition: PredSrc) -> Lift {
@@ -150,6 +149,7 @@ impl<'b> Lifter<'b> {
             return;
         }
         let b = self.b;
+        b.effect(Op::StackPointer, &[pointer]);
         let (overflow, rest) = (b.new_block(), b.new_block());
         let size = b.function().traits.stack_bytes;
         b.branch(pointer.above(u64::from(size)), overflow, rest);

@@ -71,7 +71,16 @@ struct Lifter<'b> {
     meeting: Cell<Meeting>,
 }
 
-pub(crate) fn lift(module: &Module, kernel: FunctionId, target: Target) -> Result<Raw, Error> {
+/// `stack_needed` is what an earlier lift of the kernel turned out to need.
+pub(crate) fn lift(
+    module: &Module,
+    kernel: FunctionId,
+    target: Target,
+    stack_needed: Option<u32>,
+) -> Result<Raw, Error> {
+    if stack_needed.is_some() {
+        return lift_with_stack(module, kernel, target, stack_needed);
+    }
     let stated = module.function(kernel).stack_bytes;
     let raw = lift_with_stack(module, kernel, target, stated)?;
     // The stated size leaves out what `alloca` takes.

@@ -250,6 +250,7 @@ impl<'a> Writer<'a> {
             | Op::Fence(..) => self.memory(inst, &args),
             Op::Special(special) => self.special(special),
             Op::Collective { kind, meets } => self.collective(kind, meets, inst, &args),
+            Op::Opaque => self.opaque(&args[0]),
             Op::Permute => self.call(ty, "@redden.permute", &args),
             Op::Dot { a_signed, b_signed } => self.dot(a_signed, b_signed, &args),
             Op::Anchor => self.call(ty, "@redden.anchor", &[]),
@@ -272,6 +273,7 @@ impl<'a> Writer<'a> {
             | Op::CheckDivide
             | Op::LoadBank { .. }
             | Op::Flat
+            | Op::StackPointer
             | Op::Yield
             | Op::Refuse(_) => unreachable!("the passes leave no {:?} in a block", inst.op),
         }

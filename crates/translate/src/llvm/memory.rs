@@ -109,8 +109,7 @@ impl Writer<'_> {
 
     pub(super) fn memory(&self, inst: &Inst, args: &[Operand]) -> Operand {
         let ty = &type_name(inst.ty);
-        let pointer =
-            |space| self.whole_if_flat(space, self.pointer(space, inst.args[inst.op.address_index()]));
+        let pointer = |space| self.pointer(space, inst.args[inst.op.address_index()]);
         // Nothing wider than 64 bits is atomic, but a volatile access also goes past the caches.
         let ordering = |order, ty: Type| match order {
             Order::Relaxed(_) if ty.bits() > 64 => (" volatile", String::new()),

@@ -93,15 +93,20 @@ impl Writer<'_> {
         }
     }
 
-    /// A flat access goes to the space that its base lies in, before its offset is added. LLVM 19 splits an offset
-    /// off even where that leaves the base just below its window.
-    pub(super) fn whole_if_flat(&self, space: Space, pointer: Operand) -> Operand {
-        if self.is_amd() && space == Space::Generic { self.opaque(&pointer) } else { pointer }
+    /// The same value, of which LLVM knows nothing. It costs no instruction.
+    pub(super) fn opaque(&self, value: &Operand) -> Operand {
+        if self.is_amd() { self.assembly("", "=v,0", std::slice::from_ref(value)) } else { value.clone() }
     }
 
-    /// The same value, of which LLVM knows nothing. It costs no instruction.
-    fn opaque(&self, value: &Operand) -> Operand {
-        self.call(&value.ty, r#"asm "", "=v,0""#, std::slice::from_ref(value))
+    /// Assembly that only computes, so that LLVM may move it, share it and drop it, and knows what it leaves alone.
+    fn assembly(&self, code: &str, constraints: &str, args: &[Operand]) -> Operand {
+        let (ty, args) = (&args[0].ty, args.iter().map(Operand::to_string).collect::<Vec<_>>().join(", "));
+        self.emit(
+            ty,
+            format_args!(
+                "call {ty} asm \"{code}\", \"{constraints}\"({args}) memory(none) nounwind willreturn"
+            ),
+        )
     }
 
     pub(super) fn scope(&self, scope: Scope) -> &'static str {
@@ -220,7 +225,7 @@ impl Writer<'_> {
             (format!("{op}.{mode}{flush}.{suffix} {operands};"), if suffix == "f64" { "d" } else { "f" })
         };
         let constraints = format!("={register}{}", format!(",{register}").repeat(args.len()));
-        self.call(&args[0].ty, &format!("asm \"{code}\", \"{constraints}\""), args)
+        self.assembly(&code, &constraints, args)
     }
 
     pub(super) fn collective(&self, kind: Collective, meets: bool, inst: &Inst, args: &[Operand]) -> Operand {
@@ -233,6 +238,9 @@ impl Writer<'_> {
             Collective::Meet => self.call("void", "@llvm.nvvm.bar.warp.sync", &args),
             Collective::Shuffle(_) => self.shuffle(inst, &args),
             Collective::Wmma(kind) => self.wmma(kind, &args[1..]),
+            Collective::Converge | Collective::Mma(_) | Collective::Turn => {
+                unreachable!("the passes leave no {kind:?}")
+            }
             Collective::Ballot => self.call("i32", "@redden.ballot", &args),
             Collective::Match => self.call("i32", "@redden.match", &args),
             Collective::Reduce(op) if self.is_amd() => {
@@ -280,6 +288,10 @@ impl Writer<'_> {
                     args[1]
                 );
                 self.emit("i32", call)
+            }
+            Some(16) if butterfly && self.is_amd() => self.call("i32", "@redden.other_row", &args[1..2]),
+            _ if matches!(lane.op, Op::Const(..32)) && self.is_amd() => {
+                self.call("i32", "@llvm.amdgcn.readlane.i32", &args[1..])
             }
             _ => self.call("i32", "@redden.shuffle", args),
         }

@@ -4,7 +4,8 @@
 //! reach the same operation in the same round therefore reach it together. That is enough unless, while some
 //! lanes are at an operation, others are held elsewhere with one of the same kind ahead of them.
 
-use crate::ir::{BlockId, Collective, Flow, Function, IntOp, Op, Relation, Space, Special, ValueId};
+use crate::ir::{BlockId, Collective, Flow, Function, IntOp, Op, Relation, Space, Special, Type, ValueId};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// A set of kinds of [`Collective`].
@@ -16,31 +17,47 @@ const BARRIER: Kinds = 1;
 fn kind(op: Op) -> Kinds {
     let Op::Collective { kind, meets: true } = op else { return 0 };
     match kind {
-        Collective::Barrier(_) => BARRIER,
+        Collective::Barrier(_) | Collective::Converge => BARRIER,
         Collective::Meet => 1 << 1,
         Collective::Ballot => 1 << 2,
         Collective::Match => 1 << 3,
         Collective::Reduce(_) => 1 << 4,
         Collective::Shuffle(mode) => 1 << (5 + mode),
-        Collective::Wmma(_) => 0,
+        Collective::Wmma(_) | Collective::Mma(_) | Collective::Turn => 0,
     }
 }
 
-/// What is known of the threads of a warp.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Warps {
-    Any,
-    /// They agree in `threadIdx.x / 32`.
-    Aligned,
+/// Whether it is a word or a condition that cannot depend on the low five bits of its first argument.
+pub(super) fn drops_lane(function: &Function, value: ValueId) -> bool {
+    let inst = &function[value];
+    let [word, constant] = inst.args[..] else { return false };
+    let (Type::I32, Some(constant)) = (function[word].ty, function.constant(constant)) else { return false };
+    match inst.op {
+        // A shift by 31 only spreads a sign.
+        Op::Int(IntOp::Lshr | IntOp::Ashr) => (5..31).contains(&constant),
+        Op::Int(IntOp::And) | Op::Compare(Relation::Ult | Relation::Uge | Relation::Slt | Relation::Sge) => {
+            constant % 32 == 0
+        }
+        Op::Compare(Relation::Ule | Relation::Ugt | Relation::Sle | Relation::Sgt) => constant % 32 == 31,
+        _ => false,
+    }
 }
 
-/// The blocks that end in such a branch.
-pub(super) fn hazards(function: &Function, flow: &Flow, warps: Warps) -> Vec<BlockId> {
+/// The values that depend on `threadIdx.x / 32` alone.
+pub(super) fn warp_numbers(function: &Function) -> Vec<ValueId> {
+    let insts = function.blocks.iter().flat_map(|block| &block.insts).copied();
+    let of_thread =
+        |&value: &ValueId| function[function[value].args[0]].op == Op::Special(Special::ThreadId(0));
+    insts.filter(|&value| drops_lane(function, value)).filter(of_thread).collect()
+}
+
+/// The blocks that end in such a branch, if the lanes of a warp agree in the values `alike`.
+pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Vec<BlockId> {
     let own = |block: BlockId| function[block].insts.iter().map(|&inst| kind(function[inst].op));
     let mut analysis = Analysis {
         function,
         flow,
-        warps,
+        alike: alike.iter().copied().collect(),
         here: function.block_ids().map(|block| own(block).fold(0, |all, kind| all | kind)).collect(),
         ahead: vec![0; function.blocks.len()],
         varies: function.values.iter().map(|inst| varies_by_itself(inst.op, flow)).collect(),
@@ -48,6 +65,7 @@ pub(super) fn hazards(function: &Function, flow: &Flow, warps: Warps) -> Vec<Blo
         forced: vec![false; function.blocks.len()],
         hazards: flow.irreducible.iter().map(|edge| edge.1).collect(),
     };
+    alike.iter().for_each(|value| analysis.varies[value.index()] = false);
     if analysis.here.iter().all(|&kinds| kinds == 0) {
         return Vec::new();
     }
@@ -84,7 +102,7 @@ fn varies_by_itself(op: Op, flow: &Flow) -> bool {
 struct Analysis<'a> {
     function: &'a Function,
     flow: &'a Flow,
-    warps: Warps,
+    alike: FxHashSet<ValueId>,
     /// For each block, the kinds in it.
     here: Vec<Kinds>,
     /// For each block, the kinds that a lane may come to from its start.
@@ -127,30 +145,11 @@ impl Analysis<'_> {
         match inst.op {
             Op::Collective { kind: Collective::Shuffle(_), .. } => varies(1) && varies(2),
             Op::Collective { kind: Collective::Match, .. } => varies(0) || varies(1),
-            Op::Collective { kind: Collective::Wmma(_), .. } => true,
+            Op::Collective { kind: Collective::Mma(_), .. } => true,
             Op::Collective { .. } => varies(0),
-            _ if self.warps == Warps::Aligned && self.picks_warp(value) => false,
+            _ if self.alike.contains(&value) => false,
             _ => (0..inst.args.len()).any(varies),
         }
-    }
-
-    /// Whether it depends on `threadIdx.x` alone, and not on its low five bits.
-    fn picks_warp(&self, value: ValueId) -> bool {
-        let (function, inst) = (self.function, &self.function[value]);
-        let [thread, constant] = inst.args[..] else { return false };
-        let Some(constant) = function.constant(constant) else { return false };
-        function[thread].op == Op::Special(Special::ThreadId(0))
-            && match inst.op {
-                Op::Int(IntOp::Lshr | IntOp::Ashr) => constant >= 5,
-                Op::Int(IntOp::And)
-                | Op::Compare(Relation::Ult | Relation::Uge | Relation::Slt | Relation::Sge) => {
-                    constant % 32 == 0
-                }
-                Op::Compare(Relation::Ule | Relation::Ugt | Relation::Sle | Relation::Sgt) => {
-                    constant % 32 == 31
-                }
-                _ => false,
-            }
     }
 
     /// Follows the lanes that part at `branch`, in the order that the wave runs them, until they are together.
@@ -211,8 +210,7 @@ impl Analysis<'_> {
         }
         let (function, natural) = (self.function, &self.flow.loops[index]);
         let values = |block: BlockId| function[block].phis.iter().chain(&function[block].insts);
-        let inner: rustc_hash::FxHashSet<_> =
-            natural.blocks.iter().flat_map(|&block| values(block)).collect();
+        let inner: FxHashSet<_> = natural.blocks.iter().flat_map(|&block| values(block)).collect();
         let after =
             &self.flow.order[self.flow.positions[natural.header.index()] as usize + natural.blocks.len()..];
         for &block in after {
@@ -236,7 +234,7 @@ mod tests {
 
     fn is_hazard(tested: &str, rest: &str) -> bool {
         let function = parse(&format!("b0:\n %c = I1 Compare(Ult) {tested} 0x10:I32\n {rest}"));
-        !super::hazards(&function, &Flow::new(&function), super::Warps::Any).is_empty()
+        !super::hazards(&function, &Flow::new(&function), &[]).is_empty()
     }
 
     #[test]
@@ -248,15 +246,16 @@ mod tests {
 
     #[test]
     fn a_branch_between_whole_warps_parts_no_lanes() {
-        let hazards = |limit: u32, warps| {
+        let hazards = |limit: u32, aligned| {
             let function = parse(&format!(
                 "b0:\n %c = I1 Compare(Ult) Special(ThreadId(0)):I32 {limit:#x}:I32
                  branch %c b1 b2\n b1:\n {SHUFFLE}\n exit\n b2:\n {SHUFFLE}\n exit"
             ));
-            super::hazards(&function, &Flow::new(&function), warps).len()
+            let alike = if aligned { super::warp_numbers(&function) } else { Vec::new() };
+            super::hazards(&function, &Flow::new(&function), &alike).len()
         };
-        assert_eq!([hazards(64, super::Warps::Aligned), hazards(48, super::Warps::Aligned)], [0, 1]);
-        assert_eq!(hazards(64, super::Warps::Any), 1);
+        assert_eq!([hazards(64, true), hazards(48, true)], [0, 1]);
+        assert_eq!(hazards(64, false), 1);
     }
 
     #[test]

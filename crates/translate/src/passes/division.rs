@@ -118,6 +118,8 @@ fn exact_form<'b>(routine: Routine, step: &[Value<'b>]) -> Option<(Value<'b>, Va
                 (other == step[2]).then(|| (Value::float(FloatOp::Sqrt, mode, &[target]), target))
             }
             Routine::Reciprocal if !target.is(mode.format.one()) => None,
+            // This is only the reciprocal on the way to a quotient.
+            Routine::Divide if matches!(estimate.0.op(), Op::Approximate(_)) => None,
             Routine::Reciprocal | Routine::Divide => {
                 let tested = if other.constant().is_some() { target } else { other };
                 Some((Value::float(FloatOp::Div, mode, &[target, other]), unsigned(tested).0))

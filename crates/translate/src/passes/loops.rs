@@ -1,7 +1,9 @@
 //! Gives control flow the shape in which LLVM keeps a warp's lanes together, and pins that shape.
 
 use super::cleanup::remove_effects;
-use crate::ir::{Fence, Flow, Function, Op, Order, Scope, Space, Terminator, Type};
+use crate::ir::{
+    Block, BlockId, Flow, Function, Loop, Op, Order, Scope, Space, Terminator, Type, ValueId, WARP_FENCE,
+};
 
 /// Gives each loop one latch of its own. LLVM would make nested loops of several, and lanes would then reach a
 /// vote in different rounds. There must be no phis yet.
@@ -12,6 +14,27 @@ pub(super) fn unify_latches(function: &mut Function) {
         natural.latches.iter().for_each(|&old| function[old].terminator.retarget(natural.header, latch));
     }
     function.update_edges();
+}
+
+/// How much arithmetic is worth doing once more than the loop needs it.
+const MAX_HOISTED: usize = 8;
+
+/// Moves the little that follows a loop's last test to before it. A latch of its own would cost a divergent loop
+/// one more branch in every round.
+fn empty_latches(function: &mut Function, loops: &[Loop]) {
+    for &latch in loops.iter().flat_map(|natural| &natural.latches) {
+        let is_arithmetic =
+            |&inst: &ValueId| function[inst].op.is_pure() && function[inst].op.space().is_none();
+        let Block { preds, phis, insts, terminator } = &function[latch];
+        if let (&[test], [], Terminator::Jump(_)) = (&preds[..], &phis[..], terminator)
+            && insts.len() <= MAX_HOISTED
+            && insts.iter().all(is_arithmetic)
+            && loops.iter().all(|natural| natural.contains(test) == natural.contains(latch))
+        {
+            let insts = std::mem::take(&mut function[latch].insts);
+            function[test].insts.extend(insts);
+        }
+    }
 }
 
 /// Whether it matters to an operation which lanes run it together, or in what order they do.
@@ -25,23 +48,32 @@ fn involves_other_lanes(op: Op) -> bool {
 pub(super) fn place_anchors(function: &mut Function) {
     for inst in function.values.iter_mut().filter(|inst| inst.op == Op::Yield) {
         // A polled address must be read again each time round.
-        inst.op = Op::Fence(Fence::AcquireRelease, Scope::Warp);
+        inst.op = WARP_FENCE;
     }
+    let loops = Flow::new(function).loops;
+    empty_latches(function, &loops);
     if !function.insts().any(|inst| involves_other_lanes(inst.op)) {
         return remove_effects(function, |op| op == Op::Anchor);
     }
-    let has = |block: &crate::ir::Block, wanted: fn(Op) -> bool| {
-        block.insts.iter().any(|&inst| wanted(function[inst].op))
-    };
+    let has =
+        |block: &Block, wanted: fn(Op) -> bool| block.insts.iter().any(|&inst| wanted(function[inst].op));
     let mut anchored: Vec<_> = function
         .blocks
         .iter()
         .map(|block| block.preds.len() > 1 && has(block, |op| op == Op::Anchor))
         .collect();
-    for natural in Flow::new(function).loops {
+    // An empty latch that one block leads to goes, and that block is then the latch.
+    let last_of = |latch: BlockId| match (&function[latch].preds[..], &function[latch].insts[..]) {
+        (&[test], []) if loops.iter().all(|natural| natural.contains(test) == natural.contains(latch)) => {
+            test
+        }
+        _ => latch,
+    };
+    for natural in &loops {
         if natural.blocks.iter().any(|&block| has(&function[block], |op| matches!(op, Op::Collective { .. })))
         {
-            natural.latches.iter().chain([&natural.header]).for_each(|block| anchored[block.index()] = true);
+            let ends = natural.latches.iter().map(|&latch| last_of(latch)).chain([natural.header]);
+            ends.for_each(|block| anchored[block.index()] = true);
         }
     }
     remove_effects(function, |op| op == Op::Anchor);

@@ -8,11 +8,15 @@ mod division;
 mod flush;
 mod generic;
 mod loops;
+mod matrix;
 mod pairs;
 mod predication;
 mod routes;
 mod schedule;
+mod speculation;
 mod ssa;
+mod stack;
+mod tables;
 mod waiting;
 
 use crate::{Target, ir::Function};
@@ -33,6 +37,7 @@ pub(crate) fn run(function: &mut Function, banks: &mut Banks<'_>, target: Target
         }
     }
     banks.load_rest(function);
+    stack::measure(function);
 
     carries::join(function);
     simplify(function);
@@ -40,12 +45,19 @@ pub(crate) fn run(function: &mut Function, banks: &mut Banks<'_>, target: Target
     pairs::join_phis(function);
     carries::expand(function);
     flush::lower(function);
+    tables::pack(function);
     simplify(function);
     generic::resolve(function);
 
     // An NVIDIA GPU schedules lanes by itself.
     if target.is_amd() {
-        schedule::arrange(function);
+        waiting::let_probes_run(function);
+        let plain = schedule::arrange(function);
+        matrix::lower(function);
+        if let Some(mut plain) = plain {
+            matrix::lower(&mut plain.function);
+            plain.join(function);
+        }
     }
     loops::place_anchors(function);
     simplify(function);

@@ -62,8 +62,14 @@ impl Routes<'_> {
                 }
             }
         }
+        // Most lanes are resuming nothing, and should not walk down LLVM's tree of comparisons to learn it.
+        let switch = b.new_block();
         b.enter(head);
-        b.terminate(Terminator::Switch { value: b.read(self.place).id, cases, default });
+        b.branch(b.read(self.place).equals(0), default, switch);
+        b.enter(switch);
+        let value = b.read(self.place).unary(Op::Opaque, Type::I32).id;
+        let (_, default) = cases.pop().unwrap_or((0, default));
+        b.terminate(Terminator::Switch { value, cases, default });
     }
 
     /// Returns the way in.

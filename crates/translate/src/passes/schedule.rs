@@ -5,51 +5,60 @@
 //! live lane is present, so those that waited for each other carry out their operation, and the next round
 //! resumes them. A meeting at which all are present anyway takes place on the spot.
 
-use super::divergence::Warps;
 use super::routes::{Routes, Stop};
+use super::speculation::{self, Plain};
 use super::{cleanup::remove_effects, divergence, ssa, waiting};
 use crate::ir::{
-    BlockId, Builder, Collective, Fence, Flow, Function, Op, Scope, Special, Terminator, Type, Value,
-    ValueId, Variable, reachable, reverse_postorder,
+    Block, BlockId, Builder, Collective, Flow, Function, Op, Special, Terminator, Type, Value, ValueId,
+    Variable, WARP_FENCE, reachable, reverse_postorder,
 };
 
-pub(super) fn arrange(function: &mut Function) {
+/// May also give a version of the kernel that most warps can run instead.
+pub(super) fn arrange(function: &mut Function) -> Option<Plain> {
     let flow = Flow::new(function);
     let loops = waiting::Loops::new(function, &flow);
     let polling: Vec<_> = flow.loops.iter().filter(|natural| loops.polls(natural)).collect();
     let latches: Vec<_> =
         polling.iter().map(|natural| (&natural.latches, loops.must_yield(natural))).collect();
-    let mut origins = divergence::hazards(function, &flow, Warps::Any);
+    let mut origins = divergence::hazards(function, &flow, &[]);
     let is_plane = |value: &ValueId| matches!(function[*value].op, Op::Special(Special::ThreadId(1..)));
     let counts_on_aligned_warps = !origins.is_empty()
         && !function.insts().any(|inst| inst.args.iter().any(is_plane))
-        && divergence::hazards(function, &flow, Warps::Aligned).is_empty();
+        && divergence::hazards(function, &flow, &divergence::warp_numbers(function)).is_empty();
     if counts_on_aligned_warps {
         origins.clear();
     }
 
     // A cycle with several entries has no latch, so there every mark of ptxas's counts.
     let in_cycles = reachable(function, flow.irreducible.iter().map(|edge| edge.1), |_| false);
-    let fence = Op::Fence(Fence::AcquireRelease, Scope::Warp);
     for block in function.block_ids().filter(|block| !in_cycles[block.index()]) {
         for inst in function[block].insts.clone() {
-            function[inst].op = if function[inst].op == Op::Yield { fence } else { function[inst].op };
+            function[inst].op = if function[inst].op == Op::Yield { WARP_FENCE } else { function[inst].op };
         }
     }
     for (latches, yields) in latches {
         latches.iter().for_each(|&latch| {
-            _ = function.append(latch, if yields { Op::Yield } else { fence }, Type::Void, &[])
+            _ = function.append(latch, if yields { Op::Yield } else { WARP_FENCE }, Type::Void, &[])
         });
     }
+    let parted = origins.len();
     origins.extend(
         function
             .block_ids()
             .filter(|&block| function[block].insts.iter().any(|&inst| function[inst].op == Op::Yield)),
     );
 
+    let guesses = (parted > 0 && origins.len() == parted).then(|| speculation::guesses(function, &flow));
+    let mut plain = guesses.flatten().map(|guesses| Plain { function: function.clone(), guesses });
+    plain.iter_mut().for_each(|plain| settle(&mut plain.function));
+
+    gather_before_loops(function, &flow, &origins);
     let unsettled = unsettled(function, &origins);
     let sites = Vec::from_iter(
-        flow.order.iter().flat_map(|&block| isolate_sites(function, block, unsettled[block.index()])),
+        Flow::new(function)
+            .order
+            .iter()
+            .flat_map(|&block| isolate_sites(function, block, unsettled[block.index()])),
     );
     if !sites.is_empty() {
         function.traits.is_scheduled = true;
@@ -60,12 +69,16 @@ pub(super) fn arrange(function: &mut Function) {
     if counts_on_aligned_warps {
         require_aligned_warps(function);
     }
+    settle(function);
+    plain
+}
 
-    // From here on, whoever must meet is together.
+/// From here on, whoever must meet is together.
+fn settle(function: &mut Function) {
     for inst in &mut function.values {
         match &mut inst.op {
-            op @ Op::Collective { kind: Collective::Meet, .. } => {
-                (*op, inst.args) = (fence, Default::default())
+            op @ Op::Collective { kind: Collective::Meet | Collective::Converge, .. } => {
+                (*op, inst.args) = (WARP_FENCE, Default::default())
             }
             Op::Collective { meets, .. } => *meets = false,
             _ => {}
@@ -97,14 +110,47 @@ struct Site {
     block: BlockId,
 }
 
+/// Lanes that are to wait at a barrier at the head of a loop may as well wait before the loop. Its rounds are then
+/// free of the scheduler.
+fn gather_before_loops(function: &mut Function, flow: &Flow, origins: &[BlockId]) {
+    let apart = unsettled(function, origins);
+    for natural in flow.loops.iter().filter(|natural| !origins.iter().any(|&origin| natural.contains(origin)))
+    {
+        let header = &function[natural.header];
+        let mut stops = header.insts.iter().filter(|&&inst| is_stop(function[inst].op));
+        let entries = Vec::from_iter(header.preds.iter().copied().filter(|&pred| !natural.contains(pred)));
+        if let [entry] = entries[..]
+            && (1..usize::MAX).contains(&apart[natural.header.index()])
+            && let Some(&first) = stops.next().filter(|&&first| gathers(function, first))
+        {
+            let (edge, all) = (function.split_edge(entry, natural.header), function[first].args[0]);
+            function.append(
+                edge,
+                Op::Collective { kind: Collective::Converge, meets: true },
+                Type::Void,
+                &[all],
+            );
+        }
+    }
+}
+
+fn is_stop(op: Op) -> bool {
+    matches!(op, Op::Yield | Op::Collective { meets: true, .. })
+}
+
+/// Whether it is a barrier that all the lanes of the warp come to.
+fn gathers(function: &Function, inst: ValueId) -> bool {
+    matches!(
+        function[inst].op,
+        Op::Collective { kind: Collective::Barrier(_) | Collective::Converge, meets: true }
+    ) && function.constant(function[inst].args[0]) == Some(u32::MAX.into())
+}
+
 /// For each block, how many of its first instructions lanes may come to apart. They are together again after a barrier
 /// that is the only one they can reach.
 fn unsettled(function: &Function, origins: &[BlockId]) -> Vec<usize> {
-    let gathers = |&inst: &ValueId| {
-        matches!(function[inst].op, Op::Collective { kind: Collective::Barrier(_), meets: true })
-            && function.constant(function[inst].args[0]) == Some(u32::MAX.into())
-    };
-    let barriers = Vec::from_iter(function.blocks.iter().map(|block| block.insts.iter().position(gathers)));
+    let first_barrier = |block: &Block| block.insts.iter().position(|&inst| gathers(function, inst));
+    let barriers = Vec::from_iter(function.blocks.iter().map(first_barrier));
     let mut counts = vec![0; function.blocks.len()];
     for &origin in origins {
         let starts = || function[origin].terminator.successors();
@@ -123,7 +169,7 @@ fn unsettled(function: &Function, origins: &[BlockId]) -> Vec<usize> {
 fn isolate_sites(function: &mut Function, block: BlockId, count: usize) -> Vec<Site> {
     let mut sites = Vec::new();
     for (at, inst) in function[block].insts.clone().into_iter().enumerate().take(count).rev() {
-        if matches!(function[inst].op, Op::Yield | Op::Collective { meets: true, .. }) {
+        if is_stop(function[inst].op) {
             for at in [at + 1, at] {
                 let next = function.split(block, at);
                 function[block].terminator = Terminator::Jump(next);
@@ -227,8 +273,12 @@ fn schedule(function: &mut Function, sites: &[Site]) {
     function.update_edges();
 }
 
+fn is_bare(kind: Collective) -> bool {
+    matches!(kind, Collective::Meet | Collective::Converge)
+}
+
 fn collective<'b>(kind: Collective, args: &[Value<'b>]) -> Value<'b> {
-    let ty = if kind == Collective::Meet { Type::Void } else { Type::I32 };
+    let ty = if is_bare(kind) { Type::Void } else { Type::I32 };
     args[0].builder.emit(Op::Collective { kind, meets: false }, ty, args)
 }
 
@@ -258,11 +308,7 @@ fn rebuild_site(
     // What used the result now reads it.
     let result = b.variable(Type::I32);
     b.function_mut()[site.inst] = match inst.ty {
-        Type::Void => crate::ir::Inst {
-            op: Op::Fence(Fence::AcquireRelease, Scope::Warp),
-            ty: Type::Void,
-            args: Default::default(),
-        },
+        Type::Void => crate::ir::Inst { op: WARP_FENCE, ty: Type::Void, args: Default::default() },
         ty => crate::ir::Inst { op: Op::Read(result), ty, args: Default::default() },
     };
     let [suspend, resume, join] = [(); 3].map(|()| b.new_block());
@@ -369,7 +415,7 @@ fn serve(b: &Builder, state: &State, requests: &[Request]) {
         ready = (members & ballot(b.truth(true)) & !partners).equals(0);
     }
     for (Request { kind, args }, number) in
-        requests.iter().zip(1..).filter(|(request, _)| request.kind != Collective::Meet)
+        requests.iter().zip(1..).filter(|(request, _)| !is_bare(request.kind))
     {
         b.when(ready & request.equals(number), || {
             let arg = |(&(ty, fixed), &variable): (&(Type, Option<ValueId>), _)| {

@@ -8,7 +8,6 @@
 
 mod moves;
 mod product;
-mod wmma;
 
 use super::{Lift, Lifter};
 use crate::ir::{Special, Value};

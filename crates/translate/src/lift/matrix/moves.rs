@@ -1,7 +1,7 @@
 //! Loading, storing and transposing tiles of 8 by 8 values of 16 bits.
 
 use crate::{
-    ir::{Op, Order, Space, Type, Value},
+    ir::{Collective, Op, Order, ROW_ADDRESS, Space, Type, Value},
     lift::Lifter,
 };
 use redden_sass::{Address, Reg};
@@ -50,18 +50,28 @@ impl<'b> Lifter<'b> {
     /// Where this lane's part of a tile lies.
     fn quarter_address(&self, address: Address, tile: u8) -> Value<'b> {
         let (row, quarter) = self.place_in_tile();
-        self.address_in_row(address, tile, row, quarter << 2)
+        self.address_in_row(address, tile, ROW_ADDRESS, row, quarter << 2)
     }
 
     /// Where the two values of this lane's part lie, if memory holds the tile transposed.
     fn column_addresses(&self, address: Address, tile: u8) -> [Value<'b>; 2] {
         let (row, quarter) = self.place_in_tile();
-        [0, 1].map(|half| self.address_in_row(address, tile, quarter << 1 | half, row << 1))
+        [0, 1].map(|half| {
+            self.address_in_row(address, tile, Collective::Shuffle(0), quarter << 1 | half, row << 1)
+        })
     }
 
     /// Each lane gives the address of one row. The constant is added last, so that loads can share a shuffle.
-    fn address_in_row(&self, address: Address, tile: u8, row: Value<'b>, byte: Value<'b>) -> Value<'b> {
+    fn address_in_row(
+        &self,
+        address: Address,
+        tile: u8,
+        kind: Collective,
+        row: Value<'b>,
+        byte: Value<'b>,
+    ) -> Value<'b> {
         let own = self.address(Address { offset: 0, ..address }, Space::Shared);
-        self.shuffle_here(own, row + 8 * u64::from(tile)) + byte + address.offset as u64
+        let args = [self.b.word(u32::MAX), own, row + 8 * u64::from(tile)];
+        self.b.emit(Op::Collective { kind, meets: false }, Type::I32, &args) + byte + address.offset as u64
     }
 }

@@ -4,7 +4,7 @@
 //! the columns of B that they need, and multiplies them itself.
 
 use crate::{
-    ir::{FloatOp, IntUnary, Op, Type, Value},
+    ir::{Collective, FloatOp, IntUnary, Op, Type, Value, Wmma},
     lift::{
         Lift, Lifter,
         rounding::{Tiny, from_bfloat},
@@ -73,8 +73,15 @@ impl<'b> Lifter<'b> {
         let count = 2 * factors.a.len();
         // Differs: Floating-point matrix products add in another order, so their last bits may differ.
         // C comes last, so that it is rounded once, as on a tensor core, and saturation sees the whole sum.
-        let sums = || self.wmma(factors).unwrap_or_else(|| self.dots(factors, vec![self.b.word(0); count]));
+        let zeros = || vec![self.b.word(0); count];
+        let sums = || self.wmma(factors, &zeros()).unwrap_or_else(|| self.dots(factors, zeros()));
         let addend = |index: u8| self.reg(c.plus(index));
+        if matches!(accumulator, Element::F32 | Element::S32)
+            && !saturate
+            && let Some(words) = self.wmma(factors, &Vec::from_iter((0..count as u8).map(addend)))
+        {
+            return Ok(Value::gather(&words));
+        }
         let words: Vec<_> = match accumulator {
             Element::F32 => {
                 (0..).zip(sums()).map(|(at, sum)| sum.float_with(FloatOp::Add, addend(at))).collect()
@@ -93,6 +100,34 @@ impl<'b> Lifter<'b> {
             _ => return Err(format!("a matrix product cannot accumulate in {accumulator:?}")),
         };
         Ok(Value::gather(&words))
+    }
+
+    /// `addends` and this lane's results, if the target has WMMA for these factors.
+    fn wmma(&self, factors: &Factors<'b>, addends: &[Value<'b>]) -> Option<Vec<Value<'b>>> {
+        let [a_signed, b_signed] = factors.signed;
+        let kind = match factors.packing {
+            _ if !self.target.has_wmma() => return None,
+            Packing::Halves => Wmma::F16,
+            Packing::Bfloats => Wmma::Bf16,
+            Packing::Bytes => Wmma::Bytes { a_signed, b_signed },
+            Packing::Nibbles => Wmma::Nibbles { a_signed, b_signed },
+            Packing::Float | Packing::BitsAnd | Packing::BitsXor => return None,
+        };
+        // A band that the shape lacks repeats the first, and adds to nothing.
+        let places = [0, 1, 4, 5].into_iter().take(addends.len());
+        let mut sums = [self.b.undefined(Type::I32); 8];
+        places.clone().zip(addends).for_each(|(place, &addend)| sums[place] = addend);
+        let args = [
+            &[self.b.word(u32::MAX)][..],
+            &sums,
+            factors.a.first()?,
+            factors.a.last()?,
+            &factors.b,
+            &factors.b,
+        ];
+        let op = Op::Collective { kind: Collective::Mma(kind), meets: false };
+        let product = self.b.emit(op, Type::Words(8), &args.concat());
+        Some(places.map(|place| product.unary(Op::Word(place as u8), Type::I32)).collect())
     }
 
     /// Adds this lane's results to `sums`, in the order of k.

@@ -1,0 +1,131 @@
+//! WMMA wants whole rows, where NVIDIA's layout deals each out to four lanes. Those that come straight from `LDSM` are
+//! loaded whole; the others are collected by shuffles.
+
+use super::{lane_has, product_of, together};
+use crate::ir::{
+    Builder, Collective, Function, IntOp, Op, Order, ROW_ADDRESS, Space, Special, Type, Value, ValueId,
+    WARP_FENCE, rewrite,
+};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Factor {
+    A,
+    B,
+}
+
+impl Factor {
+    /// Which of a tile's rows a lane gives. Lanes 8 to 15 of each 16 take it from the second band.
+    fn row(self, lane: Value<'_>) -> Value<'_> {
+        match self {
+            // Register `r` of the product is then row `r % 4` of band `r / 4`, or 4 rows on in the upper 16 lanes.
+            Self::A => (lane & 1) << 2 | lane >> 1 & 3,
+            // A lane takes the first of its two columns if its row is even, and otherwise the second.
+            Self::B => (lane & 3) << 1 | lane >> 2 & 1,
+        }
+    }
+}
+
+/// The tiles of both bands at each step of k, out of the arguments of a product.
+pub(super) fn steps<T: Copy>(tiles: &[T], factor: Factor) -> impl Iterator<Item = [T; 2]> {
+    let mut bands = tiles.chunks(tiles.len() / 4).skip(2 * factor as usize);
+    let [first, second] = [(); 2].map(|()| bands.next().unwrap_or_default());
+    first.iter().zip(second).map(|(&first, &second)| [first, second])
+}
+
+/// The rows that were loaded whole, by their tiles.
+pub(super) struct Rows(FxHashMap<(Factor, [ValueId; 2]), ValueId>);
+
+/// A tile of an `LDSM`: the lanes from `first_lane` on hold the `addresses` of its rows, less `offset`.
+#[derive(Clone, Copy)]
+struct Source {
+    addresses: ValueId,
+    first_lane: u64,
+    offset: u64,
+}
+
+impl Rows {
+    pub fn load(function: &mut Function) -> Self {
+        // Each instruction's stretch of code in which shared memory stays as it is, and its place in all the code.
+        let (mut places, mut stretch) = (FxHashMap::default(), 0usize);
+        for block in &function.blocks {
+            stretch += 1;
+            for &inst in &block.insts {
+                stretch += usize::from(function[inst].op.has_effect() && function[inst].op != WARP_FENCE);
+                places.insert(inst, (stretch, places.len()));
+            }
+        }
+        let mut wanted: FxHashMap<ValueId, Vec<_>> = FxHashMap::default();
+        for product in function.insts().filter(|inst| product_of(inst).is_some()) {
+            for factor in [Factor::A, Factor::B] {
+                for tiles in steps(&product.args[9..], factor) {
+                    if let [Some(first), Some(second)] = tiles.map(|tile| source(function, tile))
+                        && let [one, other] = tiles.map(|tile| places[&tile])
+                        && one.0 == other.0
+                    {
+                        let later = tiles[usize::from(other > one)];
+                        wanted.entry(later).or_default().push((factor, tiles, [first, second]));
+                    }
+                }
+            }
+        }
+        let mut rows = FxHashMap::default();
+        rewrite(function, |inst| {
+            for &(factor, tiles, sources) in wanted.get(&inst.id)? {
+                rows.entry((factor, tiles)).or_insert_with(|| load_row(inst.builder, factor, sources).id);
+            }
+            None
+        });
+        Self(rows)
+    }
+
+    /// This lane's row of two tiles.
+    pub fn whole<'b>(&self, factor: Factor, [first, second]: [Value<'b>; 2]) -> Vec<Value<'b>> {
+        let b = first.builder;
+        if let Some(&row) = self.0.get(&(factor, [first.id, second.id])) {
+            return b.value(row).words();
+        }
+        let lane = b.special(Special::LaneId);
+        let word = |quarter: u64| {
+            let part =
+                |tile| together(Collective::Shuffle(0), Type::I32, &[tile, factor.row(lane) << 2 | quarter]);
+            if first == second { part(first) } else { lane_has(lane, 8).select(part(second), part(first)) }
+        };
+        (0..4).map(word).collect()
+    }
+}
+
+fn source(function: &Function, tile: ValueId) -> Option<Source> {
+    let plus_constant = |value: ValueId| match function[value].args[..] {
+        [rest, by]
+            if function[value].op == Op::Int(IntOp::Add)
+                && let Some(by) = function.constant(by) =>
+        {
+            (rest, by)
+        }
+        _ => (value, 0),
+    };
+    let load = Some(&function[tile]).filter(|load| load.op == Op::Load(Space::Shared, Order::Weak))?;
+    let (quarter, offset) = plus_constant(load.args[1]);
+    let row = &function[*function[quarter].args.first()?];
+    (row.op == Op::Collective { kind: ROW_ADDRESS, meets: false }).then(|| Source {
+        addresses: row.args[1],
+        first_lane: plus_constant(row.args[2]).1,
+        offset,
+    })
+}
+
+fn load_row(b: &Builder, factor: Factor, sources: [Source; 2]) -> Value<'_> {
+    let lane = b.special(Special::LaneId);
+    let [first, second] = sources;
+    let either = |first: u64, second: u64| lane_has(lane, 8).select(b.constant(Type::I32, second), first);
+    let giver = factor.row(lane) + either(first.first_lane, second.first_lane);
+    let given =
+        |source: Source| together(Collective::Shuffle(0), Type::I32, &[b.value(source.addresses), giver]);
+    let address = match first.addresses == second.addresses {
+        true => given(first),
+        false => lane_has(lane, 8).select(given(second), given(first)),
+    };
+    let address = address + either(0, second.offset.wrapping_sub(first.offset)) + first.offset;
+    b.emit(Op::Load(Space::Shared, Order::Weak), Type::Words(4), &[b.truth(true), address])
+}
