@@ -138,8 +138,8 @@ fn build_files_change_word_by_word() {
         ),
         (
             "build.sh",
-            "echo nvcc a.cu\ncmake -G Ninja\nnvcc -G a.cu\n",
-            "echo nvcc a.cu\ncmake -G Ninja\nhipcc -ggdb a.hip\n",
+            "echo nvcc a.cu\ncmake -G Ninja\n./configure --cuda\nnvcc -G -std c++17 a.cu\n",
+            "echo nvcc a.cu\ncmake -G Ninja\n./configure --cuda\nhipcc -ggdb -std=c++17 a.hip\n",
         ),
     ];
     for (name, before, after) in cases {
@@ -149,5 +149,86 @@ fn build_files_change_word_by_word() {
             desk.redden(&["port", name, "--in-place"]).exits(0);
             assert_eq!(desk.text(name), after);
         }
+    }
+}
+
+#[test]
+fn towards_cuda_flags_follow_their_variables_and_a_build_for_both_changes_sides() {
+    let cases = [
+        (
+            "Makefile",
+            "CXX ?= hipcc\nW = -Wall -D__HIP_PLATFORM_AMD__\nALL = $(W) -fPIC\nC = -Wall\na:\n\t$(CXX) $(ALL) a.hip\n\tgcc $(C) b.c\n",
+            "CXX ?= nvcc\nW = -Xcompiler=-Wall -D__HIP_PLATFORM_NVIDIA__\nALL = $(W) -Xcompiler=-fPIC\nC = -Wall\na:\n\t$(CXX) $(ALL) a.cu\n\tgcc $(C) b.c\n",
+        ),
+        ("a.sh", "hipcc -Xcompiler -Wall a.hip\n", "nvcc -Xcompiler -Wall a.cu\n"),
+        (
+            "Makefile",
+            "GPU := HIP\nNAME := HIP\nifeq ($(GPU), CUDA)\nendif\n",
+            "GPU := CUDA\nNAME := HIP\nifeq ($(GPU), CUDA)\nendif\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "set(GPU \"HIP\" CACHE STRING \"\")\nenable_language(${GPU})\nif(GPU STREQUAL HIP)\nlink_libraries(roc::rocblas)\nendif()\nlink_libraries(roc::rocthrust)\n",
+            "set(GPU \"CUDA\" CACHE STRING \"\")\nenable_language(${GPU})\nif(GPU STREQUAL HIP)\nlink_libraries(roc::rocblas)\nendif()\nlink_libraries(CUDA::cudart)\n",
+        ),
+    ];
+    for (name, before, after) in cases {
+        let desk = Desk::new();
+        desk.write(name, before);
+        for _ in 0..2 {
+            desk.redden(&["port", name, "--to", "cuda", "--in-place"]).exits(0);
+            assert_eq!(desk.text(name), after);
+        }
+    }
+}
+
+const FORMS: &str = r#"#include <cuda.h>
+#include <cuda_runtime.h>
+static const char* name(cudaError_t status) { return cudaGetErrorName(status); }
+static const char* name(CUresult) { return "driver"; }
+__device__ float table; // for --default-stream per-thread too
+void calls(float* p, size_t n, cudaStream_t s, cudaArray_t a, cudaGraph_t g, cudaGraphNode_t* nodes, CUcontext* c) {
+  name(cudaMallocPitch(&p, &n, 4, 4));
+  name(cuCtxCreate(c, NULL, 0, 0));
+  cudaMemcpyAsync(p, p, n, cudaMemcpyDefault);
+  cudaMemcpy2DAsync(p, n, p, n, 1, 1, cudaMemcpyDefault);
+  cudaMemcpy2DToArrayAsync(a, 0, 0, p, n, 1, 1, cudaMemcpyDefault);
+  cudaMemcpy2DFromArrayAsync(p, n, a, 0, 0, 1, 1, cudaMemcpyDefault);
+  cudaMemcpy2DArrayToArray(a, 0, 0, a, 0, 0, 1, 1);
+  cudaMemcpy3DAsync((cudaMemcpy3DParms*)p);
+  cudaMemsetAsync(p, 0, n);
+  cudaMemset2DAsync(p, n, 0, 1, 1);
+  cudaMemset3DAsync(cudaPitchedPtr{}, 0, cudaExtent{});
+  cudaMemcpyToSymbol(table, p, 4);
+  cudaMemcpyToSymbolAsync(table, p, 4);
+  cudaMemcpyFromSymbolAsync(p, table, 4, 0, cudaMemcpyDefault);
+  cudaMemAdvise(p, n, cudaMemAdviseSetAccessedBy, {cudaMemLocationTypeDevice, 0});
+  cudaMemPrefetchAsync(p, n, cudaMemLocation{cudaMemLocationTypeHost, 0}, 0);
+  cudaStreamCaptureStatus status;
+  cudaStreamGetCaptureInfo(s, &status);
+  cudaStreamGetCaptureInfo(s, &status, nullptr, &g, nullptr, nullptr, &n);
+  cudaStreamUpdateCaptureDependencies(s, nodes, nullptr, 1, 0);
+  cudaGraphGetEdges(g, nodes, nodes, nullptr, &n);
+  cudaGraphAddDependencies(g, nodes, nodes, NULL, 1);
+  cudaGraphRemoveDependencies(g, nodes, nodes, 0, 1);
+  cudaGraphNodeGetDependencies(*nodes, nodes, nullptr, &n);
+  cudaGraphNodeGetDependentNodes(*nodes, nodes, nullptr, &n);
+  cudaGraphAddMemcpyNodeToSymbol(nodes, g, nodes, 0, table, p, 4, 0, cudaMemcpyDefault);
+  cudaGraphAddMemcpyNodeFromSymbol(nodes, g, nodes, 0, p, table, 4, 0, cudaMemcpyDefault);
+  cudaGraphInstantiateWithFlags((cudaGraphExec_t*)p, g);
+}
+"#;
+
+#[test]
+fn the_forms_of_calls_that_nvcc_takes_compile_with_either_default_stream() {
+    let desk = Desk::new();
+    desk.write("forms.cpp", FORMS);
+    desk.tool("nvcc", &["-x", "cu", "-cuda", "forms.cpp"]);
+    desk.redden(&["port", "forms.cpp", "--in-place"]).exits(0).says(&["[collision]"]);
+    for streams in ["-DLEGACY", "-DHIP_API_PER_THREAD_DEFAULT_STREAM"] {
+        desk.tool(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc"),
+            &["-fsyntax-only", "-w", streams, "forms.cpp"],
+        );
     }
 }

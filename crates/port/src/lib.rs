@@ -108,6 +108,7 @@ pub fn port_text(name: &Path, text: &[u8], to: Platform) -> PortedText {
         path: name,
         inherited: &Default::default(),
         header: compat::file_name(to).into(),
+        per_thread_streams: survey.per_thread_streams,
         find_local: &|_| source::Local::Unknown,
     };
     let ported = source::port(text, to, &place);

@@ -54,6 +54,10 @@ fn code_changes_and_everything_else_stays() {
             "#include <cub/cub.cuh>\ncub::Sum s; thrust::cuda::par;",
             "#include <hipcub/hipcub.hpp>\nhipcub::Sum s; thrust::hip::par;",
         ),
+        (
+            "#include <cublas_v2.h>",
+            "#define HIPBLAS_V2 1\n#define HIPBLAS_USE_HIP_HALF 1\n#include <hipblas/hipblas.h>",
+        ),
         ("void f() { asm(\"rdtsc\" : \"=a\"(t)); }", "void f() { asm(\"rdtsc\" : \"=a\"(t)); }"),
         ("__device__ void f() { asm(\"\" : \"+f\"(x)); }", "__device__ void f() { asm(\"\" : \"+v\"(x)); }"),
         (
@@ -121,6 +125,11 @@ fn hip_goes_to_cuda() {
         assert_eq!(port("a.hip", before, Platform::Cuda), (after.into(), vec![]));
     }
     assert_eq!(port("a.hip", "#include <rocblas/rocblas.h>", Platform::Cuda).1, [Rule::NoCounterpart]);
+    assert_eq!(
+        port("a.hip", "hipsolverDgetrf_bufferSize(h, m, n, a, m, &size);", Platform::Cuda).1,
+        [Rule::Behaviour]
+    );
+    assert_eq!(port("a.hip", "hipsolverDgetrf(h, m, n, a, m, work, size, p, info);", Platform::Cuda).1, []);
 }
 
 #[test]

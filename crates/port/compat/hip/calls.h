@@ -3,9 +3,13 @@
 // Serves: cudaGraphInstantiate/{2,3} cudaGraphExecUpdate/3 cudaGraphExecUpdateResultInfo cudaLaunch{KernelEx,Config_t}
 // Serves: cudaLaunchCooperativeKernel/{4,5} cudaMemcpy{To,From}SymbolAsync/{3,4} cudaHostGetDevicePointer
 // Serves: cudaOccupancyMaxPotentialBlockSize/{3,4} cudaMalloc3DArray/3 cudaMemPrefetchAsync/5
+// Serves: cudaMallocPitch cudaMemcpy2DArrayToArray/8 cudaGraphInstantiateWithFlags/2 cudaMemLocation{,TypeDevice,TypeHost}
+// Serves: cuda{Signal,Wait}ExternalSemaphoresAsync/3 cudaGraphAddMemcpyNode{To,From}Symbol
 // Serves: redden::{KernelNodeParams,MemsetParams,allocate}
 #ifdef __cplusplus
 #include <hip/hip_runtime_api.h>
+// Where a later HIP has the same form, its own is preferred to a template, or to a more general one.
+#define REDDEN_FORM template <class = void> inline hipError_t
 #define REDDEN_KERNEL template <class... Parameters> inline hipError_t
 REDDEN_KERNEL hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute attribute, int value) {
   return hipFuncSetAttribute((const void*)kernel, attribute, value);
@@ -46,13 +50,25 @@ inline hipError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*ke
   }(static_cast<Arguments&&>(arguments)...);
 }
 template <class T> inline hipError_t hipMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes, size_t offset = 0) {
-  return hipMemcpyToSymbolAsync(symbol, from, bytes, offset, hipMemcpyHostToDevice);
+  return hipMemcpyToSymbolAsync((const void*)&symbol, from, bytes, offset, hipMemcpyHostToDevice, nullptr);
 }
 template <class T> inline hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol, size_t bytes, size_t offset = 0) {
-  return hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, hipMemcpyDeviceToHost);
+  return hipMemcpyFromSymbolAsync(to, (const void*)&symbol, bytes, offset, hipMemcpyDeviceToHost, nullptr);
 }
 template <class T> inline hipError_t hipHostGetDevicePointer(T** alias, void* host, unsigned flags) {
   return hipHostGetDevicePointer((void**)alias, host, flags);
+}
+template <class Pointer> inline hipError_t hipMallocPitch(Pointer* pointer, size_t* pitch, size_t width, size_t height) {
+  return hipMallocPitch((void**)pointer, pitch, width, height);
+}
+#define REDDEN_NODE(...) (hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, __VA_ARGS__)
+template <class T> inline hipError_t hipGraphAddMemcpyNodeToSymbol
+REDDEN_NODE(const T& symbol, const void* from, size_t bytes, size_t offset, hipMemcpyKind kind) {
+  return hipGraphAddMemcpyNodeToSymbol(node, graph, after, count, (const void*)&symbol, from, bytes, offset, kind);
+}
+template <class T> inline hipError_t hipGraphAddMemcpyNodeFromSymbol
+REDDEN_NODE(void* to, const T& symbol, size_t bytes, size_t offset, hipMemcpyKind kind) {
+  return hipGraphAddMemcpyNodeFromSymbol(node, graph, after, count, to, (const void*)&symbol, bytes, offset, kind);
 }
 namespace redden {
 // cuMemAlloc refuses a size of 0.
@@ -73,11 +89,28 @@ struct MemsetParams {
   operator hipMemsetParams() const { return {dst, elementSize, height, pitch, value, width}; }
 };
 }
-inline hipError_t hipMalloc3DArray(hipArray_t* array, const hipChannelFormatDesc* format, hipExtent extent) {
+REDDEN_FORM hipMalloc3DArray(hipArray_t* array, const hipChannelFormatDesc* format, hipExtent extent) {
   return hipMalloc3DArray(array, format, extent, 0);
 }
-inline hipError_t hipMemPrefetchAsync(const void* start, size_t bytes, hipMemLocation to, unsigned, hipStream_t stream) {
+REDDEN_FORM hipMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, hipArray_const_t from, size_t x, size_t y,
+                                    size_t width, size_t height) {
+  return hipMemcpy2DArrayToArray(to, to_x, to_y, from, x, y, width, height, hipMemcpyDeviceToDevice);
+}
+#define cudaMemLocationTypeHost hipMemLocationType(0)
+REDDEN_FORM hipMemPrefetchAsync(const void* start, size_t bytes, hipMemLocation to, unsigned, hipStream_t stream = nullptr) {
   return hipMemPrefetchAsync(start, bytes, to.type == hipMemLocationTypeDevice ? to.id : hipCpuDeviceId, stream);
+}
+REDDEN_FORM hipMemAdvise(const void* start, size_t bytes, hipMemoryAdvise advice, hipMemLocation at) {
+  return hipMemAdvise(start, bytes, advice, at.type == hipMemLocationTypeDevice ? at.id : hipCpuDeviceId);
+}
+REDDEN_FORM hipSignalExternalSemaphoresAsync(const hipExternalSemaphore_t* all, const hipExternalSemaphoreSignalParams* how, unsigned count) {
+  return hipSignalExternalSemaphoresAsync(all, how, count, nullptr);
+}
+REDDEN_FORM hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t* all, const hipExternalSemaphoreWaitParams* how, unsigned count) {
+  return hipWaitExternalSemaphoresAsync(all, how, count, nullptr);
+}
+REDDEN_FORM hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph) {
+  return hipGraphInstantiateWithFlags(executable, graph, 0);
 }
 inline hipError_t hipEventCreate(hipEvent_t* event, unsigned flags) { return hipEventCreateWithFlags(event, flags); }
 inline hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags = 0) {

@@ -47,9 +47,23 @@ impl Porter<'_> {
         let used =
             commands.iter().flatten().filter_map(|word| TARGETS.iter().find(|target| target.0 == word.text));
         let packages = BTreeSet::from_iter(used.map(|target| target.2).filter(|&package| package != "hip"));
+        let switches = self.flip_switches(&commands);
+        let is_for_other = |words: &[Word]| {
+            matches!(words, [_, name, test, value] if switches.contains(name.text.trim_matches(['$', '{', '}']))
+                && test.text == "STREQUAL" && value.text == to.other().name())
+        };
+        // For each open `if`, whether its present branch is one that the port does not take.
+        let mut untaken = Vec::new();
         for words in commands.iter().filter(|words| !words.is_empty()) {
             let name = words[0].text.to_ascii_lowercase();
+            if matches!(&*name, "elseif" | "else" | "endif") {
+                untaken.pop();
+            }
+            if matches!(&*name, "if" | "elseif" | "else") {
+                untaken.push(name != "else" && is_for_other(words));
+            }
             match &*name {
+                _ if untaken.contains(&true) => {}
                 "message" | "option" => {}
                 "find_package" if words.len() > 1 => self.package(words, &packages),
                 _ => {
@@ -97,7 +111,9 @@ impl Porter<'_> {
             TARGETS.iter().map(|target| directed((target.0, target.1))).find(|(old, _)| *old == word.text)
         {
             self.replace(word, new);
-        } else if word.text == "hip::device" && to == Platform::Cuda {
+        } else if matches!(word.text, "hip::device" | "hip::hipcub" | "roc::rocthrust")
+            && to == Platform::Cuda
+        {
             self.replace(word, "CUDA::cudart");
         } else if word.text == "${CUDA_LIBRARIES}" && to == Platform::Hip {
             self.replace(word, "hip::host");
@@ -143,7 +159,8 @@ impl Porter<'_> {
                 });
             }
             (Platform::Cuda, name)
-                if TARGETS.iter().any(|target| target.2.eq_ignore_ascii_case(name)) || name == "hipcub" =>
+                if TARGETS.iter().any(|target| target.2.eq_ignore_ascii_case(name))
+                    || matches!(name, "hipcub" | "rocthrust") =>
             {
                 self.replace(package, "CUDAToolkit");
             }

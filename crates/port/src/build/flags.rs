@@ -28,11 +28,17 @@ const FLAGS: &[(&[&str], &str)] = &[
     (&["-fmad=false", "--fmad=false"], "-ffp-contract=off"),
     (&["--default-stream=per-thread", "-default-stream=per-thread"], "-fgpu-default-stream=per-thread"),
     (&["-G", "--device-debug"], "-ggdb"),
+    (&["-cuda", "--cuda"], "--cuda-host-only -save-temps -c"),
+    (&["-w", "--disable-warnings"], "-w"),
     (&["-Werror=all-warnings", "--Werror=all-warnings"], "-Werror"),
 ];
 
 /// nvcc's flags that hipcc needs nothing for, without their dashes.
-const IDLE: [&str; 13] = [
+const IDLE: &[&str] = &[
+    "dlto",
+    "src-in-ptx",
+    "source-in-ptx",
+    "display-error-number",
     "extended-lambda",
     "expt-extended-lambda",
     "expt-relaxed-constexpr",
@@ -48,7 +54,11 @@ const IDLE: [&str; 13] = [
     "extra-device-vectorization",
 ];
 /// The same, of those that take a value.
-const IDLE_WITH_VALUE: [&str; 22] = [
+const IDLE_WITH_VALUE: &[&str] = &[
+    "split-compile",
+    "static-global-template-stub",
+    "device-entity-has-hidden-visibility",
+    "cudadevrt",
     "Xptxas",
     "ptxas-options",
     "Xcudafe",
@@ -74,7 +84,21 @@ const IDLE_WITH_VALUE: [&str; 22] = [
 ];
 const ARCHITECTURE: [&str; 4] = ["arch", "gpu-architecture", "gencode", "generate-code"];
 /// Flags of other programs too.
-const AMBIGUOUS: [&str; 7] = ["G", "dc", "keep", "threads", "code", "machine", "ggdb"];
+const AMBIGUOUS: [&str; 13] = [
+    "cuda",
+    "disable-warnings",
+    "std",
+    "output-file",
+    "lib",
+    "run",
+    "G",
+    "dc",
+    "keep",
+    "threads",
+    "code",
+    "machine",
+    "ggdb",
+];
 
 /// A flag at the start of some words.
 struct Flag<'a> {
@@ -98,15 +122,18 @@ impl Porter<'_> {
     /// One command or assignment. `is_for_gpu` if it is known to concern the GPU's compiler.
     pub(super) fn command(&mut self, words: &[Word], is_for_gpu: bool) {
         let names_compiler = |word: &Word| {
-            ["nvcc", "cuda", "cuflags", "hip"]
-                .iter()
-                .any(|clue| word.text.to_ascii_lowercase().contains(clue))
+            let text = word.text.to_ascii_lowercase();
+            !text.ends_with("-cuda")
+                && ["nvcc", "cuda", "cuflags", "hip"].iter().any(|clue| text.contains(clue))
         };
+        let names_hipcc = |word: &Word| word.text.contains("hipcc") || word.text.starts_with("HIP");
+        let is_sure = is_for_gpu || words.first().is_some_and(names_hipcc);
         let is_for_gpu = is_for_gpu || words.iter().any(names_compiler);
         let (mut rest, mut has_target) = (words, false);
         while let [word, ..] = rest {
             let flag = Flag::of(word.text).filter(|flag| is_for_gpu || !AMBIGUOUS.contains(&flag.name));
-            let Some((count, text)) = flag.as_ref().and_then(|flag| self.flag(flag, rest, &mut has_target))
+            let Some((count, text)) =
+                flag.as_ref().and_then(|flag| self.flag(flag, rest, is_sure, &mut has_target))
             else {
                 self.replace(*word, &self.with_paths(word.text));
                 rest = &rest[1..];
@@ -134,7 +161,13 @@ impl Porter<'_> {
     }
 
     /// How many words the flag takes, and what replaces them.
-    fn flag(&mut self, flag: &Flag, words: &[Word], has_target: &mut bool) -> Option<(usize, String)> {
+    fn flag(
+        &mut self,
+        flag: &Flag,
+        words: &[Word],
+        is_for_gpu: bool,
+        has_target: &mut bool,
+    ) -> Option<(usize, String)> {
         let attached =
             flag.attached.filter(|value| !value.is_empty()).map(|value| value.trim_end_matches('>'));
         // A value in quotes goes on to the closing one.
@@ -160,10 +193,15 @@ impl Porter<'_> {
             if flag.spelling.starts_with("-W") && !flag.spelling.contains(',') && flag.name != "Werror"
                 || flag.spelling == "-fPIC"
             {
-                return words
-                    .iter()
-                    .any(|word| word.text.to_ascii_lowercase().contains("hip"))
+                return (is_for_gpu && flag.attached.is_none())
                     .then(|| (1, format!("-Xcompiler={}", flag.spelling)));
+            }
+            if matches!(flag.name, "D__HIP_PLATFORM_AMD__" | "D__HIP_PLATFORM_HCC__") {
+                return Some((1, "-D__HIP_PLATFORM_NVIDIA__".into()));
+            }
+            // What follows is for the host's compiler already.
+            if matches!(flag.name, "Xcompiler" | "compiler-options") {
+                return Some((with_value, self.text[words[0].at + flag.lead.len()..end].into()));
             }
             let single = |theirs: &str| matches(theirs).filter(|_| !theirs.contains(" -"));
             return FLAGS.iter().find_map(|(ours, theirs)| Some((single(theirs)?, ours[0].into())));
@@ -187,6 +225,16 @@ impl Porter<'_> {
             _ if IDLE.contains(&name) => Some((1, String::new())),
             _ if IDLE_WITH_VALUE.contains(&name) => Some((with_value, String::new())),
             "Xcompiler" | "compiler-options" => Some((with_value, listed().join(" "))),
+            "std" if attached.is_none() && value.starts_with("c++") => {
+                Some((with_value, format!("-std={value}")))
+            }
+            "output-file" if is_for_gpu => Some((with_value, format!("-o {value}"))),
+            "lib" | "run" | "optix-ir" if is_for_gpu && attached.is_none() => {
+                let message = format!("hipcc has no {}", flag.spelling);
+                let finding = Finding::error(Rule::Build, message, "Make that a step of its own.");
+                self.findings.push((words[0].at, finding));
+                None
+            }
             "linker-options" => Some((with_value, format!("-Wl,{}", listed().join(",")))),
             "lcudnn" | "lnccl" | "lcublasLt" | "lnvToolsExt" | "lnvidia-ml" | "lnvjpeg" | "lnppc"
             | "lnvJitLink" => {

@@ -2,6 +2,7 @@
 
 mod cmake;
 mod flags;
+mod variables;
 
 use std::ops::Range;
 use std::path::Path;
@@ -53,10 +54,12 @@ pub fn port(path: &Path, original: &[u8], context: &Context) -> Ported {
             let is_command = |words: &Vec<Word>| {
                 !words.iter().take(2).any(|word| word.text.trim_start_matches('@') == "echo")
             };
-            lines(text, |line| line.ends_with('\\'))
-                .iter()
-                .filter(|words| is_command(words))
-                .for_each(|words| porter.command(words, false));
+            let mut lines = lines(text, |line| line.ends_with('\\'));
+            lines.retain(is_command);
+            porter.flip_switches(&lines);
+            for (words, is_for_gpu) in lines.iter().zip(variables::lines_for_gpu(&lines)) {
+                porter.command(words, is_for_gpu);
+            }
         }
         Some(at) => {
             let finding = Finding::warning(

@@ -30,6 +30,9 @@ const ONLY_HIP: [&str; 17] = [
     "rocwmma/",
 ];
 
+/// Without these, hipBLAS 2 has types of its own for complex numbers, halves and the kinds of data.
+const CUBLAS_TYPES: &str = "#define HIPBLAS_V2 1\n#define HIPBLAS_USE_HIP_HALF 1\n";
+
 #[derive(Clone, Debug)]
 pub struct Include {
     pub name: String,
@@ -94,7 +97,12 @@ impl<'a> Porter<'a> {
                     self.edits.replace(range.start + stem.len()..range.end, ".cu");
                 }
             }
-            (_, Some(Some(replacement))) => self.edits.replace(range, replacement),
+            (_, Some(Some(replacement))) => {
+                if replacement == "hipblas/hipblas.h" {
+                    self.edits.insert(hash.span().start, CUBLAS_TYPES);
+                }
+                self.edits.replace(range, replacement)
+            }
             _ if name.starts_with(thrust[0]) => {
                 self.edits.replace(range.start..range.start + thrust[0].len(), thrust[1])
             }

@@ -30,9 +30,18 @@ pub struct Survey {
     /// The platform's names that it declares for purposes of its own.
     pub own: FxHashSet<String>,
     pub has_device_code: bool,
+    /// Whether it speaks of a default stream for each thread.
+    pub per_thread_streams: bool,
 }
 
 impl Survey {
+    pub fn of_build_file(text: &[u8]) -> Self {
+        let clues = ["per-thread", "PER_THREAD_DEFAULT", "cudaStreamPerThread"];
+        let per_thread_streams =
+            clues.iter().any(|clue| memchr::memmem::find(text, clue.as_bytes()).is_some());
+        Self { per_thread_streams, ..Self::default() }
+    }
+
     pub fn of(text: &[u8], to: Platform) -> Self {
         let decoded = Utf16::decode(text);
         let Ok(syntax) = parse(decoded.as_ref().map_or(text, |(_, text)| text.as_bytes())) else {
@@ -42,6 +51,7 @@ impl Survey {
             includes: syntax.directives().filter_map(|hash| Some(Include::at(hash, &syntax)?.0)).collect(),
             own: Own::find(&syntax, &syntax::reach(&syntax, to), to).global,
             has_device_code: has_device_code(&syntax),
+            ..Self::of_build_file(syntax.text().as_bytes())
         }
     }
 }
@@ -53,6 +63,8 @@ pub struct Place<'a> {
     pub inherited: &'a FxHashSet<String>,
     /// How it would include the compatibility header.
     pub header: String,
+    /// [`Survey::per_thread_streams`] of any file.
+    pub per_thread_streams: bool,
     pub find_local: &'a dyn Fn(&Include) -> Local,
 }
 

@@ -7,6 +7,15 @@ use crate::syntax::{At, Kind, Run};
 const AMD_ONLY: [&str; 6] =
     ["__builtin_amdgcn_", "__ockl_", "__ocml_", "__hip_atomic_", "__hip_ds_", "amd_mixed_dot"];
 
+/// Whether it asks for the size of a workspace that cuSOLVER does not measure in bytes.
+fn counts_workspace(name: &str) -> bool {
+    let routine = name.strip_prefix("hipsolver").and_then(|rest| rest.strip_suffix("_bufferSize"));
+    let others = ["gels", "gesv", "getrs", "potrs", "potrfBatched", "potrsBatched"];
+    routine.is_some_and(|routine| {
+        !routine.starts_with("DnX") && !others.iter().any(|end| routine.ends_with(end))
+    })
+}
+
 impl<'a> Porter<'a> {
     /// True if the token needs nothing from the tables.
     pub(super) fn rules_to_cuda(&mut self, token: At<'a>) -> bool {
@@ -61,6 +70,12 @@ impl<'a> Porter<'a> {
                 );
             }
             "asm" | "__asm__" if token.in_device_code() => self.amd_assembly(token),
+            name if counts_workspace(name) => {
+                let message = format!("{name} gives a number of bytes, and cuSOLVER a number of elements");
+                let advice = "Multiply it by the size of an element where the workspace is allocated.";
+                self.report(token, Finding::warning(Rule::Behaviour, message, advice));
+                return false;
+            }
             name if AMD_ONLY.iter().any(|start| name.starts_with(start)) => {
                 let advice = "Put it under #ifdef __HIP_PLATFORM_AMD__, with an #else for CUDA.";
                 self.report(

@@ -275,6 +275,10 @@ impl<'a> Porter<'a> {
                     Finding::error(Rule::Arguments, format!("HIP's {name} returns nothing"), advice),
                 );
             }
+            _ if self.place.per_thread_streams && name.starts_with("cudaMemcpy") => {
+                self.serve(token, &format!("{name}/per-thread"));
+                return;
+            }
             "CUresult" => return self.merged_overload(token),
             _ => return,
         };
@@ -308,7 +312,16 @@ impl<'a> Porter<'a> {
                 "the overloads of {} for cudaError_t and CUresult become the same function",
                 function.text()
             );
-            self.report(function, Finding::error(Rule::Collision, message, "Delete one of them."));
+            let head = function.head();
+            // A template may have the parameters of a plain function, which is then preferred.
+            let finding =
+                if head.mentions(&["template", "extern", "virtual"]) || function.qualifier().is_some() {
+                    Finding::error(Rule::Collision, message, "Delete one of them.")
+                } else {
+                    self.edits.insert(head.first.span().start, "template <class = void> ");
+                    Finding::warning(Rule::Collision, message, "This one is no longer called; delete it.")
+                };
+            self.report(function, finding);
         }
     }
 }

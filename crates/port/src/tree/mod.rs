@@ -30,6 +30,8 @@ pub struct Tree {
     by_name: FxHashMap<String, Vec<PathBuf>>,
     /// Folders, and links that are not to files.
     others: Vec<PathBuf>,
+    has_own_names: bool,
+    per_thread_streams: bool,
 }
 
 struct File {
@@ -43,8 +45,16 @@ impl Tree {
     /// Finds the files, and for those that are named, the local headers that they include.
     pub fn open(paths: &[PathBuf], options: Options, destination: &Destination) -> Result<Self> {
         let Found { root, shown, files, others } = Found::under(paths, destination.folder())?;
-        let mut tree =
-            Self { options, root, shown, others, files: BTreeMap::new(), by_name: FxHashMap::default() };
+        let mut tree = Self {
+            options,
+            root,
+            shown,
+            others,
+            files: BTreeMap::new(),
+            by_name: FxHashMap::default(),
+            has_own_names: false,
+            per_thread_streams: false,
+        };
         let mut pending = files;
         while !pending.is_empty() {
             let surveyed: Vec<_> =
@@ -57,6 +67,8 @@ impl Tree {
             });
             pending = headers.collect();
             for (survey, path) in surveyed {
+                tree.has_own_names |= !survey.own.is_empty();
+                tree.per_thread_streams |= survey.per_thread_streams;
                 tree.by_name.entry(files::name(&path).into()).or_default().push(path.clone());
                 tree.files.insert(path.clone(), File { survey, renamed: path, collision: None });
             }
@@ -80,8 +92,11 @@ impl Tree {
     }
 
     fn survey(&self, path: &Path) -> Result<Survey> {
-        let is_source = self.language(path) == Language::Source;
-        Ok(if is_source { Survey::of(&self.read(path)?, self.options.to) } else { Survey::default() })
+        Ok(match self.language(path) {
+            Language::Source => Survey::of(&self.read(path)?, self.options.to),
+            Language::Other => Survey::default(),
+            _ => Survey::of_build_file(&self.read(path)?),
+        })
     }
 
     fn choose_names(&mut self) {
@@ -147,7 +162,7 @@ impl Tree {
     }
 
     /// A file's text before and after, unless it is of a kind that is only copied.
-    fn port_file(&self, path: &Path, file: &File, has_own_names: bool) -> Result<Option<(Vec<u8>, Ported)>> {
+    fn port_file(&self, path: &Path, file: &File) -> Result<Option<(Vec<u8>, Ported)>> {
         let (to, language, shown) = (self.options.to, self.language(path), self.shown.join(path));
         if language == Language::Other {
             return Ok(None);
@@ -158,9 +173,13 @@ impl Tree {
                 Ok((_, header)) => Local::Ported(files::name(&header.renamed).into()),
                 Err(local) => local,
             };
-            let inherited = &if has_own_names { self.inherited(path, file) } else { FxHashSet::default() };
+            let inherited =
+                &if self.has_own_names { self.inherited(path, file) } else { FxHashSet::default() };
             let header = "../".repeat(path.components().count() - 1) + compat::file_name(to);
-            source::port(&text, to, &Place { path: &shown, inherited, header, find_local: &find_local })
+            let per_thread_streams = self.per_thread_streams;
+            let place =
+                Place { path: &shown, inherited, header, per_thread_streams, find_local: &find_local };
+            source::port(&text, to, &place)
         } else {
             let renamed = |name: &str| {
                 let namesakes = self
@@ -183,9 +202,8 @@ impl Tree {
     /// Nothing is changed unless every file could be read and staged.
     pub fn port(&self, destination: &Destination) -> Result<Report> {
         let stage = destination.stage(&self.root)?;
-        let has_own_names = self.files.values().any(|file| !file.survey.own.is_empty());
         let port = |(path, file): (&PathBuf, &File)| {
-            let Some((before, ported)) = self.port_file(path, file, has_own_names)? else {
+            let Some((before, ported)) = self.port_file(path, file)? else {
                 return Ok((stage.keep(path)?, None, Needs::default(), Vec::new()));
             };
             let is_changed = before != ported.text || file.renamed != *path;
