@@ -27,6 +27,7 @@ fn device_libraries_reach_the_host() {
         assert_eq!(failed.stdout(), "hipErrorAssert 100 0\n");
         let strayed = run("stray").says(&["kernel _Z5strayPi", "outside every allocation"]);
         assert_eq!(strayed.stdout(), "hipErrorIllegalAddress 100 0\n");
+        assert_eq!(run("textures").stdout(), "hipSuccess -1993 200\n");
         assert_eq!(run("grid").stdout(), "hipSuccess 290 0\n");
     }
     let stats: serde_json::Value = serde_json::from_slice(&desk.read("stats.json")).unwrap();

@@ -195,11 +195,41 @@ impl Decoder<'_> {
     pub(super) fn buffer(&mut self) -> Decoded {
         let cache;
         (self.mnemonic, cache) = match self.bits(25, 18) {
+            components @ 0..=3 => return self.formatted_load(components),
             43 => ("buffer_gl0_inv", Cache::L0),
             44 => ("buffer_gl1_inv", Cache::L1),
             other => return unsupported(format!("buffer instructions (MUBUF opcode {other})")),
         };
         Ok(Op::Invalidate(cache))
+    }
+
+    /// The form that reads a texture in linear memory.
+    fn formatted_load(&mut self, last_component: u32) -> Decoded {
+        self.mnemonic = [
+            "buffer_load_format_x",
+            "buffer_load_format_xy",
+            "buffer_load_format_xyz",
+            "buffer_load_format_xyzw",
+        ][last_component as usize];
+        const BY_INDEX_ALONE: u32 = 0b100;
+        let has_offset =
+            self.bits(11, 0) != 0 || !matches!(self.origin(self.bits(63, 56), WORD)?, Origin::Constant(0));
+        if self.bits(55, 53) != BY_INDEX_ALONE || has_offset {
+            return unsupported("buffer loads that are not addressed by an index alone");
+        }
+        let descriptor = self.scalar_target(4 * self.bits(52, 48), 4)?;
+        let register = self.byte(40);
+        register_after(register, 4 * last_component)?;
+        Ok(Op::Transfer(Transfer {
+            space: Space::Global,
+            vector_address: VectorAddress::Element { index: self.byte(32), descriptor },
+            scalar_address: Origin::Constant(0),
+            bytes: 4 * (last_component + 1),
+            action: Action::Load { signed: false, part: Whole },
+            first: Piece { offset: 0, register },
+            second: None,
+            coherent: self.bit(14),
+        }))
     }
 
     pub(super) fn lds(&mut self) -> Decoded {

@@ -1,5 +1,6 @@
 //! Executing decoded instructions on one wave.
 
+mod buffer;
 mod cross_lane;
 pub mod global;
 pub mod local;

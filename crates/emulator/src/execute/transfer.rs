@@ -29,6 +29,9 @@ pub fn transfer(transfer: &Transfer, index: u8, state: &mut State, around: &mut 
         VectorAddress::Word(number) => (*state.vgpr(number), &zero),
         VectorAddress::Pair(first) => (*state.vgpr(first), &state.vgpr_pair(first)[1]),
         VectorAddress::Lane => (Row::from_fn(|lane| 4 * lane as u32), &zero),
+        VectorAddress::Element { index: number, descriptor } => {
+            return super::buffer::load(transfer, (number, descriptor), index, state, around);
+        }
     };
     // The aperture is chosen before the offset is added.
     let within =

@@ -287,6 +287,11 @@ pub enum VectorAddress {
     Pair(u8),
     /// Four times the lane's number.
     Lane,
+    /// An element of the buffer that four scalar registers describe. It is converted to a word for each component.
+    Element {
+        index: u8,
+        descriptor: u8,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -190,6 +190,10 @@ impl Usage {
         match transfer.vector_address {
             VectorAddress::Word(number) => reads.vgpr(number),
             VectorAddress::Pair(first) => reads.vgprs(first, 2, Part::Whole),
+            VectorAddress::Element { index, descriptor } => {
+                reads.vgpr(index);
+                reads.sgprs(descriptor, 4);
+            }
             VectorAddress::None | VectorAddress::Lane => {}
         }
         reads.origin(transfer.scalar_address);

@@ -6,4 +6,5 @@ pub mod errors;
 pub mod graphs;
 pub mod kernels;
 pub mod memory;
+pub mod textures;
 pub mod unsupported;

@@ -1,16 +1,15 @@
-//! The functions of HIP that redden does not serve. Textures and surfaces are among them, because the emulator
-//! has no image instructions.
+//! The functions of HIP that redden does not serve. Surfaces and most textures are among them, because the
+//! emulator has no image instructions.
 
 refused! { /
-    hipBindTexture hipBindTexture2D hipBindTextureToArray hipBindTextureToMipmappedArray hipConfigureCall
-    hipCreateSurfaceObject hipCreateTextureObject hipCtxDisablePeerAccess hipCtxEnablePeerAccess
-    hipDestroyExternalMemory hipDestroyExternalSemaphore hipDestroySurfaceObject hipDestroyTextureObject
-    hipDeviceGetGraphMemAttribute hipDeviceGetTexture1DLinearMaxWidth hipDeviceSetGraphMemAttribute
-    hipDrvGraphAddMemsetNode hipDrvGraphExecMemcpyNodeSetParams hipDrvGraphExecMemsetNodeSetParams
-    hipDrvGraphMemcpyNodeGetParams hipDrvGraphMemcpyNodeSetParams hipExtGetLinkTypeAndHopCount
-    hipExtLaunchMultiKernelMultiDevice hipExtStreamCreateWithCUMask hipExtStreamGetCUMask
-    hipExternalMemoryGetMappedBuffer hipExternalMemoryGetMappedMipmappedArray hipFreeMipmappedArray
-    hipGLGetDevices hipGetDeviceProperties hipGetDevicePropertiesR0000 hipGetDriverEntryPoint
+    hipBindTexture2D hipBindTextureToArray hipBindTextureToMipmappedArray hipConfigureCall hipCreateSurfaceObject
+    hipCtxDisablePeerAccess hipCtxEnablePeerAccess hipDestroyExternalMemory hipDestroyExternalSemaphore
+    hipDestroySurfaceObject hipDeviceGetGraphMemAttribute hipDeviceGetTexture1DLinearMaxWidth
+    hipDeviceSetGraphMemAttribute hipDrvGraphAddMemsetNode hipDrvGraphExecMemcpyNodeSetParams
+    hipDrvGraphExecMemsetNodeSetParams hipDrvGraphMemcpyNodeGetParams hipDrvGraphMemcpyNodeSetParams
+    hipExtGetLinkTypeAndHopCount hipExtLaunchMultiKernelMultiDevice hipExtStreamCreateWithCUMask
+    hipExtStreamGetCUMask hipExternalMemoryGetMappedBuffer hipExternalMemoryGetMappedMipmappedArray
+    hipFreeMipmappedArray hipGLGetDevices hipGetDeviceProperties hipGetDevicePropertiesR0000 hipGetDriverEntryPoint
     hipGetDriverEntryPoint_spt hipGetMipmappedArrayLevel hipGetTextureAlignmentOffset
     hipGetTextureObjectResourceDesc hipGetTextureObjectResourceViewDesc hipGetTextureObjectTextureDesc
     hipGetTextureReference hipGraphAddBatchMemOpNode hipGraphAddExternalSemaphoresSignalNode
@@ -27,24 +26,23 @@ refused! { /
     hipGraphicsResourceGetMappedPointer hipGraphicsSubResourceGetMappedArray hipGraphicsUnmapResources
     hipGraphicsUnregisterResource hipImportExternalMemory hipImportExternalSemaphore hipIpcCloseMemHandle
     hipIpcGetEventHandle hipIpcGetMemHandle hipIpcOpenEventHandle hipIpcOpenMemHandle hipLaunchByPtr
-    hipLaunchCooperativeKernelMultiDevice hipLinkAddData hipLinkAddFile hipLinkComplete hipLinkCreate
-    hipLinkDestroy hipMallocMipmappedArray hipMemAddressFree hipMemAddressReserve hipMemCreate
-    hipMemExportToShareableHandle hipMemGetAccess hipMemGetAllocationGranularity
-    hipMemGetAllocationPropertiesFromHandle hipMemGetHandleForAddressRange hipMemImportFromShareableHandle
-    hipMemMap hipMemMapArrayAsync hipMemPoolExportPointer hipMemPoolExportToShareableHandle hipMemPoolGetAccess
+    hipLaunchCooperativeKernelMultiDevice hipLinkAddData hipLinkAddFile hipLinkComplete hipLinkCreate hipLinkDestroy
+    hipMallocMipmappedArray hipMemAddressFree hipMemAddressReserve hipMemCreate hipMemExportToShareableHandle
+    hipMemGetAccess hipMemGetAllocationGranularity hipMemGetAllocationPropertiesFromHandle
+    hipMemGetHandleForAddressRange hipMemImportFromShareableHandle hipMemMap hipMemMapArrayAsync
+    hipMemPoolExportPointer hipMemPoolExportToShareableHandle hipMemPoolGetAccess
     hipMemPoolImportFromShareableHandle hipMemPoolImportPointer hipMemPoolSetAccess hipMemRangeGetAttribute
     hipMemRangeGetAttributes hipMemRelease hipMemRetainAllocationHandle hipMemSetAccess hipMemUnmap
     hipMemcpy3DBatchAsync hipMemcpyAtoA hipMemcpyAtoHAsync hipMemcpyBatchAsync hipMemcpyHtoAAsync
     hipMipmappedArrayCreate hipMipmappedArrayDestroy hipMipmappedArrayGetLevel hipModuleGetTexRef
     hipModuleLaunchCooperativeKernelMultiDevice hipPointerSetAttribute hipSetValidDevices hipSetupArgument
     hipSignalExternalSemaphoresAsync hipStreamBatchMemOp hipStreamWaitValue32 hipStreamWaitValue64
-    hipStreamWriteValue32 hipStreamWriteValue64 hipTexObjectCreate hipTexObjectDestroy
-    hipTexObjectGetResourceDesc hipTexObjectGetResourceViewDesc hipTexObjectGetTextureDesc hipTexRefGetAddress
-    hipTexRefGetAddressMode hipTexRefGetArray hipTexRefGetBorderColor hipTexRefGetFilterMode hipTexRefGetFlags
-    hipTexRefGetFormat hipTexRefGetMaxAnisotropy hipTexRefGetMipMappedArray hipTexRefGetMipmapFilterMode
-    hipTexRefGetMipmapLevelBias hipTexRefGetMipmapLevelClamp hipTexRefSetAddress hipTexRefSetAddress2D
-    hipTexRefSetAddressMode hipTexRefSetArray hipTexRefSetBorderColor hipTexRefSetFilterMode hipTexRefSetFlags
-    hipTexRefSetFormat hipTexRefSetMaxAnisotropy hipTexRefSetMipmapFilterMode hipTexRefSetMipmapLevelBias
-    hipTexRefSetMipmapLevelClamp hipTexRefSetMipmappedArray hipUnbindTexture hipUserObjectCreate
-    hipUserObjectRelease hipUserObjectRetain hipWaitExternalSemaphoresAsync
+    hipStreamWriteValue32 hipStreamWriteValue64 hipTexObjectCreate hipTexObjectDestroy hipTexObjectGetResourceDesc
+    hipTexObjectGetResourceViewDesc hipTexObjectGetTextureDesc hipTexRefGetAddress hipTexRefGetAddressMode
+    hipTexRefGetArray hipTexRefGetBorderColor hipTexRefGetFilterMode hipTexRefGetFlags hipTexRefGetFormat
+    hipTexRefGetMaxAnisotropy hipTexRefGetMipMappedArray hipTexRefGetMipmapFilterMode hipTexRefGetMipmapLevelBias
+    hipTexRefGetMipmapLevelClamp hipTexRefSetAddress hipTexRefSetAddress2D hipTexRefSetAddressMode hipTexRefSetArray
+    hipTexRefSetBorderColor hipTexRefSetFilterMode hipTexRefSetFlags hipTexRefSetFormat hipTexRefSetMaxAnisotropy
+    hipTexRefSetMipmapFilterMode hipTexRefSetMipmapLevelBias hipTexRefSetMipmapLevelClamp hipTexRefSetMipmappedArray
+    hipUserObjectCreate hipUserObjectRelease hipUserObjectRetain hipWaitExternalSemaphoresAsync
 }
