@@ -47,6 +47,7 @@ static SERVED: &[&Group] = &[
     &hip::memory::GROUP,
     &hip::kernels::GROUP,
     &hip::graphs::GROUP,
+    &hip::textures::GROUP,
 ];
 
 /// Every entry point, served or not.
