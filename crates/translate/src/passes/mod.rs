@@ -11,6 +11,7 @@ mod loops;
 mod matrix;
 mod pairs;
 mod predication;
+mod probing;
 mod routes;
 mod schedule;
 mod speculation;
@@ -51,7 +52,7 @@ pub(crate) fn run(function: &mut Function, banks: &mut Banks<'_>, target: Target
 
     // An NVIDIA GPU schedules lanes by itself.
     if target.is_amd() {
-        waiting::let_probes_run(function);
+        probing::bound(function);
         let plain = schedule::arrange(function);
         matrix::lower(function);
         if let Some(mut plain) = plain {

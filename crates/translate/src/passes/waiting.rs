@@ -2,61 +2,13 @@
 //!
 //! An AMD wave stays in a loop until every lane has left it, so the lane that could end the wait never runs.
 
-use super::{simplify, ssa};
 use crate::ir::{
-    BlockId, Builder, Collective, Flow, Function, Loop, Op, Order, Relation, Space, Terminator, Type,
-    ValueId, WARP_FENCE, reachable,
+    BlockId, Collective, Flow, Function, Loop, Op, Order, Relation, Space, Terminator, ValueId, reachable,
 };
 use rustc_hash::FxHashSet;
 
-/// How many places a lane looks at before it lets others run.
-const PROBES: u64 = 32;
 /// How far back the making of an address is followed.
 const ADDRESS_DEPTH: u32 = 6;
-
-/// A loop that polls another address in each round is likely to be a search, as of a hash table, that ends soon by
-/// itself. It becomes a plain loop of a limited number of rounds, inside one that waits.
-pub(super) fn let_probes_run(function: &mut Function) {
-    let flow = Flow::new(function);
-    let loops = Loops::new(function, &flow);
-    let polling: Vec<_> = flow.loops.iter().filter(|natural| loops.polls(natural)).collect();
-    let is_innermost =
-        |outer: &Loop| polling.iter().filter(|inner| outer.contains(inner.header)).count() == 1;
-    let probing = polling.iter().filter(|natural| is_innermost(natural) && loops.probes(natural));
-    let probing: Vec<_> = probing.filter(|_| flow.irreducible.is_empty()).collect();
-    if probing.is_empty() {
-        return;
-    }
-    ssa::demote(function);
-    for natural in probing {
-        for inst in natural.blocks.iter().flat_map(|&block| function[block].insts.clone()).collect::<Vec<_>>()
-        {
-            function[inst].op = if function[inst].op == Op::Yield { WARP_FENCE } else { function[inst].op };
-        }
-        let b = Builder::new(std::mem::replace(function, Function::new()), None);
-        let ([start, latch, again, pause], rounds) = ([(); 4].map(|()| b.new_block()), b.variable(Type::I32));
-        let preds = b.function()[natural.header].preds.clone();
-        for pred in preds {
-            let target = if natural.contains(pred) { latch } else { start };
-            b.function_mut()[pred].terminator.retarget(natural.header, target);
-        }
-        b.enter(start);
-        b.write(rounds, b.word(0));
-        b.jump(natural.header);
-        b.enter(latch);
-        b.write(rounds, b.read(rounds) + 1);
-        b.branch(b.read(rounds).below(PROBES), again, pause);
-        b.enter(again);
-        b.jump(natural.header);
-        b.enter(pause);
-        b.effect(Op::Yield, &[]);
-        b.jump(start);
-        *function = b.finish();
-        function.update_edges();
-    }
-    ssa::promote(function);
-    simplify(function);
-}
 
 pub(super) struct Loops<'a> {
     function: &'a Function,
@@ -102,7 +54,8 @@ impl<'a> Loops<'a> {
         observing.map(|inst| inst.args[inst.op.address_index()])
     }
 
-    fn probes(&self, natural: &'a Loop) -> bool {
+    /// Whether a loop that must yield polls another address in each round, and does nothing else that waits.
+    pub fn probes(&self, natural: &'a Loop) -> bool {
         !self.insts(natural).any(|(_, op, _)| matches!(op, Op::Sleep | Op::Collective { meets: true, .. }))
             && self.must_yield(natural)
             && self.polled(natural).all(|address| self.changes(natural, address, ADDRESS_DEPTH))

@@ -78,6 +78,11 @@ impl Clang {
 
     pub(super) fn compile(&self, llvm: &str, target: Target, emit: Emit) -> Result<Vec<u8>, ToolchainError> {
         let folder = tempfile::tempdir().map_err(|error| self.cannot_run(error))?;
+        // LLVM 19 keeps a fence's own waits, and leaves out those that it does not need.
+        let llvm = match self.major() {
+            Some(19) => llvm.replace("  call void @redden.drain()\n", ""),
+            _ => llvm.into(),
+        };
         fs::write(folder.path().join("redden.ll"), llvm).map_err(|error| self.cannot_run(error))?;
 
         // Names are relative, so that the folder's own never reaches the output.
