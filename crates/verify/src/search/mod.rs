@@ -8,7 +8,7 @@ mod plan;
 mod world;
 
 use redden_device::Launch;
-use redden_sass::Module;
+use redden_sass::{Module, Op, op::MatrixOp};
 
 pub use self::banks::with_made_up_banks;
 use self::inputs::Inputs;
@@ -18,7 +18,7 @@ use self::plan::{Plan, Planner};
 pub use self::world::World;
 use crate::Error;
 use crate::analysis::{Original, is_store};
-use crate::judge::{Baseline, Doubt, DoubtKind, seen};
+use crate::judge::{Baseline, Doubt, DoubtKind, Trace, seen};
 
 /// Effort is counted in warp instructions, not in time, so that a search always ends in the same place.
 /// The budget is renewed by reaching new code, up to a few times over.
@@ -28,6 +28,8 @@ const RENEWALS: u64 = 4;
 const STEPS_PER_LAUNCH: u64 = 25_000;
 /// What a launch costs before its first instruction.
 const OVERHEAD: u64 = 1_000;
+/// What a matrix product costs beyond any other instruction, being thousands of multiplications.
+const PRODUCT_COST: u64 = 64;
 /// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
 const PATIENCE: [u64; 3] = [1, 6, 36];
 /// The search ends after this many launches that add nothing: fewer if every instruction has run and every store shown.
@@ -208,6 +210,18 @@ impl Search<'_> {
         })
     }
 
+    /// Takes the steps to be spread evenly over the instructions that they reached.
+    fn cost(&self, trace: &Trace) -> u64 {
+        let is_reached =
+            |(site, _): &(usize, _)| trace.seen.get(*site).is_some_and(|bits| bits & seen::EXECUTED != 0);
+        let (mut reached, mut products) = (0, 0);
+        for (_, instruction) in self.original.graph.sites().filter(is_reached) {
+            reached += 1;
+            products += u64::from(matches!(instruction.op, Op::Matrix(MatrixOp::MulAdd { .. })));
+        }
+        trace.steps + trace.steps * PRODUCT_COST * products / reached.max(1)
+    }
+
     /// Runs a launch, and keeps it if it shows something new or is wanted `anyway`. Says why it failed, if it did.
     fn attempt(&mut self, mut plan: Plan, anyway: bool) -> Option<DoubtKind> {
         let longest = self.findings.trials.iter().map(|trial| trial.baseline.trace.steps).max().unwrap_or(0);
@@ -217,7 +231,7 @@ impl Search<'_> {
         let launch = world.launch(self.module, self.original, &mut plan);
         let experiment = world.experiment(self.module, self.original, &launch);
         let (trace, run) = world.explore(&experiment, &plan, &self.planner.thresholds, allowed);
-        self.spent += OVERHEAD + trace.steps;
+        self.spent += OVERHEAD + self.cost(&trace);
         self.stalled += 1;
 
         let mut bits = trace.seen.clone();
@@ -233,13 +247,13 @@ impl Search<'_> {
             (false, false) => &self.kept,
         };
         let worth_keeping = peers.adds(&bits, u8::MAX) || anyway;
-        let steps = trace.steps;
+        let cost = self.cost(&trace);
 
         self.finished += u32::from(run.is_ok() && trace.stored);
 
         let baseline = match run {
             Ok(run) if worth_keeping => {
-                self.spent += steps;
+                self.spent += cost;
                 Baseline::new(&experiment, run, trace)
             }
             Ok(_) => return None,
