@@ -30,7 +30,7 @@ pub use image::{Family, Image, KernelInfo};
 pub use module::{LoadedModule, Variable};
 pub use native::NativeImage;
 pub use progress::while_doing;
-pub use ptx::find_ptxas;
+pub use ptx::{assemble_if_needed, find_ptxas};
 pub use settings::{DeviceKind, Settings};
 pub use tally::{Counts, LaunchRecord};
 pub use translator::{Code, Translator};

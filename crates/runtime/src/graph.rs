@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, Weak};
 
+use crate::graph_memory;
 use crate::handles::{Handle, Handles, lock};
 use crate::status::{Result, Status};
 use crate::stream::Stream;
@@ -104,6 +105,9 @@ impl Graph {
         dependencies.iter().try_for_each(|&dependency| self.own_node(dependency).map(drop))?;
         Status::INVALID_VALUE
             .unless(dependencies.iter().collect::<HashSet<_>>().len() == dependencies.len())?;
+        if let Work::Allocate(block) = &work {
+            graph_memory::add(block);
+        }
         let handle = Handle::fresh();
         self.insert(handle, Handle::NULL, work, dependencies.to_vec());
         Ok(handle)

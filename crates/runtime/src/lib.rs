@@ -17,6 +17,7 @@ mod early_file;
 mod event;
 mod ffi;
 mod graph;
+mod graph_memory;
 mod handles;
 mod library;
 mod limits;

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use redden_device::{Marker, Placement, Queue};
 
 use crate::allocation::{self, Allocation, Origin};
+use crate::graph_memory;
 use crate::handles::{Handle, Handles, lock};
 use crate::status::{Result, Status};
 use crate::stream::Stream;
@@ -70,7 +71,12 @@ pub fn free(address: u64, stream: &Arc<Stream>) -> Result<()> {
     if address == 0 {
         return Ok(());
     }
-    stream.submit(Work::Free(allocation::freeable(address, false)?))
+    let block = if stream.is_capturing() {
+        graph_memory::freeable(address)
+    } else {
+        allocation::freeable(address, false)
+    };
+    stream.submit(Work::Free(block?))
 }
 
 /// A context's pools, and its blocks that wait for reuse.
@@ -114,7 +120,7 @@ impl Pools {
                 && Arc::strong_count(&idle.block) == 1
                 && (idle.queue == queue || matches!(idle.freed_at.is_reached(), Ok(true)))
         })?;
-        Some(idle.swap_remove(index).block)
+        Some(idle.swap_remove(index).block).inspect(|block| graph_memory::remove(block))
     }
 
     /// Gives idle blocks back to the device, and tells whether there were any.

@@ -4,11 +4,12 @@ use redden_device::{Pattern, Placement};
 
 use super::copies::{BoxCopy, DriverBoxCopy, from_symbol, to_symbol};
 use super::pools::PoolProperties;
-use crate::allocation::{self, Allocation, Origin};
+use crate::allocation::{Allocation, Origin};
 use crate::context::Context;
 use crate::event::Event;
 use crate::ffi::{In, Out};
 use crate::graph::{EXECUTABLES, GRAPHS, Node};
+use crate::graph_memory;
 use crate::handles::{Handle, lock};
 use crate::process::primary_context;
 use crate::status::{Result, Status};
@@ -343,6 +344,6 @@ entry_points! { "Graph nodes":
     cudaGraphAddMemFreeNode | cuGraphAddMemFreeNode / hipDrvGraphAddMemFreeNode | hipGraphAddMemFreeNode(
         node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, address: u64
     ) {
-        add(node, graph, after, count, Work::Free(allocation::freeable(address, false)?))
+        add(node, graph, after, count, Work::Free(graph_memory::freeable(address)?))
     }
 }

@@ -14,6 +14,7 @@ mod graph_nodes;
 mod graphs;
 mod hip;
 mod kernels;
+mod linker;
 #[cfg(test)]
 mod manual;
 mod memory;
@@ -38,6 +39,7 @@ static SERVED: &[&Group] = &[
     &streams::GROUP,
     &kernels::GROUP,
     &modules::GROUP,
+    &linker::GROUP,
     &graphs::GROUP,
     &graph_nodes::GROUP,
     &capture::GROUP,

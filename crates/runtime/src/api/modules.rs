@@ -48,9 +48,30 @@ fn load_data(handle: Out<Handle>, image: In<u8>) -> Result<()> {
     load(handle, "a module in memory".into(), image_at(&unwrapped(image)?)?.to_vec())
 }
 
-fn load_file(handle: Out<Handle>, path: In<u8>) -> Result<()> {
+/// Its name for messages, and its bytes.
+pub fn read_file(path: In<u8>) -> Result<(String, Vec<u8>)> {
     let path = Path::new(OsStr::from_bytes(path.c_string()?.to_bytes()));
-    load(handle, path.display().to_string(), std::fs::read(path).map_err(|_| Status::FILE_NOT_FOUND)?)
+    Ok((path.display().to_string(), std::fs::read(path).map_err(|_| Status::FILE_NOT_FOUND)?))
+}
+
+fn load_file(handle: Out<Handle>, path: In<u8>) -> Result<()> {
+    read_file(path).and_then(|(source, bytes)| load(handle, source, bytes))
+}
+
+/// Empties the logs among a list of `CUjit_option`, since programs print them.
+pub fn clear_logs(count: u32, options: In<u32>, values: In<Out<u8>>) -> Result<()> {
+    // Each log's size has the next number.
+    const LOGS: [u32; 2] = [3, 5];
+    let options = options.all(count as usize)?;
+    let value_of = |wanted| options.iter().position(|&option| option == wanted).map(|index| values.at(index));
+    for log in LOGS {
+        if let (Some(buffer), Some(size)) = (value_of(log), value_of(log + 1))
+            && !size?.is_null()
+        {
+            buffer?.set_if_wanted(0);
+        }
+    }
+    Ok(())
 }
 
 fn image_of(library: Handle) -> Result<Code> {
@@ -65,9 +86,14 @@ fn list_kernels(handles: Out<Handle>, capacity: u32, library: Handle) -> Result<
 
 entry_points! { "Modules and libraries":
     /// Takes a cubin or fatbin, or PTX if ptxas is installed; for HIP, a code object or bundle. Compiler options are not passed on.
-    cuModuleLoadData | cuModuleLoadDataEx | cuModuleLoadFatBinary / hipModuleLoadData | hipModuleLoadDataEx
+    cuModuleLoadData | cuModuleLoadFatBinary / hipModuleLoadData | hipModuleLoadDataEx
         | hipModuleLoadFatBinary(module: Out<Handle>, image: In<u8>) {
         Context::current().and_then(|_| load_data(module, image))
+    }
+    /// The same. Logs are left empty.
+    cuModuleLoadDataEx(module: Out<Handle>, image: In<u8>, count: u32, options: In<u32>, values: In<Out<u8>>) {
+        Context::current()?;
+        clear_logs(count, options, values).and_then(|()| load_data(module, image))
     }
     cuModuleLoad / hipModuleLoad(module: Out<Handle>, path: In<u8>) {
         Context::current().and_then(|_| load_file(module, path))

@@ -1,5 +1,6 @@
 use crate::entry::unsupported;
 use crate::ffi::{In, Out, Untyped};
+use crate::graph_memory::with_ledger;
 use crate::handles::{Handle, lock};
 use crate::pool::{self, POOLS, Pool};
 use crate::process::primary_context;
@@ -11,6 +12,11 @@ const RESERVED_NOW: usize = 5;
 const RESERVED_MOST: usize = 6;
 const USED_NOW: usize = 7;
 const USED_MOST: usize = 8;
+
+const GRAPHS_USED_NOW: u32 = 0;
+const GRAPHS_USED_MOST: u32 = 1;
+const GRAPHS_RESERVED_NOW: u32 = 2;
+const GRAPHS_RESERVED_MOST: u32 = 3;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -86,6 +92,20 @@ entry_points! { "Stream-ordered memory":
     }
     cudaDeviceGraphMemTrim | cuDeviceGraphMemTrim / hipDeviceGraphMemTrim(ordinal: i32) {
         primary_context(ordinal)?.pools.trim();
+        Ok(())
+    }
+    /// Used and reserved memory are both what graphs have set aside. No two of their blocks share memory.
+    cudaDeviceGetGraphMemAttribute | cuDeviceGetGraphMemAttribute(ordinal: i32, attribute: u32, bytes: Out<u64>) {
+        with_ledger(primary_context(ordinal)?.ordinal, |ledger| match attribute {
+            GRAPHS_USED_NOW | GRAPHS_RESERVED_NOW => bytes.set(ledger.bytes()),
+            GRAPHS_USED_MOST | GRAPHS_RESERVED_MOST => bytes.set(ledger.most_bytes),
+            _ => Err(Status::INVALID_VALUE),
+        })
+    }
+    cudaDeviceSetGraphMemAttribute | cuDeviceSetGraphMemAttribute(ordinal: i32, attribute: u32, bytes: In<u64>) {
+        Status::INVALID_VALUE
+            .unless(matches!(attribute, GRAPHS_USED_MOST | GRAPHS_RESERVED_MOST) && bytes.get()? == 0)?;
+        with_ledger(primary_context(ordinal)?.ordinal, |ledger| ledger.most_bytes = ledger.bytes());
         Ok(())
     }
     /// Policies and the release threshold are kept, and without effect.
