@@ -22,7 +22,8 @@ impl RoutineKind {
         else {
             return if name.is_empty() { Self::Unnamed } else { Self::User };
         };
-        match routine {
+        // Each file of a linked program may bring its own copy, with a number added.
+        match routine.split_once("__").map_or(routine, |(name, _)| name) {
             "sm3x_div_rn_noftz_f32_slowpath" | "sm20_div_rn_f64_full" => Self::Divide,
             "sm20_rcp_rn_f32_slowpath" | "sm20_dblrcp_rn_slowpath_v3" => Self::Reciprocal,
             "sm20_sqrt_rn_f32_slowpath" | "sm20_dsqrt_rn_f64_mediumpath_v1" => Self::Sqrt,

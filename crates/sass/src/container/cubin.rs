@@ -4,6 +4,7 @@ use super::field;
 use crate::object::{Fixup, FixupKind, Object, Role, Section, Symbol, SymbolKind};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, SymbolIndex, elf};
+use std::collections::{HashMap, HashSet};
 
 type Header = elf::FileHeader64<LE>;
 
@@ -83,6 +84,7 @@ fn read(bytes: &[u8]) -> Result<Object, Failure> {
         object.sections.push(section);
     }
     read_symbols(&mut object, &table, bytes, &mut allowance)?;
+    tell_namesakes_apart(&mut object, &table);
     for header in table.iter() {
         let has_addends = match header.sh_type(LE) {
             elf::SHT_REL => false,
@@ -132,6 +134,34 @@ fn read_symbols(
         });
     }
     Ok(())
+}
+
+/// Linking keeps each file's own strings and helper routines under the names that they had. The later ones get the
+/// suffixes that nvdisasm gives them, since it may have to disassemble code that refers to them.
+fn tell_namesakes_apart(object: &mut Object, table: &SectionTable<Header>) {
+    let (mut taken, mut renamed) = (HashSet::new(), 0);
+    for symbol in
+        object.symbols.iter_mut().filter(|symbol| symbol.section.is_some() && !symbol.name.is_empty())
+    {
+        if !taken.insert(symbol.name.clone()) {
+            symbol.name += &format!("__{renamed}");
+            renamed += 1;
+        }
+    }
+    let mut counts = HashMap::new();
+    let earlier =
+        |section: &Section| *counts.entry(section.name.clone()).and_modify(|count| *count += 1).or_insert(0);
+    let earlier: Vec<u32> = object.sections.iter().map(earlier).collect();
+    for (index, (section, header)) in object.sections.iter_mut().zip(table.iter()).enumerate() {
+        let function = match section.role() {
+            Role::Text(_) => index,
+            Role::Info(Some(_)) | Role::Shared(_) | Role::OwnConstants(_) => header.sh_info(LE) as usize,
+            _ => continue,
+        };
+        if let Some(number @ 1..) = earlier.get(function) {
+            section.name += &format!("__{number}");
+        }
+    }
 }
 
 fn fixup(entry: &[u8], has_addend: bool, section: &Section) -> Option<Fixup> {

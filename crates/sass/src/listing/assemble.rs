@@ -33,6 +33,12 @@ pub struct Assembler<'a> {
     title: Option<&'a str>,
 }
 
+/// `f` for `f__2` or `.text.f__2`.
+fn stem(name: &str) -> Option<&str> {
+    let (stem, number) = name.trim_start_matches(".text.").rsplit_once("__")?;
+    number.parse::<u32>().is_ok().then_some(stem)
+}
+
 impl<'a> Assembler<'a> {
     pub fn new(file: &'a str) -> Self {
         let object = Object { is_linked: true, ..Object::default() };
@@ -150,7 +156,11 @@ impl<'a> Assembler<'a> {
         let declared = self.symbols.get(name).map(|&index| self.object.symbols[index].kind);
         let in_data = self.role().is_some_and(|role| !matches!(role, Role::Text(_)));
         let in_own_section = self.role() == Some(Role::Text(name));
-        if in_data || name.starts_with(".L") || name.starts_with('$') {
+        // nvdisasm numbers the sections and the symbols of namesakes differently.
+        let is_namesake = self.object.sections.last().is_some_and(|section| {
+            section.size == 0 && stem(&section.name).is_some() && stem(&section.name) == stem(name)
+        });
+        if in_data || is_namesake || name.starts_with(".L") || name.starts_with('$') {
             if self.object.sections.is_empty() {
                 self.start_unnamed();
             }

@@ -164,7 +164,12 @@ impl<'a> Scanner<'a> {
         let (name, after) = split_while(self.rest, is_name);
         if DIRECTIVES.contains(&name) {
             self.rest = after;
-            return Item::Directive { name, argument: self.argument() };
+            let argument = self.argument();
+            // Its second argument, the name that the symbol has in the cubin, follows with no comma.
+            if name == ".map_symbolname" {
+                self.argument();
+            }
+            return Item::Directive { name, argument };
         }
         if name == "Function"
             && let (":", rest) = split_word(after)

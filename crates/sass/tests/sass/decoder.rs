@@ -1,5 +1,5 @@
 use crate::{agreement::compare, support::*};
-use redden_sass::{Arch, Disassembler};
+use redden_sass::{Arch, Disassembler, Label, RoutineKind};
 use std::path::Path;
 
 /// Between them these have most opcodes; each architecture gets one, in turn.
@@ -19,6 +19,24 @@ fn assert_agreement(cubin: &[u8]) {
     for id in module.function_ids() {
         assert!(compare(&module, id).unwrap_or_else(|error| panic!("{}: {error}", module.arch)) > 0);
     }
+}
+
+#[test]
+fn linked_files_keep_their_own_strings_and_routines() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a", "b", "c"] {
+        let source =
+            format!("#include <cstdio>\n__global__ void {name}(float x) {{ printf(\"{name} %f\", 1 / x); }}");
+        std::fs::write(folder.path().join(format!("{name}.cu")), source).unwrap();
+    }
+    run(folder.path(), "nvcc -rdc=true -dlink -cubin -arch=sm_89 a.cu b.cu c.cu -o out");
+    let cubin = std::fs::read(folder.path().join("out")).unwrap();
+    assert_eq!(failure(&cubin), None);
+    assert_eq!(failure(listed("nvdisasm", &cubin)), None);
+    assert_agreement(&cubin);
+    let module = module(&cubin);
+    let is_reciprocal = |&id: &_| module.routine_at(id, Label(0)) == RoutineKind::Reciprocal;
+    assert_eq!(module.function_ids().filter(is_reciprocal).count(), 3);
 }
 
 #[test]
