@@ -11,6 +11,8 @@ from statistics import geometric_mean, median
 from common import KERNELS, OUT, artefact, build_cubin, build_native, output, print_table
 
 REPEATS = 3
+# LLVM would take minutes over more than this.
+MOST_COMPILED = 20_000
 
 
 @dataclass(order=True)
@@ -87,16 +89,17 @@ def growth(title: str, sizes: list[int], listing: Callable[[int], str]) -> None:
     rows = []
     for size in sizes:
         path = OUT / "generated.sass"
-        path.write_text(".target sm_89\n" + listing(size))
-        rows.append([size, translate(path, "llvm"), translate(path)])
+        text = listing(size)
+        path.write_text(".target sm_89\n" + text)
+        rows.append([size, translate(path, "llvm"), translate(path) if text.count(";") < MOST_COMPILED else ""])
     print_table([title, "listing to LLVM IR", "listing to code object"], rows)
 
 
 def report() -> None:
     kernels()
-    growth("instructions in one kernel", [100, 1000, 10_000], lambda size: function("_Z4longPi", size))
+    growth("instructions in one kernel", [1000, 10_000, 100_000], lambda size: function("_Z4longPi", size))
     growth(
         "kernels of 100 instructions",
-        [10, 100, 1000],
+        [50, 500, 5000],
         lambda count: "".join(function(f"_Z5k{n:04}Pi", 100) for n in range(count)),
     )
