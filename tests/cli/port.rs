@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::{Desk, SM_89, assert_holds};
 
+const HIPCC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc");
 const MAIN: &str = r#"#include <cstdio>
 #include "twice.cuh"
 __global__ void fill(int* out) { out[threadIdx.x] = twice(__shfl_sync(~0u, threadIdx.x, 21)); }
@@ -226,9 +227,27 @@ fn the_forms_of_calls_that_nvcc_takes_compile_with_either_default_stream() {
     desk.tool("nvcc", &["-x", "cu", "-cuda", "forms.cpp"]);
     desk.redden(&["port", "forms.cpp", "--in-place"]).exits(0).says(&["[collision]"]);
     for streams in ["-DLEGACY", "-DHIP_API_PER_THREAD_DEFAULT_STREAM"] {
-        desk.tool(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc"),
-            &["-fsyntax-only", "-w", streams, "forms.cpp"],
-        );
+        desk.tool(HIPCC, &["-fsyntax-only", "-w", streams, "forms.cpp"]);
     }
+}
+
+/// The libraries' headers are not installed; `tools/port_names` takes their names from them.
+#[test]
+fn every_replacement_for_a_name_of_the_runtime_is_declared() {
+    let tables = [
+        include_str!("../../crates/port/names/to_hip/runtime.txt"),
+        include_str!("../../crates/port/names/to_hip/rtc.txt"),
+    ];
+    let names = tables.iter().flat_map(|table| table.lines().skip(1)).filter_map(|row| row.split(' ').nth(1));
+    let names = names.filter(|name| name.to_ascii_lowercase().contains("hip") && !name.contains('.'));
+    // hipCUB's, hipFFT's, and a macro that the program defines.
+    let elsewhere = ["HIPCUB_", "XtDesc", "PER_THREAD_DEFAULT"];
+    let names = names.filter(|name| !elsewhere.iter().any(|part| name.contains(part)));
+    let uses = Vec::from_iter(names.map(|name| format!("#ifndef {name}\nusing ::{name};\n#endif\n")));
+    assert!(uses.len() > 1000);
+    let headers = ["hip_runtime", "hip_complex", "hip_math_constants", "hip_gl_interop", "hiprtc"];
+    let includes = headers.map(|header| format!("#include <hip/{header}.h>\n")).concat();
+    let desk = Desk::new();
+    desk.write("hip.cpp", format!("{includes}namespace all {{\n{}}}\n", uses.concat()));
+    desk.tool(HIPCC, &["-fsyntax-only", "-w", "hip.cpp"]);
 }

@@ -23,7 +23,8 @@ type Section = (&'static str, &'static str);
 const FOR_HIP: &[Section] = sections!("hip":
     "versions" "dialect" "basics" "minmax" "integers" "video" "rounding" "conversions" "memory" "warp" "half"
     "half_conversions" "half_atomics" "atomics" "scoped_atomics" "groups" "wmma" "ptx" "calls" "streams" "edges");
-const FOR_CUDA: &[Section] = sections!("cuda": "platform" "device" "driver" "calls" "libraries" "solver");
+const FOR_CUDA: &[Section] =
+    sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "solver");
 
 pub fn file_name(to: Platform) -> &'static str {
     to.pick("redden_hip.h", "redden_cuda.h")

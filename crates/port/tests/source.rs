@@ -15,6 +15,7 @@ fn port(name: &str, text: &str, to: Platform) -> (String, Vec<Rule>) {
         "a second port changed it"
     );
     let text = String::from_utf8(ported.text).unwrap().replace("#include \"redden_hip.h\"\n", "");
+    let text = text.replace("#include \"redden_cuda.h\"\n", "");
     (text, ported.diagnostics.iter().map(|diagnostic| diagnostic.rule).collect())
 }
 
@@ -58,6 +59,10 @@ fn code_changes_and_everything_else_stays() {
             "#include <cublas_v2.h>",
             "#define HIPBLAS_V2 1\n#define HIPBLAS_USE_HIP_HALF 1\n#include <hipblas/hipblas.h>",
         ),
+        (
+            "#include <cuda/std/limits>\ncuda::std::numeric_limits<int> n;",
+            "#include <limits>\nstd::numeric_limits<int> n;",
+        ),
         ("void f() { asm(\"rdtsc\" : \"=a\"(t)); }", "void f() { asm(\"rdtsc\" : \"=a\"(t)); }"),
         ("__device__ void f() { asm(\"\" : \"+f\"(x)); }", "__device__ void f() { asm(\"\" : \"+v\"(x)); }"),
         (
@@ -78,6 +83,7 @@ fn code_changes_and_everything_else_stays() {
 fn what_changes_its_meaning_is_reported() {
     let cases = [
         ("#include <cudnn.h>", Rule::NoCounterpart),
+        ("__global__ void f() { g<<<1, 1>>>(); }", Rule::NoCounterpart),
         ("#include <cuda/barrier>", Rule::NoCounterpart),
         ("__device__ void f() { asm(\"wgmma.fence.sync.aligned;\"); }", Rule::InlineAssembly),
         (
@@ -119,11 +125,28 @@ fn hip_goes_to_cuda() {
             "hipHostMalloc(&p, n, hipHostMallocMapped); int i = hipThreadIdx_x;",
             "cudaHostAlloc(&p, n, cudaHostAllocMapped); int i = threadIdx.x;",
         ),
+        (
+            "int f(hipDeviceProp_t& p, Mine q) { return p.clockRate + q.clockRate; }",
+            "int f(cudaDeviceProp& p, Mine q) { return redden_attribute(&p, cudaDevAttrClockRate) + q.clockRate; }",
+        ),
+        ("f<std::array{1, 2}>(std::array{3});", "f<std::to_array({1, 2})>(std::array{3});"),
         ("HIP_DYNAMIC_SHARED(float, tile)", "extern __shared__ float tile[];"),
     ];
     for (before, after) in cases {
         assert_eq!(port("a.hip", before, Platform::Cuda), (after.into(), vec![]));
     }
+    let kernel = |steps: &str| {
+        port("a.hip", &format!("__global__ void k() {{ __shared__ int s[64]; {steps} }}"), Platform::Cuda)
+    };
+    for unfenced in [
+        "for (int i = 16; i; i /= 2) { if (t < i) s[t] += s[t + i]; }",
+        "each([&](int i) { if (t < i) s[t] = max(s[t], s[t + i]); });",
+        "if (t < 2) { s[t] += s[t + 2]; } if (t < 1) s[t] += s[t + 1];",
+    ] {
+        let (text, rules) = kernel(unfenced);
+        assert!(text.contains(", __syncwarp(__activemask());") && rules == [Rule::Lockstep], "{text}");
+    }
+    assert_eq!(kernel("for (int i = 16; i; i /= 2) { if (t < i) s[t] += s[t + i]; __syncthreads(); }").1, []);
     assert_eq!(port("a.hip", "#include <rocblas/rocblas.h>", Platform::Cuda).1, [Rule::NoCounterpart]);
     assert_eq!(
         port("a.hip", "hipsolverDgetrf_bufferSize(h, m, n, a, m, &size);", Platform::Cuda).1,

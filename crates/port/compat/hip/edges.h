@@ -1,6 +1,6 @@
 // == edges: CUDA 13's forms of the calls on graphs and contexts, where the argument that HIP lacks is null
 // Serves: {cuda,cu}Graph{GetEdges,AddDependencies,RemoveDependencies}/5 {cuda,cu}GraphNodeGet{Dependencies,DependentNodes}/4
-// Serves: cudaStreamGetCaptureInfo/{2,4,5,6,7} cudaStreamUpdateCaptureDependencies/5 cuCtxCreate/4
+// Serves: cudaStreamGetCaptureInfo/{2,4,5,6,7} cudaStreamUpdateCaptureDependencies/5 cuCtxCreate/4 CUctxCreateParams
 // Needs: calls
 #ifdef __cplusplus
 namespace redden { using Null = decltype(nullptr); }
@@ -32,6 +32,10 @@ REDDEN_FORM hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* 
 }
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-REDDEN_FORM hipCtxCreate(hipCtx_t* context, redden::Null, unsigned flags, hipDevice_t device) { return hipCtxCreate(context, flags, device); }
+// It has no fields to set.
+struct CUctxCreateParams {};
+REDDEN_FORM hipCtxCreate(hipCtx_t* context, const CUctxCreateParams*, unsigned flags, hipDevice_t device) {
+  return hipCtxCreate(context, flags, device);
+}
 #pragma GCC diagnostic pop
 #endif

@@ -1,5 +1,6 @@
 //! Code that counts on NVIDIA's scheduling of each lane by itself. An AMD wave runs one side of a branch, or one loop,
-//! to its end while the other lanes are held. These rules go by the look of the code, and prove nothing.
+//! to its end while the other lanes are held. And the reverse: code that counts on the lanes of a wave moving together.
+//! These rules go by the look of the code, and prove nothing.
 
 use super::Porter;
 use crate::diagnostic::{Finding, Rule};
@@ -63,6 +64,60 @@ impl<'a> Porter<'a> {
             self.report(keyword, Finding::error(Rule::Lockstep, message, advice));
         }
     }
+
+    /// Steps of a reduction in shared memory with no barrier between them. nvcc moves the next one's loads up.
+    pub(super) fn unfenced_step(&mut self, array: At<'a>) {
+        let Some(end) = step_of_reduction(array) else { return };
+        let is_fence =
+            |token: At| ["sync", "barrier", "fence"].iter().any(|word| token.text().contains(word));
+        let is_repeated = |open: &At| {
+            let head = open.head();
+            open.is("{") && (head.mentions(&["for", "while", "do"]) || head.first.is("["))
+        };
+        let following = if end.next().is("}") { end.next().next() } else { end.next() };
+        let following = if following.is("if") { following.next().after() } else { following };
+        let following = if following.is("{") { following.next() } else { following };
+        let is_unfenced = following.is(array.text()) && step_of_reduction(following).is_some()
+            || array.head().mentions(&["for", "while"])
+            || array
+                .ancestors()
+                .find(is_repeated)
+                .is_some_and(|open| !open.inside().tokens().take(LONGEST).any(is_fence));
+        let body = array.function_body().unwrap_or(array);
+        let is_shared = |name: At| {
+            name.is(array.text())
+                && name.head().mentions(&["__shared__"])
+                && !name.head().mentions(&["volatile"])
+        };
+        if is_unfenced
+            && !array.up_to(end).tokens().any(is_fence)
+            && body.up_to(array).tokens().take(10 * LONGEST).any(is_shared)
+        {
+            self.edits.insert(end.span().start, ", __syncwarp(__activemask())");
+            let message =
+                "this counts on the lanes of a warp moving together, which NVIDIA GPUs do not promise";
+            let advice = "A __syncwarp was added. Shuffles would be surer.";
+            self.report(array, Finding::warning(Rule::Lockstep, message, advice));
+        }
+    }
+}
+
+/// The semicolon of a statement such as `a[i] += a[i + n];`.
+fn step_of_reduction(array: At) -> Option<At> {
+    let (index, sign) = (array.next(), array.next().after());
+    if !index.is("[")
+        || !sign.is_any(&["=", "+=", "*=", "|=", "&=", "^="])
+        || !array.previous().is_any(&[";", "{", "}", ")"])
+    {
+        return None;
+    }
+    let statement = array.statement();
+    let reads_neighbour = |name: At| {
+        let other = name.next().inside().split("+");
+        name.is(array.text()) && name.next().is("[") && other.len() > 1 && other[0].same_as(index.inside())
+    };
+    (statement.last().is(";") && statement.tokens().take(LONGEST).any(reads_neighbour))
+        .then(|| statement.last())
 }
 
 fn arms_meet(one: Run, other: Run) -> bool {

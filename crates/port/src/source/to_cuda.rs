@@ -7,6 +7,23 @@ use crate::syntax::{At, Kind, Run};
 const AMD_ONLY: [&str; 6] =
     ["__builtin_amdgcn_", "__ockl_", "__ocml_", "__hip_atomic_", "__hip_ds_", "amd_mixed_dot"];
 
+/// The fields of `hipDeviceProp_t` that CUDA 13 lacks, and its attribute for each that has one.
+const PROPERTIES: [(&str, Option<&str>); 13] = [
+    ("clockRate", Some("ClockRate")),
+    ("memoryClockRate", Some("MemoryClockRate")),
+    ("computeMode", Some("ComputeMode")),
+    ("deviceOverlap", Some("GpuOverlap")),
+    ("kernelExecTimeoutEnabled", Some("KernelExecTimeout")),
+    ("maxTexture1DLinear", Some("MaxTexture1DLinearWidth")),
+    ("singleToDoublePrecisionPerfRatio", Some("SingleToDoublePrecisionPerfRatio")),
+    ("clockInstructionRate", Some("ClockRate")),
+    ("cooperativeMultiDeviceLaunch", None),
+    ("arch", None),
+    ("asicRevision", None),
+    ("isLargeBar", None),
+    ("hdpMemFlushCntl", None),
+];
+
 /// Whether it asks for the size of a workspace that cuSOLVER does not measure in bytes.
 fn counts_workspace(name: &str) -> bool {
     let routine = name.strip_prefix("hipsolver").and_then(|rest| rest.strip_suffix("_bufferSize"));
@@ -21,6 +38,9 @@ impl<'a> Porter<'a> {
     pub(super) fn rules_to_cuda(&mut self, token: At<'a>) -> bool {
         if token.kind() != Kind::Identifier {
             return true;
+        }
+        if self.has_intrinsics && token.next().is("[") {
+            self.unfenced_step(token);
         }
         let arguments = || token.arguments().filter(|_| !token.is_macro_name());
         match token.text() {
@@ -56,6 +76,23 @@ impl<'a> Porter<'a> {
                     ),
                 );
             }
+            "maxSharedMemoryPerMultiProcessor" if self.is_property(token) => {
+                self.replace(token, "sharedMemPerMultiprocessor")
+            }
+            name if let Some((_, attribute)) = PROPERTIES.iter().find(|row| row.0 == name)
+                && self.is_property(token) =>
+            {
+                self.property(token, *attribute)
+            }
+            // nvcc 12 and 13 hand a deduced array among a template's arguments to the host's compiler garbled.
+            "array"
+                if token.qualifier().is_some_and(|outer| outer.is("std") && outer.previous().is("<"))
+                    && token.next().is("{")
+                    && token.next().after().is_any(&[">", ","]) =>
+            {
+                self.replace(token, "to_array(");
+                self.edits.insert(token.next().partner().span().end, ")");
+            }
             "hipcub" if token.next().is("::") || token.previous().is("namespace") => {
                 self.replace(token, "cub")
             }
@@ -86,6 +123,31 @@ impl<'a> Porter<'a> {
             _ => return false,
         }
         true
+    }
+
+    /// Whether it is a field of a variable that was last declared as a `hipDeviceProp_t`.
+    fn is_property(&self, field: At<'a>) -> bool {
+        const FARTHEST: usize = 20_000;
+        let variable = field.previous().previous();
+        let earlier = self.syntax.first().up_to(variable).tokens().rev().take(FARTHEST);
+        let mut types = earlier.filter(|token| token.is(variable.text())).filter_map(At::declared_type);
+        field.is_member_access()
+            && !variable.is_member_access()
+            && types.next().is_some_and(|ty| ty.is("hipDeviceProp_t"))
+    }
+
+    fn property(&mut self, field: At<'a>, attribute: Option<&str>) {
+        let variable = field.previous().previous();
+        if let Some(attribute) = attribute.filter(|_| !field.next().is("=")) {
+            let address = if field.previous().is(".") { "&" } else { "" };
+            let call = format!("redden_attribute({address}{}, cudaDevAttr{attribute})", variable.text());
+            self.edits.replace(variable.span().start..field.span().end, call);
+            self.serve(field, "redden_attribute");
+        } else {
+            let message = format!("cudaDeviceProp has no {}", field.text());
+            let advice = "Put it under #ifdef __HIP_PLATFORM_AMD__.";
+            self.report(field, Finding::error(Rule::NoCounterpart, message, advice));
+        }
     }
 
     /// `hipLaunchKernelGGL(kernel, grid, block, bytes, stream, arguments...)`

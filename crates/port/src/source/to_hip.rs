@@ -113,6 +113,10 @@ impl<'a> Porter<'a> {
             _ => self.clues.groups,
         };
         let member = token.next().next();
+        if is_cudas && token.is("cuda") && member.is("std") && is_constant_in_std(member.next().next()) {
+            self.edits.replace(token.span().start..member.span().start, "");
+            return true;
+        }
         if is_cudas && !self.serve(token, &format!("{namespace}::{}", member.text())) {
             self.lacking(member, &format!("HIP has no counterpart of {namespace}'s"));
         }
@@ -132,6 +136,11 @@ impl<'a> Porter<'a> {
         let last = if first.is("<<") { first.next() } else { first };
         if first.is("<<") && (!last.is("<") || first.previous().is("operator")) {
             return;
+        }
+        if first.in_device_code() {
+            let message = "HIP cannot launch a kernel from a kernel";
+            let advice = "Launch it from the host, or do its work in this kernel.";
+            self.report(first, Finding::error(Rule::NoCounterpart, message, advice));
         }
         let within = last.next().up_to(first.parent().partner()).outer().take(REACH_IN_TOKENS);
         let mut within = within.take_while(|token| !token.is(";"));
@@ -331,6 +340,46 @@ const CAPABILITY: (Rule, &str, &str) = (
     "on AMD GPUs the compute capability is the gfx version, such as 11.0, and says nothing of CUDA's features",
     "Test for the feature itself, or for gcnArchName.",
 );
+
+/// Whether the host's standard library has this as a type or as `constexpr`, which clang lets device code use.
+fn is_constant_in_std(name: At) -> bool {
+    const STARTS: &[&str] = &[
+        "is_",
+        "enable_if",
+        "conditional",
+        "remove_",
+        "add_",
+        "decay",
+        "make_",
+        "int",
+        "uint",
+        "tuple",
+        "common_type",
+    ];
+    const NAMES: &[&str] = &[
+        "array",
+        "pair",
+        "get",
+        "tie",
+        "move",
+        "forward",
+        "declval",
+        "numeric_limits",
+        "size_t",
+        "ptrdiff_t",
+        "byte",
+        "true_type",
+        "false_type",
+        "plus",
+        "minus",
+        "multiplies",
+        "less",
+        "greater",
+        "equal_to",
+    ];
+    name.previous().is("::")
+        && (name.is_any(NAMES) || STARTS.iter().any(|start| name.text().starts_with(start)))
+}
 
 fn is_compared(member: At) -> bool {
     member.next().is_any(&["<", "<=", ">", ">=", "==", "!=", "*", "<<"])
