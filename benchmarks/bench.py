@@ -6,6 +6,7 @@
   bench.py time       time and memory to translate, and how they grow
   bench.py emulator   the emulator against the same loop on the host
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
+  bench.py port       `redden port` against hipify-perl, on the sources in a folder
   bench.py gpu-build  lift the kernels to sm_90 into a folder
   bench.py gpu-time   time that folder against nvcc's own code, on a Hopper GPU
 
@@ -21,6 +22,7 @@ import code_quality
 import emulator_speed
 import gpu_time
 import kernel_coverage
+import port_time
 import translation_time
 import whole_programs
 
@@ -40,6 +42,9 @@ def main() -> int:
     commands.add_parser("emulator")
     coverage = commands.add_parser("coverage")
     coverage.add_argument("paths", nargs="+", type=Path, help="inputs, or folders to search for *.cubin")
+    port = commands.add_parser("port")
+    port.add_argument("folder", type=Path)
+    port.add_argument("hipify", type=Path, help="the hipify-perl script")
     for command in "gpu-build", "gpu-time":
         commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
@@ -52,6 +57,8 @@ def main() -> int:
             translation_time.report()
         elif options.command == "emulator":
             emulator_speed.report()
+        elif options.command == "port":
+            port_time.report(options.folder, options.hipify)
         elif options.command == "gpu-build":
             gpu_time.build(options.folder)
         elif options.command == "gpu-time":
