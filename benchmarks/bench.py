@@ -5,6 +5,7 @@
   bench.py programs   the same for whole programs, against their ports to HIP
   bench.py time       time and memory to translate, and how they grow
   bench.py emulator   the emulator against the same loop on the host
+  bench.py start      what `redden run` adds to a program's start
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
   bench.py port       `redden port` against hipify-perl, on the sources in a folder
   bench.py gpu-build  lift the kernels to sm_90 into a folder
@@ -23,6 +24,7 @@ import emulator_speed
 import gpu_time
 import kernel_coverage
 import port_time
+import start_time
 import translation_time
 import whole_programs
 
@@ -40,6 +42,7 @@ def main() -> int:
     programs.add_argument("--chart", type=Path, help="also draw the executed instructions into this SVG file")
     commands.add_parser("time")
     commands.add_parser("emulator")
+    commands.add_parser("start")
     coverage = commands.add_parser("coverage")
     coverage.add_argument("paths", nargs="+", type=Path, help="inputs, or folders to search for *.cubin")
     port = commands.add_parser("port")
@@ -57,6 +60,8 @@ def main() -> int:
             translation_time.report()
         elif options.command == "emulator":
             emulator_speed.report()
+        elif options.command == "start":
+            start_time.report()
         elif options.command == "port":
             port_time.report(options.folder, options.hipify)
         elif options.command == "gpu-build":
