@@ -1,4 +1,4 @@
-"""`redden port` against hipify-perl: each ports a fresh copy of a folder's sources in place, in one process."""
+"""`redden port` against hipify-perl: each ports a copy of a folder's sources in place, in one process."""
 
 import os
 import shutil
