@@ -63,6 +63,7 @@ fn code_changes_and_everything_else_stays() {
             "#include <cuda/std/limits>\ncuda::std::numeric_limits<int> n;",
             "#include <limits>\nstd::numeric_limits<int> n;",
         ),
+        ("struct cudaArray* a; CUstream_st* s;", "struct hipArray* a; ihipStream_t* s;"),
         ("void f() { asm(\"rdtsc\" : \"=a\"(t)); }", "void f() { asm(\"rdtsc\" : \"=a\"(t)); }"),
         ("__device__ void f() { asm(\"\" : \"+f\"(x)); }", "__device__ void f() { asm(\"\" : \"+v\"(x)); }"),
         (
@@ -84,6 +85,7 @@ fn what_changes_its_meaning_is_reported() {
     let cases = [
         ("#include <cudnn.h>", Rule::NoCounterpart),
         ("__global__ void f() { g<<<1, 1>>>(); }", Rule::NoCounterpart),
+        ("surf2Dwrite(v, s, x, y, cudaBoundaryModeTrap);", Rule::Arguments),
         ("#include <cuda/barrier>", Rule::NoCounterpart),
         ("__device__ void f() { asm(\"wgmma.fence.sync.aligned;\"); }", Rule::InlineAssembly),
         (

@@ -288,6 +288,13 @@ impl<'a> Porter<'a> {
                 self.serve(token, &format!("{name}/per-thread"));
                 return;
             }
+            _ if name.starts_with("cudaBoundaryMode")
+                && token.parent().previous().text().starts_with("surf") =>
+            {
+                let advice = "Leave it out, and keep the coordinates within the surface.";
+                let finding = Finding::error(Rule::Arguments, "HIP's surfaces have no boundary mode", advice);
+                return self.report(token, finding);
+            }
             "CUresult" => return self.merged_overload(token),
             _ => return,
         };
