@@ -59,6 +59,8 @@ pub(crate) fn run(function: &mut Function, banks: &mut Banks<'_>, target: Target
             matrix::lower(&mut plain.function);
             plain.join(function);
         }
+    } else {
+        waiting::keep_polls(function);
     }
     loops::place_anchors(function);
     simplify(function);

@@ -3,12 +3,31 @@
 //! An AMD wave stays in a loop until every lane has left it, so the lane that could end the wait never runs.
 
 use crate::ir::{
-    BlockId, Collective, Flow, Function, Loop, Op, Order, Relation, Space, Terminator, ValueId, reachable,
+    BlockId, Collective, Fence, Flow, Function, Loop, Op, Order, Relation, Scope, Space, Terminator, Type,
+    ValueId, reachable,
 };
 use rustc_hash::FxHashSet;
 
 /// How far back the making of an address is followed.
 const ADDRESS_DEPTH: u32 = 6;
+
+/// For NVPTX: ptxas would drop a loop that only repeats a plain load, and move later loads ahead of it.
+pub(super) fn keep_polls(function: &mut Function) {
+    let flow = Flow::new(function);
+    let loops = Loops::new(function, &flow);
+    let polling = flow.loops.iter().filter(|natural| loops.polls(natural));
+    let is_plain = |&value: &ValueId| function[value].op == Op::Load(Space::Shared, Order::Weak);
+    let polls: FxHashSet<_> = polling.flat_map(|natural| loops.deciding(natural)).filter(is_plain).collect();
+    for block in function.block_ids() {
+        for inst in std::mem::take(&mut function[block].insts) {
+            function[block].insts.push(inst);
+            if polls.contains(&inst) {
+                function[inst].op = Op::Load(Space::Shared, Order::Relaxed(Scope::Block));
+                function.append(block, Op::Fence(Fence::Acquire, Scope::Block), Type::Void, &[]);
+            }
+        }
+    }
+}
 
 pub(super) struct Loops<'a> {
     function: &'a Function,
@@ -189,6 +208,20 @@ mod tests {
         ));
         let flow = Flow::new(&function);
         super::Loops::new(&function, &flow).polls(&flow.loops[0])
+    }
+
+    #[test]
+    fn a_plain_load_that_a_loop_waits_on_is_kept() {
+        let spin = |load: &str| {
+            format!(
+                "b0:\n jump b1\n b1:\n {load}\n %c = I1 Compare(Eq) %x 0x0:I32\n branch %c b1 b2\n b2:\n exit"
+            )
+        };
+        crate::ir::text::check_pass(
+            super::keep_polls,
+            &spin("%x = I32 Load(Shared,Weak) 0x1:I1 0x4:I32"),
+            &spin("%x = I32 Load(Shared,Relaxed(Block)) 0x1:I1 0x4:I32\n Fence(Acquire,Block)"),
+        );
     }
 
     #[test]
