@@ -91,7 +91,9 @@ def growth(title: str, sizes: list[int], listing: Callable[[int], str]) -> None:
         path = OUT / "generated.sass"
         text = listing(size)
         path.write_text(".target sm_89\n" + text)
-        rows.append([size, translate(path, "llvm"), translate(path) if text.count(";") < MOST_COMPILED else ""])
+        rows.append(
+            [size, translate(path, "llvm"), translate(path) if text.count(";") < MOST_COMPILED else ""]
+        )
     print_table([title, "listing to LLVM IR", "listing to code object"], rows)
 
 

@@ -50,6 +50,17 @@ __global__ void barriersAfterMasks(unsigned *out) {
   out[threadIdx.x] = x + limit;
 }
 
+// Only one lane needs the last shuffle's result, but it needs another lane to give it.
+__global__ void sumForOneLane(unsigned *out) {
+  unsigned x = mix(threadIdx.x);
+  for (int distance = 1; distance < 32; distance *= 2) x += __shfl_xor_sync(~0u, x, distance);
+  unsigned last = __shfl_sync(~0u, x * threadIdx.x, 31);
+  if (threadIdx.x % 32 == 0) out[threadIdx.x] = last;
+  x = mix(x + threadIdx.x);
+  x += __shfl_xor_sync(~0u, x, 16);
+  if (threadIdx.x % 32 == 1) out[threadIdx.x] = x;
+}
+
 __global__ void divisions(unsigned *out) {
   unsigned x = threadIdx.x < 64 ? threadIdx.x - 33 : threadIdx.x < 96 ? 0x7fffff90u + threadIdx.x * 2 : mix(mix(threadIdx.x));
   out[threadIdx.x] = mix(mix(mix(x / warpSize) + x % warpSize) + int(x) / warpSize) + int(x) % warpSize;
@@ -99,6 +110,7 @@ int main() {
   byBound<<<2, 96>>>(out, 141), show("bound within a warp");
   anyFreeLock<<<1, 64>>>(out, locks), show("locks");
   barriersAfterMasks<<<1, 96>>>(out), show("barriers");
+  sumForOneLane<<<1, 64>>>(out), show("sums for one lane");
   divisions<<<1, 256>>>(out), show("divisions");
   tables<<<1, 64>>>(out), show("tables");
   pointers<<<1, 32>>>(out, 8), show("pointers");

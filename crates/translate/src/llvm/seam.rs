@@ -280,7 +280,8 @@ impl Writer<'_> {
         let butterfly =
             lane.op == Op::Int(IntOp::Xor) && function[lane.args[0]].op == Op::Special(Special::LaneId);
         match lane.args.get(1).and_then(|&mask| function.constant(mask)) {
-            // Within a row of 16 lanes, an operand modifier does it without going through LDS.
+            // Within a row of 16 lanes, an operand modifier does it without going through LDS. `v_permlanex16` would do
+            // it between rows, but LLVM 19 sinks that into branches where the lanes that it reads are inactive.
             Some(mask @ ..16) if butterfly && self.is_amd() => {
                 let row_xmask = 0x160 + mask;
                 let call = format!(
@@ -289,7 +290,6 @@ impl Writer<'_> {
                 );
                 self.emit("i32", call)
             }
-            Some(16) if butterfly && self.is_amd() => self.call("i32", "@redden.other_row", &args[1..2]),
             _ if matches!(lane.op, Op::Const(..32)) && self.is_amd() => {
                 self.call("i32", "@llvm.amdgcn.readlane.i32", &args[1..])
             }

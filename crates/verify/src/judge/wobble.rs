@@ -10,6 +10,8 @@ use crate::analysis::{Original, Roles};
 use crate::format::Format;
 use crate::random::Random;
 
+const NEAR_OVERFLOW: f64 = 1e36;
+
 pub struct Wobble<'a> {
     pub original: &'a Original,
     pub seed: u64,
@@ -104,10 +106,20 @@ impl Observer for Wobble<'_> {
             step.instruction.op,
             Op::Matrix(MatrixOp::MulAdd { accumulator: Element::F16 | Element::F32 | Element::F64, .. })
         );
+        let may_overflow = matches!(
+            step.instruction.op,
+            Op::Matrix(MatrixOp::MulAdd { a_type: Element::Bf16 | Element::Tf32, .. })
+        );
         for &(reg, roles) in self.original.flow.floats.get(&site).into_iter().flatten() {
             let Some(format) = Format::among(roles.without(Roles::F64_HIGH)).next() else { continue };
             if inexact_product {
                 self.nudge(registers, step.lanes, reg, format, 2.0);
+            }
+            if may_overflow {
+                // Whether such a sum overflows on the way, and to which side, depends on the order of its terms.
+                let infinity = format.encode([f64::INFINITY, f64::NEG_INFINITY][self.seed as usize % 2]);
+                let moved = |_, bits| if format.decode(bits).abs() < NEAR_OVERFLOW { bits } else { infinity };
+                change(registers, step.lanes, reg, format, moved);
             }
             // Any quiet NaN will do for any other.
             let quiet = format.encode(f64::INFINITY) | 1 << (format.fraction_bits() - 1);

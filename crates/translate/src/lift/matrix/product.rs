@@ -71,7 +71,7 @@ impl<'b> Lifter<'b> {
         saturate: bool,
     ) -> Lift<Value<'b>> {
         let count = 2 * factors.a.len();
-        // Differs: Floating-point matrix products add in another order, so their last bits may differ.
+        // Differs: Floating-point matrix products add in another order, so their last bits may differ, and whether they overflow.
         // C comes last, so that it is rounded once, as on a tensor core, and saturation sees the whole sum.
         let zeros = || vec![self.b.word(0); count];
         let sums = || self.wmma(factors, &zeros()).unwrap_or_else(|| self.dots(factors, zeros()));

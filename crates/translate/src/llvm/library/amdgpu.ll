@@ -161,12 +161,6 @@ define internal i32 @redden.shuffle(i32 %members, i32 %value, i32 %lane) alwaysi
   ret i32 %result
 }
 
-; The value of the lane 16 away. The constants name each lane's own place in a row.
-define internal i32 @redden.other_row(i32 %value) alwaysinline convergent nounwind {
-  %result = call i32 @llvm.amdgcn.permlanex16.i32(i32 0, i32 %value, i32 1985229328, i32 -19088744, i1 false, i1 true)
-  ret i32 %result
-}
-
 ; One round for each distinct value. Every lane stays to the end, so the loop is the wave's own.
 define internal i32 @redden.match(i32 %members, i32 %value) alwaysinline convergent nounwind {
 start:
