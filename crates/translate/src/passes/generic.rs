@@ -36,7 +36,7 @@ pub(super) fn resolve(function: &mut Function) {
         let is_sure = inst.op.address_index() == 0 || args[0].is_ones();
         let address = &mut args[inst.op.address_index()];
         if inst.op == Op::Flat {
-            return Some(*address + distance(window, traits));
+            return Some(*address + distance(*address, window, traits));
         }
         let space = match window.constant() {
             Some(window) if window == number(SHARED_WINDOW) => Space::Shared,
@@ -57,8 +57,8 @@ pub(super) fn resolve(function: &mut Function) {
                 *address = match made.get(&base.id).filter(is_near) {
                     Some(&(earlier, valid, _)) => b.value(valid) + offset.wrapping_sub(earlier) as u64,
                     None => {
-                        let whole =
-                            (base + distance(window, traits) + offset as u64).unary(Op::Opaque, Type::I64);
+                        let whole = (base + distance(base, window, traits) + offset as u64)
+                            .unary(Op::Opaque, Type::I64);
                         made.extend(is_sure.then_some((base.id, (offset, whole.id, block))));
                         whole
                     }
@@ -123,14 +123,19 @@ fn window_of(address: Value<'_>) -> Value<'_> {
 }
 
 /// From a made-up window to the target's own.
-fn distance(window: Value<'_>, traits: Traits) -> Value<'_> {
+fn distance<'b>(base: Value<'b>, window: Value<'b>, traits: Traits) -> Value<'b> {
     let b = window.builder;
     let windows = [
         (traits.exposes_shared, SHARED_WINDOW, Special::SharedWindow),
         (traits.exposes_local, LOCAL_WINDOW, Special::LocalWindow),
     ];
     windows.into_iter().filter(|window| window.0).fold(b.constant(Type::I64, 0), |other, (_, high, start)| {
-        window.equals(number(high)).select(b.special(start) - (u64::from(high) << 32), other)
+        // The system's shared memory lies at negative offsets, which only the low word holds truly.
+        let made_up_start = match high == SHARED_WINDOW && traits.reserved_shared > 0 {
+            true => base - base.low().resize(Type::I64, true),
+            false => b.constant(Type::I64, u64::from(high) << 32),
+        };
+        window.equals(number(high)).select(b.special(start) - made_up_start, other)
     })
 }
 
