@@ -239,7 +239,10 @@ impl<'a> Comparison<'a> {
             let rounds = inexact.contains_key(&site) || sums_atomically;
             if self.matches(address, None) {
                 allowances.push(Allowance::Nan);
-            } else if self.stores.is_sensitive(address, variants) || self.overflows_in_matrix(address) {
+            } else if self.stores.is_sensitive(address, variants)
+                || self.overflows_in_matrix(address)
+                || self.is_nan_or_integer(address)
+            {
                 doubtful = true;
             } else if rounds && self.matches(address, Some(variants)) {
                 allowances.extend(self.causes());
@@ -276,6 +279,15 @@ impl<'a> Comparison<'a> {
                 .any(|at| format.decode(self.stores.expected(at, format)).is_infinite())
         };
         self.stores.baseline.report.matrix && formats.into_iter().any(is_infinite)
+    }
+
+    /// Whether both results are doubles that are NaNs, and also negative integers of 17 to 32 bits. Nothing says which.
+    fn is_nan_or_integer(&self, address: u64) -> bool {
+        let at = address & !7;
+        let both =
+            [self.stores.expected(at, Format::F64), self.got.number(self.stores.baseline, at, Format::F64)];
+        self.stores.formats(address).contains(&Format::F64)
+            && both.iter().all(|bits| (u64::MAX << 32..u64::MAX << 16).contains(bits))
     }
 
     /// Whether the runs change nothing of a word but which NaN it is.
