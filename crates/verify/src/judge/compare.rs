@@ -287,7 +287,7 @@ impl<'a> Comparison<'a> {
         let both =
             [self.stores.expected(at, Format::F64), self.got.number(self.stores.baseline, at, Format::F64)];
         self.stores.formats(address).contains(&Format::F64)
-            && both.iter().all(|bits| (u64::MAX << 32..u64::MAX << 16).contains(bits))
+            && both.iter().all(|bits| (0xffff_ffff_0000_0000..0xffff_ffff_ffff_0000).contains(bits))
     }
 
     /// Whether the runs change nothing of a word but which NaN it is.
