@@ -35,6 +35,18 @@ fn project() -> Desk {
     desk
 }
 
+/// Each file becomes the text beside it, which a second port leaves alone.
+fn assert_ports_once(flags: &[&str], cases: &[(&str, &str, &str)]) {
+    for &(name, before, after) in cases {
+        let desk = Desk::new();
+        desk.write(name, before);
+        for _ in 0..2 {
+            desk.redden(&[&["port", name, "--in-place"], flags].concat()).exits(0);
+            assert_eq!(desk.text(name), after);
+        }
+    }
+}
+
 #[test]
 fn a_tree_ports_whole_builds_and_runs_and_comes_back() {
     let desk = project();
@@ -143,14 +155,7 @@ fn build_files_change_word_by_word() {
             "echo nvcc a.cu\ncmake -G Ninja\n./configure --cuda\nhipcc -ggdb -std=c++17 a.hip\n",
         ),
     ];
-    for (name, before, after) in cases {
-        let desk = Desk::new();
-        desk.write(name, before);
-        for _ in 0..2 {
-            desk.redden(&["port", name, "--in-place"]).exits(0);
-            assert_eq!(desk.text(name), after);
-        }
-    }
+    assert_ports_once(&[], &cases);
 }
 
 #[test]
@@ -173,14 +178,7 @@ fn towards_cuda_flags_follow_their_variables_and_a_build_for_both_changes_sides(
             "set(GPU \"CUDA\" CACHE STRING \"\")\nenable_language(${GPU})\nif(GPU STREQUAL HIP)\nlink_libraries(roc::rocblas)\nendif()\nlink_libraries(CUDA::cudart)\n",
         ),
     ];
-    for (name, before, after) in cases {
-        let desk = Desk::new();
-        desk.write(name, before);
-        for _ in 0..2 {
-            desk.redden(&["port", name, "--to", "cuda", "--in-place"]).exits(0);
-            assert_eq!(desk.text(name), after);
-        }
-    }
+    assert_ports_once(&["--to", "cuda"], &cases);
 }
 
 const FORMS: &str = r#"#include <cuda.h>
