@@ -28,6 +28,19 @@ fn assembly_is_whole_and_assembles() {
 }
 
 #[test]
+fn variables_keep_their_names_and_sizes_through_assembly() {
+    let desk = Desk::new();
+    desk.write("names.cu", include_str!("fixtures/names.cu"));
+    desk.build("names.cu", "names.cubin", &["-cubin", SM_89]);
+    desk.redden(&["translate", "names.cubin", "-o", "names.s"]).exits(0);
+    assemble(&desk, "names.s", "gfx1100");
+    let symbols = desk.tool(&llvm("llvm-nm"), &["--portability", "--radix=d", "assembled.o"]);
+    let size = |name| symbols.lines().find(|line| line.split(' ').next() == Some(name))?.split(' ').nth(3);
+    assert_eq!(["v0", "off", "m0", "s1", "vcc"].map(size), ["12", "20", "4", "8192", "8192"].map(Some));
+    desk.redden(&["verify", "names.cubin", "--candidate", "names.s"]).exits(0);
+}
+
+#[test]
 fn llvm_ir_is_valid_in_the_oldest_and_the_newest_llvm() {
     let desk = Desk::with_listing(pair_listing());
     desk.redden(&["translate", "pair.sass", "-o", "pair.ll"]).exits(0);

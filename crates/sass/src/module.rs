@@ -128,6 +128,13 @@ pub struct Symbol {
     pub managed: bool,
 }
 
+impl Symbol {
+    /// Whether it is a string that the compiler named, such as `$str$1`, and so no host can.
+    pub fn is_literal(&self) -> bool {
+        self.name.starts_with('$')
+    }
+}
+
 /// Eight bytes of a segment that the loader overwrites with an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Relocation {

@@ -49,7 +49,7 @@ pub(super) fn globals(units: &[(&Module, Vec<Written>)], options: &Options) -> S
     let filled = |ty: &str| {
         format!("{visible}addrspace(1) externally_initialized global {ty} zeroinitializer, align 8")
     };
-    let mut lines = BTreeSet::new();
+    let (mut lines, mut aliased) = (BTreeSet::new(), BTreeSet::new());
     let kernels =
         |module: &Module| module.functions.iter().map(|function| function.name.clone()).collect::<Vec<_>>();
     let mut taken: BTreeSet<_> = units.iter().flat_map(|unit| kernels(unit.0)).collect();
@@ -78,15 +78,24 @@ pub(super) fn globals(units: &[(&Module, Vec<Written>)], options: &Options) -> S
         // PTX has no aliases of variables.
         let exported =
             module.symbols.iter().filter(|_| options.data == Data::Embedded && options.target.is_amd());
-        for symbol in
-            exported.filter(|symbol| is_plain_name(&symbol.name) && taken.insert(symbol.name.clone()))
-        {
+        let exported = exported.filter(|symbol| !symbol.is_literal() && is_plain_name(&symbol.name));
+        for symbol in exported.filter(|symbol| taken.insert(symbol.name.clone())) {
+            aliased.insert(Global::Segment(symbol.segment.0).name(module, unit));
             let place = address(module, unit, symbol.segment, symbol.offset as i64);
             lines.insert(format!(
                 "@\"{}\" = protected alias [{} x i8], ptr addrspace(1) {place}\n",
                 symbol.name, symbol.size
             ));
         }
+    }
+    // Otherwise LLVM gives a segment the name of its first variable. That gets the whole segment's size and the others
+    // none, and the code refers to it by a name that the assembler may take for a register.
+    if !aliased.is_empty() {
+        let pointer = |name: &String| format!("ptr addrspacecast (ptr addrspace(1) {name} to ptr)");
+        let (count, pointers) = (aliased.len(), Vec::from_iter(aliased.iter().map(pointer)).join(", "));
+        lines.insert(format!(
+            "@llvm.compiler.used = appending addrspace(1) global [{count} x ptr] [{pointers}], section \"llvm.metadata\"\n"
+        ));
     }
     lines.into_iter().collect()
 }

@@ -106,7 +106,8 @@ fn declared_types(function: &Function) -> Option<Vec<String>> {
 pub fn is_blank(module: &Module, symbol: &Symbol) -> bool {
     let segment = module.segment(symbol.segment);
     let range = symbol.offset..symbol.offset.saturating_add(symbol.size);
-    segment.bytes.iter().skip(range.start as usize).take(symbol.size as usize).all(|&byte| byte == 0)
+    !symbol.is_literal()
+        && segment.bytes.iter().skip(range.start as usize).take(symbol.size as usize).all(|&byte| byte == 0)
         && !segment.relocations.iter().any(|relocation| range.contains(&relocation.offset))
 }
 
