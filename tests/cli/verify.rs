@@ -184,3 +184,54 @@ fn more_than_4_kib_of_parameters_are_found() {
     desk.build("large.cu", "large.cubin", &["-cubin", SM_89]);
     assert_eq!(desk.redden(&["verify", "large.cubin", "--json"]).exits(0).json()["verdict"], "agree");
 }
+
+fn doubtful(desk: &Desk, name: &str, code: i32) {
+    desk.write("doubtful.cu", include_str!("fixtures/doubtful.cu"));
+    desk.build("doubtful.cu", name, &["-cubin", SM_89, &format!("-DCODE={code}")]);
+}
+
+/// The verdict on one kernel of original.cubin, with this launch file.
+fn verdict(desk: &Desk, kernel: &str, launch: Value, more: &[&str]) -> Value {
+    desk.write("launch.json", launch.to_string());
+    let arguments = ["verify", "original.cubin", "--json", "--launch", "launch.json", "--kernel", kernel];
+    desk.redden(&[&arguments, more].concat()).json()["verdict"].take()
+}
+
+#[test]
+fn stores_that_change_nothing_show_nothing() {
+    let desk = Desk::new();
+    doubtful(&desk, "original.cubin", 0);
+    let said = desk.redden(&["verify", "original.cubin", "--kernel", "idle"]).exits(3).stdout();
+    assert_holds(&said, &["only what is there already"]);
+}
+
+#[test]
+fn two_nans_that_could_be_integers_neither_agree_nor_differ() {
+    let desk = Desk::new();
+    let launch = json!({"parameters": [null, {"type": "f64", "values": [-1], "count": 1024}]});
+    for (codes, expected) in [([-100_000, -200_000], "inconclusive"), ([-1, -2], "differ")] {
+        doubtful(&desk, "original.cubin", codes[0]);
+        doubtful(&desk, "other.cubin", codes[1]);
+        desk.redden(&["translate", "other.cubin", "-o", "other.hsaco"]).exits(0);
+        assert_eq!(
+            verdict(&desk, "nan_or_integer", launch.clone(), &["--candidate", "other.hsaco"]),
+            expected
+        );
+    }
+}
+
+#[test]
+fn the_order_of_a_matrix_products_sums_makes_no_difference() {
+    let desk = Desk::new();
+    doubtful(&desk, "original.cubin", 0);
+    let with = |a: &[f32], b: &[f32]| {
+        let factor = |values| json!({"type": "bf16", "values": values, "count": 256});
+        verdict(&desk, "product", json!({"block": [32], "parameters": [null, factor(a), factor(b)]}), &[])
+    };
+    assert_eq!(with(&[1.5, -0.3, 7.0], &[0.1, 2.0]), "agree");
+    // Each row of the first factor is 1.0, or has large terms that overflow or cancel.
+    let huge = [2e19, 2e19, 1.0, 1.0, -2e19, -2e19, 1.0, 1.0, -2e19, -2e19, 1.0, 1.0, 2e19, 2e19, 1.0, 1.0];
+    assert_eq!(with(&huge, &[2e19]), "inconclusive");
+    let cancelling = [4096.0, -4096.0].map(|large| [large, 0.0013, 1.0, 1.0, 0.0013, 0.3, 1.0, 1.0]);
+    assert_eq!(with(&cancelling.concat(), &[1.01]), "agree");
+}

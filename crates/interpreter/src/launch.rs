@@ -27,8 +27,8 @@ pub struct Options {
     /// lanes in one store or atomic, and what registers, shared and local memory hold before they are
     /// written. With 0 orders ascend and all is zero; with 1 they descend; any other is pseudo-random.
     pub seed: u64,
-    /// Moves the results of `MUFU` within their documented error, as a function of this and the operand.
-    /// Without it they are correctly rounded.
+    /// Moves the results of `MUFU` within their documented error, as a function of this and the operand, and those of
+    /// matrix products within what the order of their sums decides. Without it `MUFU` is correctly rounded.
     pub wobble: Option<u64>,
     /// Bytes of stack for each thread, beyond what the kernel is known to need.
     pub spare_stack: u32,

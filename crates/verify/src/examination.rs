@@ -82,7 +82,7 @@ impl<'m> Examination<'m> {
             let experiment = findings.world.experiment(module, original, &trial.launch);
             match trial.baseline.judge(&experiment, translation, seed) {
                 Outcome::Agree(allowances) => {
-                    convincing |= trial.free_of_races || findings.race.is_none();
+                    convincing |= trial.has_effect && (trial.free_of_races || findings.race.is_none());
                     tally.agree(&trial.baseline.trace, allowances);
                     tally.cost.0.insert(number, translation.executed.get());
                 }
@@ -99,6 +99,12 @@ impl<'m> Examination<'m> {
         }
         // What the emulator cannot run might be just where the fault is.
         let incomplete = tally.doubt.as_ref().is_some_and(|doubt| doubt.kind == DoubtKind::Unsupported);
+        if !findings.trials.is_empty() && !findings.trials.iter().any(|trial| trial.has_effect) {
+            tally.doubt(Doubt::new(
+                DoubtKind::NothingStored,
+                "the original stores only what is there already",
+            ));
+        }
         if tally.doubt.is_none() {
             findings.race.iter().chain(&findings.doubt).take(1).for_each(|doubt| tally.doubt(doubt.clone()));
         }

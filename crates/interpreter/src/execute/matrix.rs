@@ -91,7 +91,7 @@ fn floats(elements: &[u64], bits: usize, format: Format) -> Vec<Class> {
 }
 
 /// Applies `dot` to each row of `a`, row of `b` and element of `c`.
-fn products<T>(a: &[T], b: &[T], c: &[u64], k: usize, dot: impl Fn(&[T], &[T], u64) -> u64) -> Vec<u64> {
+fn products<T, C: Copy>(a: &[T], b: &[T], c: &[C], k: usize, dot: impl Fn(&[T], &[T], C) -> u64) -> Vec<u64> {
     let pairs = a.chunks(k).flat_map(|a| b.chunks(k).map(move |b| (a, b)));
     pairs.zip(c).map(|((a, b), &c)| dot(a, b, c)).collect()
 }
@@ -145,19 +145,24 @@ impl Executor<'_, '_> {
                             (ones + c) & 0xffff_ffff
                         })
                     }
-                    (Kind::Float(F64), Kind::Float(F64), Kind::Float(F64)) => {
-                        products(&a, &b, &c, k, dot_doubles)
-                    }
                     (Kind::Float(a_format), Kind::Float(b_format), Kind::Float(c_format)) => {
                         let unit =
                             Accumulation::new(self.kernel.launch.module.arch, [a_format, b_format], c_format);
-                        products(
-                            &floats(&a, a_bits, a_format),
-                            &floats(&b, b_bits, b_format),
-                            &c,
-                            k,
-                            |a, b, c| unit.dot(a, b, c),
-                        )
+                        let (x, y) = (floats(&a, a_bits, a_format), floats(&b, b_bits, b_format));
+                        let exact = if c_format == F64 {
+                            products(&a, &b, &c, k, dot_doubles)
+                        } else {
+                            products(&x, &y, &c, k, |x, y, c| unit.dot(x, y, c))
+                        };
+                        match self.kernel.options.wobble {
+                            None => exact,
+                            Some(seed) => {
+                                let both = Vec::from_iter(exact.into_iter().zip(c));
+                                products(&x, &y, &both, k, |x, y, (exact, c)| {
+                                    unit.moved(exact, x, y, c, seed)
+                                })
+                            }
+                        }
                     }
                     _ => return Err(self.unsupported("a matrix product that mixes kinds of element")),
                 };

@@ -39,6 +39,11 @@ fn tolerance(function: Approximation, exact: f64, format: Format) -> f64 {
     }
 }
 
+/// From -1 to 1: how much of its tolerance a value is moved by.
+pub(super) fn share(seed: u64, bits: u64) -> f64 {
+    scramble(scramble(seed) ^ bits) as i64 as f64 / i64::MAX as f64
+}
+
 /// `format` is that of operand and result, except for the functions of a double's high word.
 pub fn approximate(function: Approximation, bits: u64, format: Format, wobble: Option<u64>) -> u64 {
     let high_word = matches!(function, Approximation::ReciprocalHigh | Approximation::ReciprocalSqrtHigh);
@@ -51,8 +56,7 @@ pub fn approximate(function: Approximation, bits: u64, format: Format, wobble: O
     }
     // Zeros, infinities and powers of two are the results that hardware gets right.
     if let Some(seed) = wobble.filter(|_| result.to_bits() << 12 != 0) {
-        let share = scramble(scramble(seed) ^ bits) as i64 as f64 / i64::MAX as f64;
-        result += share * tolerance(function, result, format);
+        result += share(seed, bits) * tolerance(function, result, format);
     }
     let rounded = format.flushed(F64.convert(result.to_bits(), format, Rounding::Nearest), flush);
     if high_word { rounded >> 32 } else { rounded }

@@ -1,7 +1,8 @@
 //! How tensor cores add: a group of exact products and the running sum are aligned to the greatest
 //! exponent among them, cut to a fixed number of bits, added, and the total is cut to its format.
 
-use super::{Class, F16, Finite, Format, add, mul};
+use super::approximate::share;
+use super::{Class, F16, F64, Finite, Format, add, mul};
 use redden_sass::Arch;
 use redden_sass::op::Rounding;
 
@@ -29,6 +30,29 @@ impl Accumulation {
 
     pub fn dot(self, a: &[Class], b: &[Class], addend: u64) -> u64 {
         a.chunks(self.group).zip(b.chunks(self.group)).fold(addend, |sum, (a, b)| self.step(a, b, sum))
+    }
+
+    /// Moves the `result` of a dot product within what adding in another order might give. That depends on the
+    /// greatest term, since the others may cancel it.
+    pub fn moved(self, result: u64, a: &[Class], b: &[Class], addend: u64, seed: u64) -> u64 {
+        let double = |value: Class| f64::from_bits(F64.encode(value, Rounding::Nearest));
+        let of_sum = |bits: u64| double(self.sum.decode(bits));
+        let sizes =
+            a.iter().zip(b).map(|(&a, &b)| double(a) * double(b)).chain([of_sum(addend)]).map(f64::abs);
+        if sizes.clone().sum::<f64>() > of_sum(self.sum.largest()) {
+            // It may overflow on the way, to either side.
+            return self.sum.signed(seed % 2 == 1, self.sum.infinity());
+        }
+        let (value, fraction_bits) = (of_sum(result), self.sum.fraction_bits as i32);
+        let alignment = sizes.fold(0.0, f64::max)
+            * 0.5f64.powi(if self.sum == F64 { fraction_bits } else { self.kept_bits - 1 });
+        let tolerance = 2.0 * alignment.max(value.abs() * 0.5f64.powi(fraction_bits));
+        let moved = value + share(seed, result) * tolerance;
+        if moved.is_nan() || tolerance == 0.0 {
+            result
+        } else {
+            F64.convert(moved.to_bits(), self.sum, Rounding::Nearest)
+        }
     }
 
     fn step(self, a: &[Class], b: &[Class], addend: u64) -> u64 {

@@ -239,10 +239,7 @@ impl<'a> Comparison<'a> {
             let rounds = inexact.contains_key(&site) || sums_atomically;
             if self.matches(address, None) {
                 allowances.push(Allowance::Nan);
-            } else if self.stores.is_sensitive(address, variants)
-                || self.overflows_in_matrix(address)
-                || self.is_nan_or_integer(address)
-            {
+            } else if self.stores.is_sensitive(address, variants) || self.is_nan_or_integer(address) {
                 doubtful = true;
             } else if rounds && self.matches(address, Some(variants)) {
                 allowances.extend(self.causes());
@@ -269,16 +266,6 @@ impl<'a> Comparison<'a> {
         } else {
             Outcome::Agree(allowances)
         }
-    }
-
-    /// Whether a matrix product may have overflowed, after which the order of its sums decides the result.
-    fn overflows_in_matrix(&mut self, address: u64) -> bool {
-        let formats = self.stores.formats(address);
-        let is_infinite = |format: Format| {
-            numbers_in(address, format)
-                .any(|at| format.decode(self.stores.expected(at, format)).is_infinite())
-        };
-        self.stores.baseline.report.matrix && formats.into_iter().any(is_infinite)
     }
 
     /// Whether both results are doubles that are NaNs, and also negative integers of 17 to 32 bits. Nothing says which.

@@ -201,6 +201,11 @@ impl Baseline {
         Ok(baseline)
     }
 
+    /// Whether a kernel that did nothing would be told from it.
+    pub fn has_effect(&self, experiment: &Experiment) -> bool {
+        !Variant::new(experiment, self, &self.start, false).is_same()
+    }
+
     fn vary(
         &self,
         experiment: &Experiment,

@@ -1,16 +1,14 @@
 //! Moves the original's results within what another correct GPU, or compiler, might give.
 //!
-//! The interpreter moves approximate functions itself. The rest is done here, from outside.
+//! The interpreter moves approximate functions and matrix products itself. The rest is done here, from outside.
 
 use redden_interpreter::{Observer, Registers, Step};
-use redden_sass::op::{Element, FloatMode, FloatOp, HalfOp, HalfType, MatrixOp, Precision, Rounding};
+use redden_sass::op::{FloatMode, FloatOp, HalfOp, HalfType, Precision, Rounding};
 use redden_sass::{Op, Reg, Value};
 
 use crate::analysis::{Original, Roles};
 use crate::format::Format;
 use crate::random::Random;
-
-const NEAR_OVERFLOW: f64 = 1e36;
 
 pub struct Wobble<'a> {
     pub original: &'a Original,
@@ -47,15 +45,15 @@ fn rounds_to_nearest(mode: FloatMode) -> Option<Format> {
 }
 
 impl Wobble<'_> {
-    /// Adds up to `ulps` units in the last place of `size`. The same value always moves the same way.
-    fn nudged(&self, bits: u64, format: Format, size: f64, ulps: f64) -> u64 {
+    /// Adds up to a unit in the last place of `size`. The same value always moves the same way.
+    fn nudged(&self, bits: u64, format: Format, size: f64) -> u64 {
         let share = 2.0 * Random::new(&[self.seed, bits]).fraction() - 1.0;
-        let moved = format.decode(bits) + share * ulps * size.abs() * format.epsilon();
+        let moved = format.decode(bits) + share * size.abs() * format.epsilon();
         if moved.is_finite() && size != 0.0 { format.encode(moved) } else { bits }
     }
 
-    fn nudge(&self, registers: &mut Registers, lanes: u32, reg: Reg, format: Format, ulps: f64) {
-        change(registers, lanes, reg, format, |_, bits| self.nudged(bits, format, format.decode(bits), ulps));
+    fn nudge(&self, registers: &mut Registers, lanes: u32, reg: Reg, format: Format) {
+        change(registers, lanes, reg, format, |_, bits| self.nudged(bits, format, format.decode(bits)));
     }
 
     fn contract(&self, step: &Step, registers: &mut Registers) {
@@ -63,17 +61,17 @@ impl Wobble<'_> {
             Op::Float(FloatOp::Mul { dst, mode, .. }) => {
                 rounds_to_nearest(mode)
                     .into_iter()
-                    .for_each(|format| self.nudge(registers, step.lanes, dst, format, 1.0));
+                    .for_each(|format| self.nudge(registers, step.lanes, dst, format));
             }
             Op::Float(FloatOp::Fma { dst, mode, .. }) => {
                 let Some(format) = rounds_to_nearest(mode) else { return };
                 change(registers, step.lanes, dst, format, |lane, bits| {
-                    self.nudged(bits, format, format.decode(bits) - self.addends[lane], 1.0)
+                    self.nudged(bits, format, format.decode(bits) - self.addends[lane])
                 });
             }
             Op::Half(HalfOp::Mul { dst, mode, .. } | HalfOp::Fma { dst, mode, .. }) => {
                 let format = if mode.ty == HalfType::F16 { Format::F16 } else { Format::Bf16 };
-                self.nudge(registers, step.lanes, dst, format, 1.0);
+                self.nudge(registers, step.lanes, dst, format);
             }
             _ => {}
         }
@@ -102,25 +100,8 @@ impl Observer for Wobble<'_> {
         let Some(site) = self.original.graph.site(step.site.function, step.site.label.index()) else {
             return;
         };
-        let inexact_product = matches!(
-            step.instruction.op,
-            Op::Matrix(MatrixOp::MulAdd { accumulator: Element::F16 | Element::F32 | Element::F64, .. })
-        );
-        let may_overflow = matches!(
-            step.instruction.op,
-            Op::Matrix(MatrixOp::MulAdd { a_type: Element::Bf16 | Element::Tf32, .. })
-        );
         for &(reg, roles) in self.original.flow.floats.get(&site).into_iter().flatten() {
             let Some(format) = Format::among(roles.without(Roles::F64_HIGH)).next() else { continue };
-            if inexact_product {
-                self.nudge(registers, step.lanes, reg, format, 2.0);
-            }
-            if may_overflow {
-                // Whether such a sum overflows on the way, and to which side, depends on the order of its terms.
-                let infinity = format.encode([f64::INFINITY, f64::NEG_INFINITY][self.seed as usize % 2]);
-                let moved = |_, bits| if format.decode(bits).abs() < NEAR_OVERFLOW { bits } else { infinity };
-                change(registers, step.lanes, reg, format, moved);
-            }
             // Any quiet NaN will do for any other.
             let quiet = format.encode(f64::INFINITY) | 1 << (format.fraction_bits() - 1);
             let other = quiet | (self.seed % 2) << (8 * format.bytes() - 1);

@@ -40,6 +40,7 @@ pub struct Trial {
     pub launch: Launch,
     pub baseline: Baseline,
     pub free_of_races: bool,
+    pub has_effect: bool,
     plan: Plan,
 }
 
@@ -261,17 +262,22 @@ impl Search<'_> {
         };
         match baseline {
             Ok(baseline) => {
+                // A launch that changes nothing can show a fault, but no kernel is right for matching it.
+                let has_effect = baseline.has_effect(&experiment);
+                if !has_effect && !anyway && !self.kept.adds(&bits, u8::MAX) {
+                    return None;
+                }
                 if self.kept.adds(&bits, seen::EXECUTED) {
                     self.renewed = self.spent;
                 }
                 self.kept.add(&bits);
-                if convincing {
+                if convincing && has_effect {
                     self.convincing.add(&bits);
                 }
-                if binding {
+                if binding && has_effect {
                     self.binding.add(&bits);
                 }
-                self.findings.trials.push(Trial { launch, baseline, free_of_races, plan });
+                self.findings.trials.push(Trial { launch, baseline, free_of_races, has_effect, plan });
                 self.stalled = 0;
                 None
             }
