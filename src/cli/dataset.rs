@@ -191,10 +191,16 @@ pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
                 seed,
             };
             let built = build::build(&sources, &output, options, run)?;
-            let build::Built { files, duplicates, with_rows, failed, written } = &built;
-            let text =
-                format!("files: {files} ({with_rows} with rows, {duplicates} duplicate, {failed} failed)\n");
-            conclude(json!(built), text + &describe(written), &[Some(&output)])?;
+            let build::Built { files, duplicates, with_rows, without_kernels, failed, not_compiled, written } =
+                &built;
+            let kinds = [
+                ("with rows", *with_rows),
+                ("duplicate", *duplicates),
+                ("without a kernel", *without_kernels),
+                ("that nvcc does not compile", *not_compiled),
+                ("failed", failed - not_compiled),
+            ];
+            conclude(json!(built), breakdown("files", *files, kinds) + &describe(written), &[Some(&output)])?;
             ensure!(written.rows > 0, "no file gave a pair, so nothing was written");
         }
         Command::Translate(Translate { dataset, output, only_missing }) => {
@@ -224,10 +230,15 @@ pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// A line with a total, and those of its parts that are not zero.
+fn breakdown<'a>(name: &str, total: u64, parts: impl IntoIterator<Item = (&'a str, u64)>) -> String {
+    let parts = parts.into_iter().filter(|&(_, count)| count > 0);
+    let parts = Vec::from_iter(parts.map(|(kind, count)| format!("{count} {kind}"))).join(", ");
+    if parts.is_empty() { format!("{name}: {total}\n") } else { format!("{name}: {total} ({parts})\n") }
+}
+
 fn describe(Written { rows, verdicts, resumed, .. }: &Written) -> String {
-    let counts =
-        Vec::from_iter(verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}"))).join(", ");
-    let mut text = if *rows > 0 { format!("rows: {rows} ({counts})\n") } else { "rows: 0\n".into() };
+    let mut text = breakdown("rows", *rows, verdicts.iter().map(|(verdict, &count)| (&verdict[..], count)));
     text.extend((*resumed > 0).then(|| format!("taken over from an interrupted run: {resumed}\n")));
     text
 }

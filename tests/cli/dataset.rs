@@ -38,10 +38,15 @@ fn a_tree_gives_checked_pairs_and_a_bad_file_stops_nothing() {
         desk.write(name, desk.read("pair.cu"));
     }
     desk.write("tree/broken.cu", "__global__ void k() { nonsense; }\n");
+    desk.write("tree/bad_ptx.cu", "__global__ void k() { asm volatile(\"frob;\"); }\n");
+    desk.write("tree/host.cu", "int main() {}\n");
     let built =
         desk.redden(&["dataset", "build", "tree", "--levels", "0,3", "-o", "pairs.parquet", "--json"]);
-    let built = built.exits(0).says(&["broken.cu", "nonsense"]).json();
-    assert_eq!([&built["duplicates"], &built["failed"], &built["verdicts"]["agree"]], [1, 1, 2]);
+    let built =
+        built.exits(0).says(&["broken.cu", "nonsense", "bad_ptx.cu: at -O0, -O3: nvcc failed"]).json();
+    let counts = ["files", "with_rows", "duplicates", "without_kernels", "failed", "not_compiled"];
+    assert_eq!(counts.map(|count| &built[count]), [5, 1, 1, 1, 2, 2]);
+    assert_eq!(built["verdicts"]["agree"], 2);
 
     let copied =
         desk.redden(&["dataset", "translate", "pairs.parquet", "--only-missing", "-o", "-"]).exits(0);

@@ -41,6 +41,9 @@ pub struct Product {
     pub problems: Vec<Problem>,
     /// A resumed run tries it again, since the cause may have been mended, or have been the interruption.
     pub failed: bool,
+    /// It failed because nvcc does not compile it.
+    #[serde(default)]
+    pub rejected: bool,
 }
 
 /// What a job wrote.
@@ -52,11 +55,13 @@ pub struct Written {
     /// The sources or rows that an interrupted run had done.
     pub resumed: u64,
     pub problems: Vec<Problem>,
-    /// How many inputs gave a row, and how many gave none because they failed.
+    /// How many inputs gave a row, how many gave none because they failed, and how many of those nvcc rejected.
     #[serde(skip)]
     pub(crate) productive: u64,
     #[serde(skip)]
     pub(crate) failed: u64,
+    #[serde(skip)]
+    pub(crate) rejected: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,7 +160,7 @@ impl Job<'_> {
         observer.start(total);
         Workers { count: jobs, lead }.in_order(inputs, work, |place| {
             let (range, resumed) = place?;
-            let Product { rows, problems, failed } = journal.read(range)?;
+            let Product { rows, problems, failed, rejected } = journal.read(range)?;
             for row in &rows {
                 writer.push(row)?;
                 *written.verdicts.entry(row.text("verdict").into()).or_default() += 1;
@@ -165,6 +170,7 @@ impl Job<'_> {
             written.rows += rows.len() as u64;
             written.productive += u64::from(!rows.is_empty());
             written.failed += u64::from(rows.is_empty() && failed);
+            written.rejected += u64::from(rejected);
             written.resumed += u64::from(resumed);
             anyhow::Ok(())
         })?;

@@ -80,5 +80,5 @@ fn translate_row(judge: &Judge, layout: Layout, options: &Options, number: u64, 
     }
     let place = shape::place(number, &shape::id(&row));
     let problems = causes.into_iter().map(|cause| Problem { place: place.clone(), cause }).collect();
-    Product { rows: vec![row], problems, failed: score.verdict == Mark::Invalid }
+    Product { rows: vec![row], problems, failed: score.verdict == Mark::Invalid, rejected: false }
 }

@@ -58,12 +58,14 @@ impl Nvidia {
             .collect()
     }
 
-    /// The full listing at one of ptxas's levels.
-    pub fn disassemble(&self, workshop: &Workshop, level: u8) -> Result<String, String> {
-        self.nvcc(
-            workshop,
-            &["-cubin", "-Xptxas", &format!("-O{level}"), "source.ptx", "-o", "source.cubin"],
-        )?;
+    /// Makes a cubin of that PTX, at one of ptxas's levels.
+    pub fn assemble(&self, workshop: &Workshop, level: u8) -> Result<(), String> {
+        let level = format!("-O{level}");
+        self.nvcc(workshop, &["-cubin", "-Xptxas", &level, "source.ptx", "-o", "source.cubin"]).map(drop)
+    }
+
+    /// The full listing of the last cubin.
+    pub fn disassemble(&self, workshop: &Workshop) -> Result<String, String> {
         workshop.run(&self.nvdisasm, &["-hex", "source.cubin"], &[])
     }
 
