@@ -1,6 +1,6 @@
 //! Judges answers to one row, by assembling and running them.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::fmt;
 
 use anyhow::{Result, anyhow};
@@ -106,20 +106,32 @@ impl Score {
 /// How an answer did in one kernel, and its cost beside the reference's.
 type Finding = (KernelReport, Option<[u64; 2]>);
 
-/// Assembly that assembles, and the cell that it came from.
-struct Entry {
-    cell: String,
-    candidate: Candidate,
+fn assembled(cell: &str) -> Result<Candidate, String> {
+    Candidate::read("", answer::assembly(cell)?.as_bytes()).map_err(|error| match error {
+        Error::Candidate { problem, .. } => problem,
+        other => other.to_string(),
+    })
 }
 
-impl Entry {
-    fn read(cell: &str) -> Result<Self, String> {
-        let candidate =
-            Candidate::read("", answer::assembly(cell)?.as_bytes()).map_err(|error| match error {
-                Error::Candidate { problem, .. } => problem,
-                other => other.to_string(),
-            })?;
-        Ok(Self { cell: cell.into(), candidate })
+/// A reference, which is assembled only if some right answer is not the same text.
+struct Yardstick {
+    cell: String,
+    candidate: OnceCell<Option<Candidate>>,
+}
+
+impl Yardstick {
+    fn new(cell: String) -> Self {
+        Self { cell, candidate: OnceCell::new() }
+    }
+
+    /// Its cost, if it agrees. `answer` does, at the cost given.
+    fn cost(&self, examination: &Examination, (answer, cost): (&str, &Cost)) -> Option<Cost> {
+        if answer == self.cell {
+            return Some(cost.clone());
+        }
+        let (report, cost) =
+            examination.measure(self.candidate.get_or_init(|| assembled(&self.cell).ok()).as_ref()?);
+        (report.verdict == Verdict::Agree).then_some(cost)
     }
 }
 
@@ -153,44 +165,30 @@ impl Judge {
     }
 
     fn score_read(&self, original: &Original, answers: &[&str], reference: Reference) -> Vec<Score> {
-        // Most answers of a model are wrong, and then no reference is needed.
         let given =
-            LazyCell::new(
-                || {
-                    if let Reference::Given(cell) = reference { Entry::read(cell).ok() } else { None }
-                },
-            );
+            if let Reference::Given(cell) = reference { Some(Yardstick::new(cell.into())) } else { None };
+        // Most answers of a model are wrong, and then no translation is needed.
         let own = LazyCell::new(|| match reference {
             Reference::None => None,
-            _ => original.translate(&self.toolchain).and_then(|cell| Entry::read(&cell)).ok(),
+            _ => original.translate(&self.toolchain).ok().map(Yardstick::new),
         });
         let mut entries =
-            Vec::from_iter(answers.iter().map(|cell| Ok((Entry::read(cell)?, Vec::<Finding>::new()))));
+            Vec::from_iter(answers.iter().map(|&cell| Ok((cell, assembled(cell)?, Vec::new()))));
         for (module, kernel) in original.kernels() {
             // The launches depend on the SASS alone, so all answers share the search for them.
             let examination = LazyCell::new(|| Examination::new(module, kernel, &Pins::default(), self.seed));
-            let measure = |entry: &Entry| match &*examination {
-                Ok(examination) => examination.measure(&entry.candidate),
-                Err(cause) => {
-                    let reason = Some(cause.to_string());
-                    (
-                        KernelReport::untried(module.function(kernel), Verdict::Inconclusive, reason),
-                        Cost::default(),
-                    )
-                }
-            };
             let mut reference_cost = None;
-            for (entry, findings) in entries.iter_mut().flatten() {
-                let (report, cost) = measure(entry);
-                let cost_of = |other: &Option<Entry>| {
-                    let other = other.as_ref()?;
-                    let (report, cost) = if other.cell == entry.cell {
-                        (report.clone(), cost.clone())
-                    } else {
-                        measure(other)
-                    };
-                    (report.verdict == Verdict::Agree).then_some(cost)
+            for (cell, candidate, findings) in entries.iter_mut().flatten() {
+                let examination = match &*examination {
+                    Ok(examination) => examination,
+                    Err(cause) => {
+                        let (function, reason) = (module.function(kernel), Some(cause.to_string()));
+                        findings.push((KernelReport::untried(function, Verdict::Inconclusive, reason), None));
+                        continue;
+                    }
                 };
+                let (report, cost) = examination.measure(candidate);
+                let cost_of = |other: &Option<Yardstick>| other.as_ref()?.cost(examination, (cell, &cost));
                 let beside = (report.verdict == Verdict::Agree).then(|| {
                     let reference =
                         reference_cost.get_or_insert_with(|| cost_of(&given).or_else(|| cost_of(&own)));
@@ -199,9 +197,8 @@ impl Judge {
                 findings.push((report, beside.flatten()));
             }
         }
-        let score = |entry: Result<(Entry, _), _>| {
-            entry.map_or_else(Score::invalid, |(_, findings)| Score::of(findings))
-        };
+        let score =
+            |entry: Result<_, _>| entry.map_or_else(Score::invalid, |(_, _, findings)| Score::of(findings));
         entries.into_iter().map(score).collect()
     }
 }
