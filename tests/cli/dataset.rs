@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, assert_holds};
+use crate::support::{Desk, HIPCC, assert_holds};
 
 fn rows(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -123,9 +123,8 @@ fn the_amd_side_can_be_the_native_build_of_the_port() {
         "#include <cuda_runtime.h>\ninline void wait() { cudaDeviceSynchronize(); }\n",
     );
     desk.write("tree/a b/pair.cu", format!("#include \"../wait.cuh\"\n{}", desk.text("pair.cu")));
-    let hipcc = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc");
     let options =
-        ["--shape", "conversations", "--levels", "3", "--amd", "native", "--host", "--hipcc", hipcc];
+        ["--shape", "conversations", "--levels", "3", "--amd", "native", "--host", "--hipcc", HIPCC];
     let built = desk.redden(&[&["dataset", "build", "tree", "-o", "-"], &options[..]].concat()).exits(0);
     let rows = rows(&built.stdout());
     assert_eq!(rows.len(), 2);

@@ -3,9 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{Desk, SM_89, assert_holds};
+use crate::support::{Desk, HIPCC, SM_89, assert_holds};
 
-const HIPCC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc");
 const MAIN: &str = r#"#include <cstdio>
 #include "twice.cuh"
 __global__ void fill(int* out) { out[threadIdx.x] = twice(__shfl_sync(~0u, threadIdx.x, 21)); }

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 pub const SCALE: &str = "_Z5scalePfPKffi";
 pub const COUNT: &str = "_ZN4bits5countIjEEvPT_i";
 pub const SM_89: &str = "-gencode=arch=compute_89,code=sm_89";
+pub const HIPCC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/hipcc");
 
 /// A tool of CUDA 12.6. CUDA 13's are on the search path.
 pub fn cuda_12(tool: &str) -> String {

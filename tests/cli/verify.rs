@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, Ran, SM_89, assert_holds, llvm};
+use crate::support::{Desk, HIPCC, Ran, SM_89, assert_holds, llvm};
 
 const JUDGEABLE: usize = 12;
 const UNJUDGEABLE: [(&str, &str); 4] = [
@@ -234,4 +234,44 @@ fn the_order_of_a_matrix_products_sums_makes_no_difference() {
     assert_eq!(with(&huge, &[2e19]), "inconclusive");
     let cancelling = [4096.0, -4096.0].map(|large| [large, 0.0013, 1.0, 1.0, 0.0013, 0.3, 1.0, 1.0]);
     assert_eq!(with(&cancelling.concat(), &[1.01]), "agree");
+}
+
+#[test]
+fn a_product_may_overflow_in_one_build_and_be_fused_in_another() {
+    let desk = Desk::new();
+    doubtful(&desk, "fused.cubin", 0);
+    desk.build("doubtful.cu", "apart.cubin", &["-cubin", SM_89, "-DCODE=0", "--fmad=false"]);
+    for [original, other] in [["fused.cubin", "apart.cubin"], ["apart.cubin", "fused.cubin"]] {
+        desk.write("original.cubin", desk.read(original));
+        desk.redden(&["translate", other, "--kernel", "determinant", "-o", "other.hsaco"]).exits(0);
+        for (scale, expected) in [(1.0, "agree"), (1e30, "inconclusive")] {
+            let matrices = json!({"type": "f32", "values": [scale, 0.3 * scale], "count": 128});
+            let launch = json!({"block": [32], "parameters": [null, matrices]});
+            assert_eq!(verdict(&desk, "determinant", launch, &["--candidate", "other.hsaco"]), expected);
+        }
+    }
+}
+
+#[test]
+fn a_barriers_count_suggests_the_block() {
+    let desk = Desk::new();
+    doubtful(&desk, "original.cubin", 0);
+    assert_eq!(verdict(&desk, "handover", json!({}), &[]), "agree");
+    assert_ne!(verdict(&desk, "handover", json!({"block": [64]}), &[]), "differ");
+}
+
+#[test]
+fn hipccs_build_of_the_same_source_does_not_differ() {
+    let desk = Desk::new();
+    desk.write("rebuilt.cu", include_str!("fixtures/rebuilt.cu"));
+    desk.build("rebuilt.cu", "rebuilt.cubin", &["-cubin", SM_89]);
+    let native =
+        ["-x", "hip", "-include", "hip/hip_runtime.h", "--cuda-device-only", "-O3", "-S", "rebuilt.cu"];
+    desk.tool(HIPCC, &[&native[..], &["-o", "native.s"]].concat());
+    let report =
+        desk.redden(&["verify", "rebuilt.cubin", "--candidate", "native.s", "--json"]).exits(3).json();
+    for kernel in report["kernels"].as_array().unwrap() {
+        let expected = if kernel["name"] == "greet" { "inconclusive" } else { "agree" };
+        assert_eq!(kernel["verdict"], expected, "{kernel:#}");
+    }
 }

@@ -48,6 +48,8 @@ pub enum Undefined {
     InactiveLane,
     /// A read beyond the end of a constant bank.
     ConstantOutOfRange,
+    /// A barrier is for more threads than the block has.
+    BarrierBeyondBlock,
     /// A clock, or the place of the thread in the machine.
     MachineState,
 }

@@ -137,24 +137,23 @@ fn build(chip: Option<&str>, bytes: &[u8]) -> Result<Vec<u8>, String> {
     let folder = folder.path();
     let source = if chip.is_some() { "candidate.s" } else { "candidate.o" };
     std::fs::write(folder.join(source), bytes).map_err(failed)?;
-    let mut clang = Command::new(Toolchain::assembler().map_err(|error| error.to_string())?);
-    clang.args([
-        source,
-        "-o",
-        "candidate",
-        "--target=amdgcn-amd-amdhsa",
-        "-nogpulib",
-        "-fno-crash-diagnostics",
-        "-w",
-    ]);
-    clang.args(chip.map(|chip| format!("-mcpu={chip}"))).env("TMPDIR", folder);
-    // An object can name libraries for the linker to open.
-    confined(clang.arg("-Wl,--no-dependent-libraries,--threads=1,-z,undefs"), folder)?;
-    std::fs::read(folder.join("candidate")).map_err(failed)
+    let mut objection = None;
+    for path in Toolchain::assemblers().map_err(|error| error.to_string())? {
+        let mut clang = Command::new(path);
+        clang.args([source, "-o", "candidate", "--target=amdgcn-amd-amdhsa"]);
+        clang.args(["-nogpulib", "-fno-crash-diagnostics", "-w"]);
+        clang.args(chip.map(|chip| format!("-mcpu={chip}"))).env("TMPDIR", folder);
+        // An object can name libraries for the linker to open.
+        match confined(clang.arg("-Wl,--no-dependent-libraries,--threads=1,-z,undefs"), folder)? {
+            None => return std::fs::read(folder.join("candidate")).map_err(failed),
+            Some(said) => objection = objection.or(Some(said)),
+        }
+    }
+    Err(format!("it does not assemble:\n{}", objection.unwrap_or_default()))
 }
 
-/// Runs a tool with bounds on its time, memory and output.
-fn confined(command: &mut Command, folder: &Path) -> Result<(), String> {
+/// Runs a tool with bounds on its time, memory and output. If it rejects its input, this is what it said.
+fn confined(command: &mut Command, folder: &Path) -> Result<Option<String>, String> {
     let limits = [
         (libc::RLIMIT_CPU, TOOL_SECONDS),
         (libc::RLIMIT_AS, TOOL_MEMORY),
@@ -181,12 +180,12 @@ fn confined(command: &mut Command, folder: &Path) -> Result<(), String> {
     };
     let (status, log) = run().map_err(|error| format!("cannot run LLVM on it: {error}"))?;
     match status.code() {
-        Some(0) => Ok(()),
+        Some(0) => Ok(None),
         Some(1) => {
             let log = String::from_utf8_lossy(&log);
             let lines: Vec<String> =
                 log.lines().take(6).map(|line| line.chars().take(200).collect()).collect();
-            Err(format!("it does not assemble:\n{}", lines.join("\n").replace("candidate.s:", "line ")))
+            Ok(Some(lines.join("\n").replace("candidate.s:", "line ")))
         }
         _ => Err(format!(
             "LLVM gave up on it ({status}); it may need more time, memory or space than is allowed"

@@ -5,7 +5,7 @@ use super::{Executor, Flow};
 use crate::error::{LaneFault, Outcome};
 use crate::lanes::{Row, WARP_SIZE, first_lane, lanes, mask_where};
 use crate::paths::{Arrival, State, SyncKind};
-use crate::{FaultKind, Site};
+use crate::{FaultKind, Site, Undefined};
 use redden_sass::op::{BarrierKind, BranchWhen, Callee, CodePointer, ControlOp, Width};
 use redden_sass::{External, Label, Op, PredSrc, Src};
 
@@ -205,6 +205,9 @@ impl Executor<'_, '_> {
         let lane = first_lane(self.lanes);
         let threads =
             self.bits(threads.as_ref().unwrap_or(&Src::ZERO))?[lane] >> if packed { 16 } else { 0 } & 0xfff;
+        if threads > self.kernel.threads.next_multiple_of(32) {
+            self.undefined(Undefined::BarrierBeyondBlock);
+        }
         let (reduction, votes) = match kind {
             BarrierKind::Reduce(reduction, vote) => (Some(reduction), self.passing(vote)),
             BarrierKind::Sync | BarrierKind::Arrive => (None, 0),

@@ -105,8 +105,11 @@ impl Toolchain {
         self.clang.is_some()
     }
 
-    /// The clang with which to assemble other people's text: the newest, since it knows the most syntax.
-    pub fn assembler() -> Result<PathBuf, ToolchainError> {
-        Ok(Clang::newest()?.path)
+    /// The clangs to try on other people's assembly. The newest knows the most syntax, but rejects some that the
+    /// oldest writes.
+    pub fn assemblers() -> Result<Vec<PathBuf>, ToolchainError> {
+        let mut paths = vec![Clang::newest()?.path, Clang::find()?.path];
+        paths.dedup();
+        Ok(paths)
     }
 }

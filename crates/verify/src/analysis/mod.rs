@@ -8,7 +8,7 @@ mod roles;
 use redden_sass::op::{AtomicOp, ControlOp, IntegerOp, MemoryOp, PredicateOp, Space, TextureOp};
 use redden_sass::op::{Callee, MatrixOp};
 use redden_sass::{
-    DriverWord, Error, External, Function, FunctionId, Instruction, Module, Op, SpecialReg, Value,
+    DriverWord, Error, External, Function, FunctionId, Instruction, Module, Op, SpecialReg, Src, Value,
 };
 
 pub use flow::Flow;
@@ -81,6 +81,17 @@ impl Original {
             matches!(space(op), Some(Space::Shared | Space::Generic))
                 || matches!(op, Op::Memory(MemoryOp::AsyncCopy { .. }) | Op::Matrix(MatrixOp::Load { .. }))
         })
+    }
+
+    /// The most threads that one of its barriers names.
+    pub fn barrier_threads(&self) -> Option<u32> {
+        let count = |op: &Op| match *op {
+            Op::Control(ControlOp::Barrier {
+                threads: Some(Src { value: Value::Imm(count), .. }), ..
+            }) => Some(count as u32),
+            _ => None,
+        };
+        self.ops().filter_map(count).max()
     }
 
     /// The numbers that it compares integers with.

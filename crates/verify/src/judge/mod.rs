@@ -16,15 +16,16 @@ use std::sync::OnceLock;
 
 use redden_device::Launch;
 use redden_emulator::{Fault, FaultKind, Violation};
-use redden_interpreter::{Observer, Options, Report};
+use redden_interpreter::{Observer, Options, Registers, Report};
 use redden_memory::Memory;
-use redden_sass::{Instruction, Module, Symbol};
+use redden_sass::{ConstRef, Instruction, Module, Reg, Src, Symbol, Value};
 
 use self::compare::{Comparison, Variant};
 use self::races::Conflict;
 pub use self::trace::{Trace, Tracer, seen};
 use self::wobble::Wobble;
 use crate::analysis::Original;
+use crate::format::Format;
 use crate::report::{Allowance, Evidence};
 use crate::services::Services;
 use crate::translation::{Failure, Schedule, Translation};
@@ -137,6 +138,31 @@ impl Experiment<'_> {
         start..start.saturating_add(symbol.size)
     }
 
+    /// A word of an operand in each lane, if it is a register, a number or a parameter.
+    fn operand(&self, src: Src, word: u8, registers: &Registers) -> Option<[u32; 32]> {
+        match src.value {
+            Value::Reg(reg) => Some(registers.get(reg.plus(word))),
+            Value::Imm(bits) => Some([(bits >> (32 * word)) as u32; 32]),
+            Value::Const(ConstRef { bank: 0, index: Reg::Zero, offset }) => {
+                let start = (offset as u32).checked_sub(self.module.parameter_base(self.original.kernel))?;
+                let bytes = self.launch.arguments.get(start as usize + 4 * usize::from(word)..)?;
+                Some([u32::from_le_bytes(*bytes.first_chunk()?); 32])
+            }
+            Value::Const(_) | Value::Address(..) => None,
+        }
+    }
+
+    /// Such an operand as singles or doubles, with its modifiers.
+    fn floats(&self, src: Src, format: Format, registers: &Registers) -> Option<[f64; 32]> {
+        let low = self.operand(src, 0, registers)?;
+        let high = if format == Format::F64 { self.operand(src, 1, registers)? } else { [0; 32] };
+        Some(std::array::from_fn(|lane| {
+            let value = format.decode(u64::from(high[lane]) << 32 | u64::from(low[lane]));
+            let value = if src.abs { value.abs() } else { value };
+            if src.neg { -value } else { value }
+        }))
+    }
+
     fn race(&self, trace: &Trace) -> Doubt {
         let [first, second] = trace.conflict.1.map(|site| &self.original.graph.instructions[site]);
         let between = format!("between {:#06x}: {first} and {:#06x}: {second}", first.offset, second.offset);
@@ -244,8 +270,8 @@ impl Baseline {
     fn wobbled(&self, experiment: &Experiment, count: u64, contraction: bool) -> Option<Vec<&Variant>> {
         let runs = (1..=count).zip(&self.wobbled[usize::from(contraction)]).map(|(seed, run)| {
             let make = || {
-                let mut wobble =
-                    Wobble { original: experiment.original, seed, contraction, addends: [0.0; 32] };
+                let sums = self.report.approximate;
+                let mut wobble = Wobble { experiment, seed, contraction, sums, terms: [[0.0; 32]; 3] };
                 let step_limit = Some(4 * self.report.warp_instructions + 100_000);
                 let options =
                     Options { seed: seed + 3, wobble: Some(seed), step_limit, ..experiment.options };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use redden_interpreter::{Access, AccessKind, Observer, Registers, Step, Undefined};
 use redden_sass::op::*;
-use redden_sass::{ConstRef, DriverWord, Gap, Reg, Src, Value};
+use redden_sass::{ConstRef, DriverWord, Gap, Reg, Src};
 use rustc_hash::FxHashMap;
 
 use super::races::{Action, Blocks, Conflict, Distance, Shadow, Thread, Touch};
@@ -81,7 +81,8 @@ pub struct Tracer<'a> {
 /// Blocks start in order and few are resident at once, so the shadows of the earliest can go.
 const MOST_SHADOWED_BLOCKS: usize = 1024;
 
-const NEAR_A_VARIABLE: u64 = 1 << 30;
+/// As far as a 32-bit index of 16-byte elements reaches.
+const NEAR_A_VARIABLE: u64 = 1 << 36;
 
 impl<'a> Tracer<'a> {
     pub fn new(experiment: &'a Experiment<'a>) -> Self {
@@ -142,23 +143,8 @@ impl<'a> Tracer<'a> {
         self.trace.hazard.get_or_insert_with(|| Doubt::undefined(what, step.instruction));
     }
 
-    /// An operand in each lane, if it is a register, a number or a parameter.
-    fn operand(&self, src: Src, word: u8, registers: &Registers) -> Option<[u32; 32]> {
-        match src.value {
-            Value::Reg(reg) => Some(registers.get(reg.plus(word))),
-            Value::Imm(bits) => Some([(bits >> (32 * word)) as u32; 32]),
-            Value::Const(ConstRef { bank: 0, index: Reg::Zero, offset }) => {
-                let start = (offset as u32)
-                    .checked_sub(self.experiment.module.parameter_base(self.experiment.original.kernel))?;
-                let bytes = self.experiment.launch.arguments.get(start as usize + 4 * usize::from(word)..)?;
-                Some([u32::from_le_bytes(*bytes.first_chunk()?); 32])
-            }
-            Value::Const(_) | Value::Address(..) => None,
-        }
-    }
-
     fn comparison(&self, a: Src, b: Src, step: &Step, registers: &Registers) -> Option<u8> {
-        let (a, b) = (self.operand(a, 0, registers)?, self.operand(b, 0, registers)?);
+        let (a, b) = (self.experiment.operand(a, 0, registers)?, self.experiment.operand(b, 0, registers)?);
         Some(active(step).fold(0, |seen, lane| {
             let (a, b) = (a[lane] as i32, b[lane] as i32);
             let order = [seen::LESS, seen::EQUAL, seen::GREATER][(a.cmp(&b) as i8 + 1) as usize];
@@ -171,8 +157,8 @@ impl<'a> Tracer<'a> {
         let (what, happens) = match step.instruction.op {
             // This is how every integer division begins.
             Op::Convert(ConvertOp::IntToFloat { src, from, rounding: Rounding::Up, .. }) => {
-                let low = self.operand(src, 0, registers)?;
-                let high = if from.bits() == 64 { self.operand(src, 1, registers)? } else { low };
+                let low = self.experiment.operand(src, 0, registers)?;
+                let high = if from.bits() == 64 { self.experiment.operand(src, 1, registers)? } else { low };
                 ("may divide by zero", active(step).any(|lane| low[lane] | high[lane] == 0))
             }
             Op::Convert(ConvertOp::FloatToInt {
@@ -181,18 +167,17 @@ impl<'a> Tracer<'a> {
                 to,
                 ..
             }) => {
-                let (low, high) = (self.operand(src, 0, registers)?, self.operand(src, 1, registers)?);
                 let format = if from == FloatType::F64 { Format::F64 } else { Format::F32 };
+                let values = self.experiment.floats(src, format, registers)?;
                 let limit = 2f64.powi(to.bits() as i32 - i32::from(to.signed()));
-                let range = if to.signed() || src.abs || src.neg { -limit..limit } else { -0.99..limit };
-                let value = |lane: usize| format.decode(u64::from(high[lane]) << 32 | u64::from(low[lane]));
+                let range = if to.signed() { -limit..limit } else { -0.99..limit };
                 (
                     "converts a float that is out of range",
-                    active(step).any(|lane| !range.contains(&value(lane))),
+                    active(step).any(|lane| !range.contains(&values[lane])),
                 )
             }
             Op::Integer(IntegerOp::Shift { amount, ty, wrap: false, .. }) => {
-                let amount = self.operand(amount, 0, registers)?;
+                let amount = self.experiment.operand(amount, 0, registers)?;
                 ("shifts by too much", active(step).any(|lane| amount[lane] >= ty.bits()))
             }
             _ => return None,
@@ -202,15 +187,14 @@ impl<'a> Tracer<'a> {
 
     /// Another compiler lays variables out differently, so running from one into the next has no fixed result.
     fn watch_variables(&mut self, step: &Step, address: u64) {
-        let Some(index) = self.variables.partition_point(|range| range.start <= address).checked_sub(1)
-        else {
-            return;
+        let index = self.variables.partition_point(|range| range.start <= address).saturating_sub(1);
+        let is_near = |range: &&Range<u64>| range.start.abs_diff(address) < NEAR_A_VARIABLE;
+        let Some(variable) = self.variables.get(index).filter(is_near) else { return };
+        let strays = match variable.contains(&address) {
+            true => *self.variable_of.entry(self.site).or_insert(index) != index,
+            false => !self.experiment.services.owns(address),
         };
-        let beyond = address.checked_sub(self.variables[index].end);
-        if beyond.is_some_and(|distance| distance >= NEAR_A_VARIABLE) {
-            return;
-        }
-        if beyond.is_some() || *self.variable_of.entry(self.site).or_insert(index) != index {
+        if strays {
             let doubt = || Doubt::undefined("may run past the end of a variable", step.instruction);
             self.trace.undefined_in_source.get_or_insert_with(doubt);
         }
@@ -365,6 +349,7 @@ impl Observer for Tracer<'_> {
             }
             Undefined::InactiveLane => self.trace.read_garbage = true,
             Undefined::ConstantOutOfRange => self.hazard(step, "reads beyond a constant bank"),
+            Undefined::BarrierBeyondBlock => self.hazard(step, "waits for more threads than its block has"),
             Undefined::MachineState => self.hazard(step, "reads a clock or its place in the machine"),
         }
     }

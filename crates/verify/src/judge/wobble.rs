@@ -4,19 +4,23 @@
 
 use redden_interpreter::{Observer, Registers, Step};
 use redden_sass::op::{FloatMode, FloatOp, HalfOp, HalfType, Precision, Rounding};
-use redden_sass::{Op, Reg, Value};
+use redden_sass::{Op, Reg, Src};
 
-use crate::analysis::{Original, Roles};
+use super::Experiment;
+use crate::analysis::Roles;
 use crate::format::Format;
 use crate::random::Random;
 
 pub struct Wobble<'a> {
-    pub original: &'a Original,
+    pub experiment: &'a Experiment<'a>,
     pub seed: u64,
     /// Whether a product may be rounded where it was fused, and fused where it was rounded.
     pub contraction: bool,
-    /// For a fused multiply-add in progress, each lane's addend.
-    pub addends: [f64; 32],
+    /// Whether inexact sums then move too. Another library works out a function by other steps, and the rounding of
+    /// a sum such as `1 - exp(x)` would hide every error before it.
+    pub sums: bool,
+    /// The operation in progress, as `a * b + c` in each lane.
+    pub terms: [[f64; 32]; 3],
 }
 
 /// The numbers of one format in a register or pair, in each lane.
@@ -56,17 +60,38 @@ impl Wobble<'_> {
         change(registers, lanes, reg, format, |_, bits| self.nudged(bits, format, format.decode(bits)));
     }
 
+    /// A product of finite numbers overflows only if it is rounded. Half the runs do the opposite of the original.
+    fn overflow(&self, lane: usize, format: Format) -> Option<f64> {
+        let [a, b, _] = self.terms.each_ref().map(|term| term[lane]);
+        let product = format.decode(format.encode(a * b));
+        (self.seed.is_multiple_of(2) && a.is_finite() && b.is_finite() && product.is_infinite())
+            .then_some(product)
+    }
+
     fn contract(&self, step: &Step, registers: &mut Registers) {
+        let [a, _, c] = &self.terms;
         match step.instruction.op {
+            Op::Float(FloatOp::Add { dst, mode, .. }) if self.sums => {
+                let Some(format) = rounds_to_nearest(mode) else { return };
+                change(registers, step.lanes, dst, format, |lane, bits| {
+                    let sum = format.decode(bits);
+                    let is_exact = sum - a[lane] == c[lane] && sum - c[lane] == a[lane];
+                    if is_exact { bits } else { self.nudged(bits, format, sum) }
+                });
+            }
             Op::Float(FloatOp::Mul { dst, mode, .. }) => {
-                rounds_to_nearest(mode)
-                    .into_iter()
-                    .for_each(|format| self.nudge(registers, step.lanes, dst, format));
+                let Some(format) = rounds_to_nearest(mode) else { return };
+                change(registers, step.lanes, dst, format, |lane, bits| match self.overflow(lane, format) {
+                    // The finite number next to it.
+                    Some(infinity) => format.encode(infinity) - 1,
+                    None => self.nudged(bits, format, format.decode(bits)),
+                });
             }
             Op::Float(FloatOp::Fma { dst, mode, .. }) => {
                 let Some(format) = rounds_to_nearest(mode) else { return };
-                change(registers, step.lanes, dst, format, |lane, bits| {
-                    self.nudged(bits, format, format.decode(bits) - self.addends[lane])
+                change(registers, step.lanes, dst, format, |lane, bits| match self.overflow(lane, format) {
+                    Some(infinity) => format.encode(infinity + c[lane]),
+                    None => self.nudged(bits, format, format.decode(bits) - c[lane]),
                 });
             }
             Op::Half(HalfOp::Mul { dst, mode, .. } | HalfOp::Fma { dst, mode, .. }) => {
@@ -80,27 +105,28 @@ impl Wobble<'_> {
 
 impl Observer for Wobble<'_> {
     fn before(&mut self, step: &Step, registers: &Registers) {
-        if let (Op::Float(FloatOp::Fma { c, mode, .. }), true) = (&step.instruction.op, self.contraction) {
-            let format = rounds_to_nearest(*mode).unwrap_or(Format::F32);
-            let bits = match c.value {
-                Value::Reg(reg) => read(registers, reg, format),
-                Value::Imm(bits) => [bits; 32],
-                Value::Const(_) | Value::Address(..) => [0; 32],
-            };
-            let sign = if c.neg { -1.0 } else { 1.0 };
-            self.addends =
-                bits.map(|bits| sign * if c.abs { format.decode(bits).abs() } else { format.decode(bits) });
-        }
+        let (terms, mode): ([Option<Src>; 3], _) = match step.instruction.op {
+            _ if !self.contraction => return,
+            Op::Float(FloatOp::Add { a, b, mode, .. }) => ([Some(a), None, Some(b)], mode),
+            Op::Float(FloatOp::Mul { a, b, mode, .. }) => ([Some(a), Some(b), None], mode),
+            Op::Float(FloatOp::Fma { a, b, c, mode, .. }) => ([a, b, c].map(Some), mode),
+            _ => return,
+        };
+        let Some(format) = rounds_to_nearest(mode) else { return };
+        self.terms = terms.map(|src| {
+            src.and_then(|src| self.experiment.floats(src, format, registers)).unwrap_or_default()
+        });
     }
 
     fn after(&mut self, step: &Step, registers: &mut Registers) {
         if self.contraction {
             self.contract(step, registers);
         }
-        let Some(site) = self.original.graph.site(step.site.function, step.site.label.index()) else {
+        let Some(site) = self.experiment.original.graph.site(step.site.function, step.site.label.index())
+        else {
             return;
         };
-        for &(reg, roles) in self.original.flow.floats.get(&site).into_iter().flatten() {
+        for &(reg, roles) in self.experiment.original.flow.floats.get(&site).into_iter().flatten() {
             let Some(format) = Format::among(roles.without(Roles::F64_HIGH)).next() else { continue };
             // Any quiet NaN will do for any other.
             let quiet = format.encode(f64::INFINITY) | 1 << (format.fraction_bits() - 1);

@@ -118,6 +118,8 @@ impl Inputs {
         let types = declared_types(function);
         for (number, &parameter) in function.parameters.iter().enumerate() {
             let declared = types.as_ref().and_then(|types| Kind::declared(&types[number]));
+            // A byte of unknown type is likely a bool, which compilers read differently unless it is 0 or 1.
+            let declared = declared.or((parameter.size == 1).then_some(Kind::Boolean));
             inputs.parameter(module, original, number, parameter, declared);
         }
         let in_bank =

@@ -39,7 +39,7 @@ fn volume(extent: [u32; 3]) -> u32 {
     extent.iter().product()
 }
 
-fn block_shapes(function: &Function, axes: [bool; 3]) -> Vec<[u32; 3]> {
+fn block_shapes(function: &Function, axes: [bool; 3], barrier_threads: Option<u32>) -> Vec<[u32; 3]> {
     if let Some(required) = function.required_block {
         return vec![required];
     }
@@ -66,6 +66,10 @@ fn block_shapes(function: &Function, axes: [bool; 3]) -> Vec<[u32; 3]> {
         1,
         1,
     ]));
+    if let Some(threads) = barrier_threads.filter(|&threads| threads > 0) {
+        shapes.retain(|&shape| volume(shape) > threads);
+        shapes.insert(0, [threads, 1, 1]);
+    }
     let by_registers = REGISTERS_PER_BLOCK / function.registers.max(1).next_multiple_of(8) / 32 * 32;
     let most = function.max_threads.unwrap_or(1024).min(by_registers).clamp(1, 1024);
     shapes.retain(|&shape| volume(shape) <= most);
@@ -88,7 +92,7 @@ impl<'a> Planner<'a> {
         Self {
             slots: &inputs.slots,
             thresholds: original.thresholds(),
-            blocks: block_shapes(function, thread_axes),
+            blocks: block_shapes(function, thread_axes, original.barrier_threads()),
             grid_axes,
             readers,
             spare_shared: if uses_shared {
