@@ -79,7 +79,7 @@ struct Build {
     #[arg(long, value_name = "PROGRAM")]
     hipcc: Option<PathBuf>,
     /// How long a compiler may take over one file; 0 is no limit
-    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    #[arg(long, value_name = "SECONDS", default_value_t = redden_dataset::TIMEOUT)]
     timeout: u64,
 }
 

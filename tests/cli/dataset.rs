@@ -1,11 +1,12 @@
 //! `redden dataset`, on the two kernels of fixtures/pair.cu.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, HIPCC, assert_holds};
+use crate::support::{Desk, HIPCC, Ran, assert_holds, llvm};
 
 fn rows(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -53,6 +54,22 @@ fn a_tree_gives_checked_pairs_and_a_bad_file_stops_nothing() {
     let sha1 = desk.tool("sha1sum", &["pair.cu"]);
     let ids = Vec::from_iter(rows(&copied.stdout()).iter().map(|row| row["id"].clone()));
     assert_eq!(ids, [format!("{}_O0", &sha1[..40]), format!("{}_O3", &sha1[..40])]);
+}
+
+#[test]
+fn a_translation_that_llvm_never_finishes_stops_nothing() {
+    let desk = Desk::new();
+    desk.write("slow.cu", "__global__ void endless(int* out) { *out = 1; }\n");
+    desk.write(
+        "clang",
+        format!("#!/bin/sh\ngrep -qs endless redden.ll && exec sleep 1000\nexec {} \"$@\"\n", llvm("clang")),
+    );
+    fs::set_permissions(desk.path("clang"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command =
+        desk.redden_command(&["dataset", "build", "slow.cu", "pair.cu", "--levels=3", "--timeout=15", "-o-"]);
+    let built =
+        Ran::of(command.env("REDDEN_CLANG", desk.path("clang"))).exits(0).says(&["slow.cu", "limit of 15 s"]);
+    assert_eq!(rows(&built.stdout()).len(), 1);
 }
 
 #[test]

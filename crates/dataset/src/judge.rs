@@ -135,6 +135,9 @@ impl Yardstick {
     }
 }
 
+/// The seconds that a compiler gets by default. LLVM needs far more for a few kernels, which must not hold up the rest.
+pub const TIMEOUT: u64 = 300;
+
 pub struct Judge {
     pub(crate) toolchain: Toolchain,
     pub seed: u64,
@@ -143,7 +146,11 @@ pub struct Judge {
 impl Judge {
     /// Fails if LLVM is missing or broken, which must not pass for a fault of every answer.
     pub fn new(seed: u64) -> Result<Self> {
-        let toolchain = Toolchain::find()?;
+        Self::with_timeout(seed, TIMEOUT)
+    }
+
+    pub(crate) fn with_timeout(seed: u64, seconds: u64) -> Result<Self> {
+        let toolchain = Toolchain::find()?.limited(seconds);
         Candidate::check_assembler().map_err(|cause| {
             anyhow!("LLVM fails on the simplest RDNA3; `redden doctor` says more: {cause}")
         })?;

@@ -26,7 +26,7 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use journal::{Problem, Product, Written};
-pub use judge::{Judge, Mark, Reference, Score};
+pub use judge::{Judge, Mark, Reference, Score, TIMEOUT};
 pub use original::Sass;
 pub use shape::Shape;
 pub use table::{Format, Row};

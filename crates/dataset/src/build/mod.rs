@@ -108,7 +108,12 @@ impl Builder {
         } else {
             Hipcc::find(&options).ok().filter(|_| options.host)
         };
-        Ok(Self { nvidia: Nvidia::find(&options)?, hipcc, judge: Judge::new(options.seed)?, options })
+        Ok(Self {
+            nvidia: Nvidia::find(&options)?,
+            hipcc,
+            judge: Judge::with_timeout(options.seed, options.timeout)?,
+            options,
+        })
     }
 
     /// The rows of one source, and the cause of each that it did not give.

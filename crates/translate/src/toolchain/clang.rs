@@ -15,11 +15,15 @@ const VERSIONS: RangeInclusive<u32> = 19..=22;
 /// Its StructurizeCFG hoists free instructions out of else-blocks, and gives the lanes on a third path poison.
 /// That comes after the optimiser and has no switch, so nothing in the IR can prevent it.
 const MISCOMPILING_VERSION: u32 = 22;
+/// The status that `timeout` gives.
+const TIMED_OUT: i32 = 124;
 
 #[derive(Clone, Debug)]
 pub(super) struct Clang {
     pub(super) path: PathBuf,
     major: OnceLock<Option<u32>>,
+    /// How long one compilation may take; 0 is no limit.
+    pub(super) seconds: u64,
 }
 
 impl Clang {
@@ -39,6 +43,7 @@ impl Clang {
             Some(Self {
                 path: fs::canonicalize(path).ok()?,
                 major: major.map_or_else(OnceLock::new, |major| Some(major).into()),
+                seconds: 0,
             })
         };
         let found = match env::var_os("REDDEN_CLANG") {
@@ -86,7 +91,10 @@ impl Clang {
         fs::write(folder.path().join("redden.ll"), llvm).map_err(|error| self.cannot_run(error))?;
 
         // Names are relative, so that the folder's own never reaches the output.
-        let mut command = Command::new(&self.path);
+        let mut command = Command::new(if self.seconds == 0 { &self.path } else { Path::new("timeout") });
+        if self.seconds > 0 {
+            command.arg("--foreground").arg(self.seconds.to_string()).arg(&self.path);
+        }
         command.current_dir(&folder).args(["redden.ll", "-o", "output", "-O3", "-w", "-nogpulib"]);
         command.args(["-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-fno-crash-diagnostics"]);
         command.arg(format!("--target={}", target.triple()));
@@ -111,7 +119,10 @@ impl Clang {
         let output = command.env_remove("LD_PRELOAD").stdin(Stdio::null()).output();
         let output = output.map_err(|error| self.cannot_run(error))?;
         if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr).lines().take(8).collect::<Vec<_>>().join("\n");
+            let said = match output.status.code() {
+                Some(TIMED_OUT) => format!("it took more than the limit of {} s", self.seconds),
+                _ => String::from_utf8_lossy(&output.stderr).lines().take(8).collect::<Vec<_>>().join("\n"),
+            };
             return Err(ToolchainError::Failed { tool: self.path.display().to_string(), said });
         }
         Ok(String::from_utf8_lossy(&output.stdout).into())

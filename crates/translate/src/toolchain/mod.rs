@@ -65,6 +65,18 @@ impl Toolchain {
         Ok(Self { comgr, clang })
     }
 
+    /// Gives up on a compilation after so many seconds; 0 is no limit. ROCm's library cannot be stopped, so this
+    /// leaves it out if there is a clang.
+    pub fn limited(self, seconds: u64) -> Self {
+        match self.clang {
+            Some(mut clang) => {
+                clang.seconds = seconds;
+                Self { comgr: None, clang: Some(clang) }
+            }
+            None => self,
+        }
+    }
+
     /// Text that changes whenever the compiler does: a key for caches.
     pub fn identity(&self) -> String {
         self.comgr.iter().map(Comgr::identity).chain(self.clang.iter().map(Clang::identity)).collect()
