@@ -64,6 +64,7 @@ fn code_changes_and_everything_else_stays() {
             "#include <limits>\nstd::numeric_limits<int> n;",
         ),
         ("struct cudaArray* a; CUstream_st* s;", "struct hipArray* a; ihipStream_t* s;"),
+        ("extern \"C\"__global__ void k();", "extern \"C\" __global__ void k();"),
         ("void f() { asm(\"rdtsc\" : \"=a\"(t)); }", "void f() { asm(\"rdtsc\" : \"=a\"(t)); }"),
         ("__device__ void f() { asm(\"\" : \"+f\"(x)); }", "__device__ void f() { asm(\"\" : \"+v\"(x)); }"),
         (

@@ -62,6 +62,13 @@ impl<'a> Porter<'a> {
             "__launch_bounds__" if token.arguments().is_some_and(|arguments| arguments.len() > 1) => {
                 self.spell(token, "REDDEN_LAUNCH_BOUNDS");
             }
+            // In `extern "C"__global__`, clang sees a literal with a suffix.
+            "__global__" | "__device__" | "__host__"
+                if token.previous().kind() == Kind::String
+                    && token.previous().span().end == token.span().start =>
+            {
+                self.edits.insert(token.span().start, " ");
+            }
             "asm" | "__asm__" | "__asm" => self.assembly(token),
             "cub" if is_namespace() && token.qualifier().is_none() => {
                 self.replace(token, "hipcub");
