@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, HIPCC, Ran, assert_holds, llvm};
+use crate::support::{Desk, HIPCC, Ran, assert_holds, cuda_12, llvm};
 
 fn rows(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -142,7 +142,17 @@ fn the_amd_side_can_be_the_native_build_of_the_port() {
     desk.write("tree/a b/pair.cu", format!("#include \"../wait.cuh\"\n{}", desk.text("pair.cu")));
     let options =
         ["--shape", "conversations", "--levels", "3", "--amd", "native", "--host", "--hipcc", HIPCC];
-    let built = desk.redden(&[&["dataset", "build", "tree", "-o", "-"], &options[..]].concat()).exits(0);
+    // NVIDIA's own headers must not be ported.
+    let toolkit = cuda_12("../targets/x86_64-linux/include");
+    let built = desk
+        .redden(
+            &[
+                &["dataset", "build", "tree", "-I", &toolkit, "--nvcc", &cuda_12("nvcc"), "-o", "-"],
+                &options[..],
+            ]
+            .concat(),
+        )
+        .exits(0);
     let rows = rows(&built.stdout());
     assert_eq!(rows.len(), 2);
     for (row, other) in rows.iter().zip(rows.iter().rev()) {

@@ -12,23 +12,38 @@ use super::sources::Source;
 
 pub const SOURCE: &str = "source.cu";
 
+/// What marks a folder of NVIDIA's own headers. A port uses ROCm's in their place.
+const TOOLKIT_HEADERS: [&str; 5] =
+    ["cuda_runtime_api.h", "cublas_api.h", "cufft.h", "curand.h", "cusparse.h"];
+
 pub struct Workshop<'a> {
     folder: tempfile::TempDir,
     source: &'a Source,
-    /// The source's own folder, the root of its tree, and the user's.
+    /// The source's own folder, the root of its tree, and the user's but for NVIDIA's.
     pub include_folders: Vec<PathBuf>,
+    /// The name of each link, and its folder.
+    links: Vec<(String, PathBuf)>,
     seconds: u64,
 }
 
 impl<'a> Workshop<'a> {
     pub fn new(source: &'a Source, bytes: &[u8], options: &Options) -> io::Result<Self> {
         let own = [source.root.join(&source.path).with_file_name(""), source.root.clone()];
-        let include_folders = [&own[..], &options.include].concat();
-        let workshop =
-            Self { folder: tempfile::tempdir()?, source, include_folders, seconds: options.timeout };
+        let is_nvidias = |folder: &PathBuf| TOOLKIT_HEADERS.iter().any(|name| folder.join(name).is_file());
+        let (toolkit, users): (Vec<_>, Vec<_>) = options.include.iter().cloned().partition(is_nvidias);
+        let include_folders = [&own[..], &users].concat();
+        let links =
+            [("include", &include_folders), ("toolkit", &toolkit)].into_iter().flat_map(|(kind, folders)| {
+                folders
+                    .iter()
+                    .enumerate()
+                    .map(move |(number, folder)| (format!("{kind}-{number}"), folder.clone()))
+            });
+        let (links, seconds) = (links.collect(), options.timeout);
+        let workshop = Self { folder: tempfile::tempdir()?, source, include_folders, links, seconds };
         fs::write(workshop.path(SOURCE), bytes)?;
-        for (number, folder) in workshop.include_folders.iter().enumerate() {
-            std::os::unix::fs::symlink(folder, workshop.path(format!("include-{number}")))?;
+        for (name, folder) in &workshop.links {
+            std::os::unix::fs::symlink(folder, workshop.path(name))?;
         }
         Ok(workshop)
     }
@@ -38,7 +53,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn include_flags(&self) -> Vec<String> {
-        (0..self.include_folders.len()).map(|number| format!("-Iinclude-{number}")).collect()
+        self.links.iter().map(|(name, _)| format!("-I{name}")).collect()
     }
 
     /// A tool's standard output, or the line that says why it failed.
@@ -65,8 +80,8 @@ impl<'a> Workshop<'a> {
     fn with_true_names(&self, message: &str) -> String {
         let message =
             message.replace("hip-include-", "include-").replace(SOURCE, &self.source.path.to_string_lossy());
-        self.include_folders.iter().enumerate().fold(message, |message, (number, folder)| {
-            message.replace(&format!("include-{number}/"), &folder.join("").to_string_lossy())
+        self.links.iter().fold(message, |message, (name, folder)| {
+            message.replace(&format!("{name}/"), &folder.join("").to_string_lossy())
         })
     }
 }
