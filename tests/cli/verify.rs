@@ -264,14 +264,17 @@ fn a_barriers_count_suggests_the_block() {
 fn hipccs_build_of_the_same_source_does_not_differ() {
     let desk = Desk::new();
     desk.write("rebuilt.cu", include_str!("fixtures/rebuilt.cu"));
-    desk.build("rebuilt.cu", "rebuilt.cubin", &["-cubin", SM_89]);
+    desk.build("rebuilt.cu", "original.cubin", &["-cubin", SM_89]);
     let native =
         ["-x", "hip", "-include", "hip/hip_runtime.h", "--cuda-device-only", "-O3", "-S", "rebuilt.cu"];
     desk.tool(HIPCC, &[&native[..], &["-o", "native.s"]].concat());
     let report =
-        desk.redden(&["verify", "rebuilt.cubin", "--candidate", "native.s", "--json"]).exits(3).json();
+        desk.redden(&["verify", "original.cubin", "--candidate", "native.s", "--json"]).exits(3).json();
     for kernel in report["kernels"].as_array().unwrap() {
         let expected = if kernel["name"] == "greet" { "inconclusive" } else { "agree" };
         assert_eq!(kernel["verdict"], expected, "{kernel:#}");
     }
+    let all = |value: f32| json!({"type": "f32", "values": [value], "count": 32});
+    let denormals = json!({"block": [32], "parameters": [all(2e-38), all(1e-39)]});
+    assert_eq!(verdict(&desk, "total", denormals, &["--candidate", "native.s"]), "inconclusive");
 }

@@ -239,7 +239,10 @@ impl<'a> Comparison<'a> {
             let rounds = inexact.contains_key(&site) || sums_atomically;
             if self.matches(address, None) {
                 allowances.push(Allowance::Nan);
-            } else if self.stores.is_sensitive(address, variants) || self.is_nan_or_integer(address) {
+            } else if self.stores.is_sensitive(address, variants)
+                || self.is_nan_or_integer(address)
+                || self.is_tiny_sum(address)
+            {
                 doubtful = true;
             } else if rounds && self.matches(address, Some(variants)) {
                 allowances.extend(self.causes());
@@ -275,6 +278,18 @@ impl<'a> Comparison<'a> {
             [self.stores.expected(at, Format::F64), self.got.number(self.stores.baseline, at, Format::F64)];
         self.stores.formats(address).contains(&Format::F64)
             && both.iter().all(|bits| (0xffff_ffff_0000_0000..0xffff_ffff_ffff_0000).contains(bits))
+    }
+
+    /// Whether both results are atomic sums so small that denormals count. CUDA flushes those, and HIP keeps them.
+    fn is_tiny_sum(&self, address: u64) -> bool {
+        let Stores { experiment, baseline, .. } = self.stores;
+        let is_atomic =
+            |(site, _): (usize, _)| matches!(experiment.original.graph.instructions[site].op, Op::Atomic(_));
+        let both = [word(&baseline.end, address), self.got.words[&address]];
+        self.foreign
+            && self.stores.site(address).is_some_and(is_atomic)
+            && self.stores.formats(address) == [Format::F32]
+            && both.iter().all(|&bits| f32::from_bits(bits).abs() < f32::MIN_POSITIVE / f32::EPSILON)
     }
 
     /// Whether the runs change nothing of a word but which NaN it is.

@@ -176,6 +176,11 @@ impl<'a> Tracer<'a> {
                     active(step).any(|lane| !range.contains(&values[lane])),
                 )
             }
+            // `__powf` goes by way of this in CUDA, and not in HIP.
+            Op::Float(FloatOp::Approximate { src, function: Approximation::Log2, .. }) => {
+                let values = self.experiment.floats(src, Format::F32, registers)?;
+                ("takes the logarithm of a negative number", active(step).any(|lane| values[lane] < 0.0))
+            }
             Op::Integer(IntegerOp::Shift { amount, ty, wrap: false, .. }) => {
                 let amount = self.experiment.operand(amount, 0, registers)?;
                 ("shifts by too much", active(step).any(|lane| amount[lane] >= ty.bits()))
@@ -304,7 +309,9 @@ impl Observer for Tracer<'_> {
                 | AtomicOp::BarrierArriveTogether { .. }
                 | AtomicOp::ArriveAfterCopies { .. },
             ) => self.blocks.entry(self.block_number(step.block)).or_default().fence = self.trace.steps,
-            Op::Convert(_) | Op::Integer(IntegerOp::Shift { .. })
+            Op::Convert(_)
+            | Op::Integer(IntegerOp::Shift { .. })
+            | Op::Float(FloatOp::Approximate { .. })
                 if self.trace.undefined_in_source.is_none() =>
             {
                 let what = self.undefined_in_source(step, registers);

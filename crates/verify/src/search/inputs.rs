@@ -38,6 +38,8 @@ pub struct Inputs {
     pub slots: Vec<Slot>,
     /// Arrays in constant bank 3, with the roles of their even and odd words.
     pub tables: Vec<(Range<u32>, [Roles; 2])>,
+    /// The slots that are declared as pointers to `bool`.
+    pub flags: Vec<usize>,
 }
 
 impl Kind {
@@ -66,8 +68,7 @@ impl Kind {
 
     /// What a C++ type says, if it is a scalar.
     fn declared(name: &str) -> Option<Self> {
-        let words: Vec<_> =
-            name.split(' ').filter(|word| !["const", "volatile", "restrict"].contains(word)).collect();
+        let words = unqualified(name);
         let is_integer = |word: &&str| ["unsigned", "signed", "char", "short", "int", "long"].contains(word);
         match words[..] {
             [.., last] if last.ends_with(['*', '&']) => Some(Self::Pointer),
@@ -77,6 +78,13 @@ impl Kind {
             _ => words.iter().all(is_integer).then_some(Self::Integer),
         }
     }
+}
+
+/// The words and stars of a C++ type, but for its qualifiers.
+fn unqualified(name: &str) -> Vec<&str> {
+    let parts =
+        name.split(' ').flat_map(|word| <[_; 2]>::from(word.split_at(word.trim_end_matches('*').len())));
+    parts.filter(|word| !["", "const", "volatile", "restrict"].contains(word)).collect()
 }
 
 /// The parameter types in a demangled name, if there are as many as the kernel has parameters.
@@ -113,11 +121,15 @@ pub fn is_blank(module: &Module, symbol: &Symbol) -> bool {
 
 impl Inputs {
     pub fn new(module: &Module, original: &Original) -> Self {
-        let mut inputs = Self { slots: Vec::new(), tables: Vec::new() };
+        let mut inputs = Self { slots: Vec::new(), tables: Vec::new(), flags: Vec::new() };
         let function = original.function(module);
         let types = declared_types(function);
         for (number, &parameter) in function.parameters.iter().enumerate() {
-            let declared = types.as_ref().and_then(|types| Kind::declared(&types[number]));
+            let name = types.as_ref().map(|types| types[number].as_str());
+            if name.is_some_and(|name| unqualified(name) == ["bool", "*"]) {
+                inputs.flags.push(inputs.slots.len());
+            }
+            let declared = name.and_then(Kind::declared);
             // A byte of unknown type is likely a bool, which compilers read differently unless it is 0 or 1.
             let declared = declared.or((parameter.size == 1).then_some(Kind::Boolean));
             inputs.parameter(module, original, number, parameter, declared);

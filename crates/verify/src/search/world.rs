@@ -308,6 +308,10 @@ impl Explorer<'_, '_> {
         let site = self.tracer.site();
         let roles = self.original.flow.loaded.get(&site).copied().unwrap_or([Roles::NONE; 8]);
         self.plan.data.fill(site, address, bytes, |word| roles[word], self.thresholds);
+        if self.world.inputs.flags.iter().any(|&slot| data::offset_in(data::buffer(slot), address).is_some())
+        {
+            bytes.iter_mut().for_each(|byte| *byte &= 1);
+        }
         let open = (address..).take(size).take_while(|&at| is_open(at)).count();
         for memory in self.memories {
             // If this fails so does the read, which then says why.
