@@ -209,7 +209,9 @@ fn stores_that_change_nothing_show_nothing() {
 fn two_nans_that_could_be_integers_neither_agree_nor_differ() {
     let desk = Desk::new();
     let launch = json!({"parameters": [null, {"type": "f64", "values": [-1], "count": 1024}]});
-    for (codes, expected) in [([-100_000, -200_000], "inconclusive"), ([-1, -2], "differ")] {
+    for (codes, expected) in
+        [([-100_000, -200_000], "inconclusive"), ([-2, -200_000], "inconclusive"), ([-1, -2], "differ")]
+    {
         doubtful(&desk, "original.cubin", codes[0]);
         doubtful(&desk, "other.cubin", codes[1]);
         desk.redden(&["translate", "other.cubin", "-o", "other.hsaco"]).exits(0);

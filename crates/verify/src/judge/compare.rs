@@ -271,13 +271,14 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Whether both results are doubles that are NaNs, and also negative integers of 17 to 32 bits. Nothing says which.
+    /// Whether both results are doubles that are NaNs, and also negative integers of up to 32 bits, one of them of more
+    /// than 16. Nothing says which.
     fn is_nan_or_integer(&self, address: u64) -> bool {
         let at = address & !7;
         let both =
             [self.stores.expected(at, Format::F64), self.got.number(self.stores.baseline, at, Format::F64)];
         self.stores.formats(address).contains(&Format::F64)
-            && both.iter().all(|bits| (0xffff_ffff_0000_0000..0xffff_ffff_ffff_0000).contains(bits))
+            && (0xffff_ffff_0000_0000..0xffff_ffff_ffff_0000).contains(&both[0].min(both[1]))
     }
 
     /// Whether both results are atomic sums so small that denormals count. CUDA flushes those, and HIP keeps them.
