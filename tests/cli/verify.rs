@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Desk, HIPCC, Ran, SM_89, assert_holds, llvm};
 
-const JUDGEABLE: usize = 12;
+const JUDGEABLE: usize = 13;
 const UNJUDGEABLE: [(&str, &str); 4] = [
     ("stores_nothing", "stores nothing"),
     ("last_writer", "depends on a race"),

@@ -44,6 +44,14 @@ pub struct Trial {
     plan: Plan,
 }
 
+impl Trial {
+    /// Greater for launches that show more.
+    fn reach(&self) -> (bool, u32) {
+        let marks = self.baseline.trace.seen.iter().map(|bits| bits & (seen::EXECUTED | seen::LASTING));
+        (self.free_of_races, marks.map(u8::count_ones).sum())
+    }
+}
+
 /// What a search found.
 pub struct Findings {
     pub world: World,
@@ -162,14 +170,17 @@ impl Search<'_> {
             let plan = self.planner.mutated(parent);
             self.attempt(plan, false);
         }
+        let widest = self.findings.trials.iter().enumerate().rev().max_by_key(|(_, trial)| trial.reach());
+        let Some((number, widest)) = widest else { return };
+        let (plan, reach) = (widest.plan.clone(), widest.reach());
+        let as_wide = self.findings.trials.iter().filter(|trial| trial.has_effect && trial.reach() == reach);
+        for plan in self.planner.without_identities(&plan, &Vec::from_iter(as_wide.map(|trial| &trial.plan)))
+        {
+            self.attempt(plan, true);
+        }
         // Code that only a later launch reached has seen one kind of data so far.
-        let reach = |(_, trial): &(usize, &Trial)| {
-            let marks = trial.baseline.trace.seen.iter().map(|bits| bits & (seen::EXECUTED | seen::LASTING));
-            (trial.free_of_races, marks.map(u8::count_ones).sum::<u32>())
-        };
-        let widest = self.findings.trials.iter().enumerate().rev().max_by_key(reach);
-        if let Some((_, widest)) = widest.filter(|&(number, _)| number >= plain_trials) {
-            self.try_other_data(&widest.plan.clone());
+        if number >= plain_trials {
+            self.try_other_data(&plan);
         }
     }
 

@@ -150,6 +150,20 @@ impl<'a> Planner<'a> {
         used.map(plan).collect()
     }
 
+    /// A launch for each integer that is 0 or 1 in all those `tried`. Such an offset or stride could be left out, or
+    /// used in the wrong place, with no change to the result.
+    pub fn without_identities(&self, parent: &Plan, tried: &[&Plan]) -> Vec<Plan> {
+        let is_untested = |&slot: &usize| {
+            self.slots[slot].roles != Roles::NONE && tried.iter().all(|plan| plan.values[slot] < 2)
+        };
+        let plan = |slot: usize| {
+            let mut plan = parent.clone();
+            plan.values[slot] = 3;
+            plan
+        };
+        self.integers().filter(is_untested).take(8).map(plan).collect()
+    }
+
     /// Gives later launches dynamic shared memory beside the static. False if that changes nothing.
     pub fn grant_shared_memory(&mut self) -> bool {
         !std::mem::replace(&mut self.needs_shared, true) && self.spare_shared > 0
