@@ -8,6 +8,7 @@
   bench.py start      what `redden run` adds to a program's start
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
   bench.py port       `redden port` against hipify-perl, on the sources in a folder
+  bench.py scoring    `redden dataset score` on a built dataset: wrong answers, time, and growth
   bench.py gpu-build  lift the kernels to sm_90 into a folder
   bench.py gpu-time   time that folder against nvcc's own code, on a Hopper GPU
 
@@ -24,6 +25,7 @@ import emulator_speed
 import gpu_time
 import kernel_coverage
 import port_time
+import scoring
 import start_time
 import translation_time
 import whole_programs
@@ -48,6 +50,11 @@ def main() -> int:
     port = commands.add_parser("port")
     port.add_argument("folder", type=Path)
     port.add_argument("hipify", type=Path, help="the hipify-perl script")
+    scores = commands.add_parser("scoring")
+    scores.add_argument(
+        "dataset", type=Path, help="JSON Lines from `redden dataset build`, of two files or more"
+    )
+    scores.add_argument("--parts", nargs="+", choices=scoring.PARTS, default=scoring.PARTS)
     for command in "gpu-build", "gpu-time":
         commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
@@ -64,6 +71,8 @@ def main() -> int:
             start_time.report()
         elif options.command == "port":
             port_time.report(options.folder, options.hipify)
+        elif options.command == "scoring":
+            scoring.report(options.dataset, options.parts)
         elif options.command == "gpu-build":
             gpu_time.build(options.folder)
         elif options.command == "gpu-time":
