@@ -21,8 +21,9 @@ macro_rules! sections {
 type Section = (&'static str, &'static str);
 
 const FOR_HIP: &[Section] = sections!("hip":
-    "versions" "dialect" "basics" "minmax" "integers" "video" "rounding" "conversions" "memory" "warp" "half"
-    "half_conversions" "half_atomics" "atomics" "scoped_atomics" "groups" "wmma" "ptx" "calls" "streams" "edges");
+    "versions" "dialect" "basics" "minmax" "overloads" "integers" "video" "rounding" "conversions" "memory" "warp"
+    "half" "half_conversions" "half_atomics" "atomics" "scoped_atomics" "groups" "wmma" "ptx" "calls" "streams"
+    "edges");
 const FOR_CUDA: &[Section] =
     sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "solver");
 

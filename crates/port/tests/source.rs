@@ -246,3 +246,18 @@ fn an_intrinsic_that_a_macro_completes_keeps_its_meaning() {
     assert!(kernel("__float2int").contains("#define __float2int_rn "));
     assert!(!kernel("__mine").contains("// == "));
 }
+
+#[test]
+fn mathematical_functions_keep_their_precision() {
+    let is_served = |body: &str| {
+        let text = format!("__device__ float g(float x) {{ {body} }}");
+        let ported = port_text(Path::new("a.cu"), text.as_bytes(), Platform::Hip);
+        String::from_utf8(ported.self_contained()).unwrap().contains("// == overloads")
+    };
+    for body in ["return pow(x, 2);", "return std::pow(x, 2);", "return ::rsqrt(x);", "return y0(x);"] {
+        assert!(is_served(body), "{body}");
+    }
+    for body in ["return powf(x, 2);", "return mine::pow(x, 2);", "float y0 = x; return y0;"] {
+        assert!(!is_served(body), "{body}");
+    }
+}

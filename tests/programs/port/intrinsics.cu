@@ -37,4 +37,19 @@ __device__ u64 all_match(u32 key) {
   R(__reduce_add_sync(~0u, a)) R(__reduce_min_sync(~0u, int(a))) R(__reduce_max_sync(__match_any_sync(~0u, c % 3), a))
 ROWS(warps, WARPS)
 
-int main() { RUN(integers) RUN(floats) RUN(warps) }
+// The last bits of these functions differ between GPUs. The precision that they work in must not.
+__device__ float half_turn(float turns) {
+  float sine, cosine;
+  sincospi(turns, &sine, &cosine);
+  sincos(cosine, &sine, &cosine);
+  return sine;
+}
+#define SIZES(R, name, ...) R(10 * sizeof(name(__VA_ARGS__ x)) + sizeof(name(__VA_ARGS__ p)))
+#define OVERLOADS(R) \
+  R(sizeof(pow(x, 2))) R(sizeof(std::pow(x, int(a)))) R(sizeof(pow(x, y))) R(sizeof(pow(p, 2))) R(pow(x, 2) < 1e300) R(std::pow(x, 3) > 0) \
+  SIZES(R, rsqrt) SIZES(R, rcbrt) SIZES(R, exp10) SIZES(R, sinpi) SIZES(R, cospi) SIZES(R, erfinv) SIZES(R, erfcinv) SIZES(R, erfcx) \
+  SIZES(R, normcdf) SIZES(R, normcdfinv) SIZES(R, cyl_bessel_i0) SIZES(R, cyl_bessel_i1) \
+  SIZES(R, j0) SIZES(R, j1) SIZES(R, y0) SIZES(R, y1) SIZES(R, jn, 2,) SIZES(R, yn, 2,) R(half_turn(a % 8) > 0)
+ROWS(overloads, OVERLOADS)
+
+int main() { RUN(integers) RUN(floats) RUN(warps) RUN(overloads) }
