@@ -2,8 +2,9 @@
 //!
 //! A section begins with a title, `// == name: what it is for`. `// Serves:` lines list what calls for it: a name, or
 //! `name/N` for a call with N arguments. `// Replaces:` does too, and has each name defined as a macro for another,
-//! since the platform has its own meaning for it or may get one. Both expand `{a,b}` as a shell does. `// Needs:` lists
-//! earlier sections.
+//! since the platform has its own meaning for it or may get one. `// Extends:` lists functions that get more
+//! overloads, which a call needs even where the program has overloads of its own. All expand `{a,b}` as a shell does.
+//! `// Needs:` lists earlier sections.
 
 use std::ops::BitOrAssign;
 use std::sync::LazyLock;
@@ -26,6 +27,8 @@ const FOR_HIP: &[Section] = sections!("hip":
     "edges");
 const FOR_CUDA: &[Section] =
     sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "solver");
+
+const SERVING: [&str; 3] = ["// Serves:", "// Replaces:", "// Extends:"];
 
 pub fn file_name(to: Platform) -> &'static str {
     to.pick("redden_hip.h", "redden_cuda.h")
@@ -67,6 +70,15 @@ impl Needs {
         served(to).get(name).copied()
     }
 
+    /// The sections that add overloads to a function.
+    pub fn extending(to: Platform, qualifier: Option<&str>, name: &str) -> Option<Self> {
+        Self::serving(to, name)?;
+        Self::serving(
+            to,
+            &qualifier.map_or_else(|| format!("{name}()"), |outer| format!("{outer}::{name}()")),
+        )
+    }
+
     /// The sections that serve any name with this start.
     pub fn starting_with(to: Platform, start: &str) -> Self {
         let matching = served(to).iter().filter(|(name, _)| name.starts_with(start));
@@ -103,7 +115,9 @@ fn served(to: Platform) -> &'static Served {
         let mut served = Served::default();
         for (section, text) in sections(to) {
             let needs = Needs::section(to, section);
-            for name in listed(text, "// Serves:").chain(listed(text, "// Replaces:")).flat_map(expanded) {
+            let names = |label| listed(text, label).flat_map(expanded);
+            let calls = names("// Extends:").map(|name| name + "()");
+            for name in SERVING.into_iter().flat_map(names).chain(calls) {
                 *served.entry(name).or_default() |= needs;
             }
         }
@@ -122,8 +136,7 @@ fn expanded(pattern: &str) -> Vec<String> {
 
 /// A section as it is written out. Its macros follow its includes.
 fn written(section: &'static str) -> String {
-    let is_listing =
-        |line: &&str| ["// Serves:", "// Replaces:", "// Needs:"].iter().any(|label| line.starts_with(label));
+    let is_listing = |line: &&str| SERVING.iter().chain(&["// Needs:"]).any(|label| line.starts_with(label));
     let mut lines = Vec::from_iter(section.lines().filter(|line| !is_listing(line)).map(str::to_owned));
     let is_head = |line: &String| {
         ["#ifdef __HIPCC__", "#ifdef __CUDACC__", "#include"].iter().any(|start| line.starts_with(start))

@@ -261,3 +261,29 @@ fn mathematical_functions_keep_their_precision() {
         assert!(!is_served(body), "{body}");
     }
 }
+
+#[test]
+fn an_overload_of_the_programs_own_does_not_hide_the_headers() {
+    for (name, section) in [("pow", "overloads"), ("rsqrt", "overloads"), ("min", "minmax")] {
+        let text =
+            format!("__device__ V {name}(V v, V w);\n__device__ float g(float x) {{ return {name}(x, 2); }}");
+        let ported = port_text(Path::new("a.cu"), text.as_bytes(), Platform::Hip);
+        assert!(
+            String::from_utf8(ported.self_contained()).unwrap().contains(&format!("// == {section}")),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_change_of_precision_towards_cuda_is_reported() {
+    let rules = |call: &str| {
+        port("a.hip", &format!("__device__ float g(float x, int n) {{ return {call}; }}"), Platform::Cuda).1
+    };
+    for call in ["pow(x, 2)", "std::pow(x, n)", "rsqrt(x)"] {
+        assert_eq!(rules(call), [Rule::Behaviour], "{call}");
+    }
+    for call in ["pow(x, 2.0f)", "rsqrtf(x)", "min(x, n)", "sincos(x, s, c)", "v.pow(2)"] {
+        assert_eq!(rules(call), [], "{call}");
+    }
+}

@@ -1,5 +1,6 @@
 // == minmax: HIP would compare mixed integers as doubles, and on the host make everything an int
-// Serves: min max {u,ll,ull}{min,max}
+// Extends: min max
+// Serves: {u,ll,ull}{min,max}
 // Needs: basics
 #ifdef __HIPCC__
 namespace redden {

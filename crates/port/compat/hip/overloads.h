@@ -1,5 +1,5 @@
 // == overloads: HIP would work out pow(float, int) as a float, and the rest of these as doubles
-// Serves: pow rsqrt rcbrt exp10 sincos {sin,cos,sincos}pi erf{inv,cinv,cx} normcdf{,inv} {j,y}{0,1,n} cyl_bessel_i{0,1}
+// Extends: {,std::}pow rsqrt rcbrt exp10 sincos {sin,cos,sincos}pi erf{inv,cinv,cx} normcdf{,inv} {j,y}{0,1,n} cyl_bessel_i{0,1}
 // Needs: basics
 #ifdef __HIPCC__
 // The attribute makes this a better match than HIP's, which has the same parameters. A double holds the square exactly.

@@ -47,6 +47,9 @@ impl<'a> Porter<'a> {
             // A macro may paste an ending to it, as `_rn` to `__float2int`.
             self.serve_completions(token);
         }
+        if let Some(overloads) = self.overloads(token, self.to) {
+            self.need(token, overloads);
+        }
         if entry.is_none() && (served.is_none() || !self.has_intrinsics) || self.is_own(name, token) {
             return;
         }
@@ -88,6 +91,12 @@ impl<'a> Porter<'a> {
         if self.to == crate::Platform::Cuda {
             self.driver_status(token, replacement);
         }
+    }
+
+    /// The sections of a platform's header that add overloads to the function that is called here.
+    pub(super) fn overloads(&self, token: At, platform: crate::Platform) -> Option<Needs> {
+        let is_call = self.has_intrinsics && token.next().is("(") && !token.is_member_access();
+        is_call.then(|| Needs::extending(platform, token.qualifier().map(At::text), token.text()))?
     }
 
     /// Removes `case NAME: return "...";`, as in a table of error names, since the value can no longer arise.

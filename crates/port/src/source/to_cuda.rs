@@ -1,6 +1,8 @@
 //! From HIP to CUDA: what takes more than another name.
 
 use super::Porter;
+use crate::Platform;
+use crate::compat::Needs;
 use crate::diagnostic::{Finding, Rule};
 use crate::syntax::{At, Kind, Run};
 
@@ -34,6 +36,25 @@ fn counts_workspace(name: &str) -> bool {
 }
 
 impl<'a> Porter<'a> {
+    /// Whether this calls a function whose float overload differs between the platforms. No header can undo CUDA's.
+    fn may_change_precision(&self, token: At<'a>) -> bool {
+        let is_overloaded = self
+            .overloads(token, Platform::Hip)
+            .is_some_and(|needs| needs == Needs::section(Platform::Hip, "overloads"));
+        let is_fraction =
+            |run: &Run| run.len() == 1 && run.first.kind() == Kind::Number && run.first.text().contains('.');
+        is_overloaded
+            && token.declaration().is_none()
+            && match token.text() {
+                "pow" => {
+                    !token.arguments().is_some_and(|arguments| arguments.last().is_some_and(is_fraction))
+                }
+                // Their pointers settle the precision.
+                "sincos" | "sincospi" => false,
+                _ => true,
+            }
+    }
+
     /// True if the token needs nothing from the tables.
     pub(super) fn rules_to_cuda(&mut self, token: At<'a>) -> bool {
         if token.kind() != Kind::Identifier {
@@ -41,6 +62,12 @@ impl<'a> Porter<'a> {
         }
         if self.has_intrinsics && token.next().is("[") {
             self.unfenced_step(token);
+        }
+        if self.may_change_precision(token) {
+            let message =
+                format!("given a float, CUDA may work out {} in another precision than HIP", token.text());
+            let advice = "Call the form that ends in f, or cast the argument to double.";
+            self.report(token, Finding::warning(Rule::Behaviour, message, advice));
         }
         let arguments = || token.arguments().filter(|_| !token.is_macro_name());
         match token.text() {

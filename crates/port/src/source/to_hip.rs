@@ -83,9 +83,6 @@ impl<'a> Porter<'a> {
                 return self.member_of_namespace(token);
             }
             "min" | "max" if !token.next().is("(") => {}
-            "pow" if self.has_intrinsics && token.qualifier().is_some_and(|outer| outer.is("std")) => {
-                self.serve(token, "pow");
-            }
             "while" | "if" if self.has_intrinsics => self.lockstep(token),
             "atomicAdd" if self.clues.halves => drop(self.serve(token, "atomicAdd/half")),
             "atomicCAS" if self.clues.shorts => drop(self.serve(token, "atomicCAS/short")),
