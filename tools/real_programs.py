@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Run other people's prebuilt programs under redden, and hold them against their own CPU results.
+
+  real_programs.py [NAME...]    these programs, or all
+  real_programs.py --quick      CI's share
+
+A program is a row of PROGRAMS and a script in tests/real. It is installed from PyPI or conda-forge when
+first wanted, into the folder that tools/env names. redden is taken from PATH.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from prebuilt import Installation, Packages, install
+
+SCRIPTS = Path(__file__).resolve().parent.parent / "tests" / "real"
+SECONDS = 1200
+NUMPY = "numpy==2.4.6"
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    script: str
+    packages: Packages
+    # Parts of names of kernels that redden must launch: a program that falls back on the CPU agrees with it.
+    kernels: tuple[str, ...]
+    # Whether --quick runs it. The script is then given --quick too, and may do less.
+    quick: bool
+
+
+PROGRAMS = [
+    Program(
+        "triton",
+        "triton_dot.py",
+        Packages(pypi=("triton==3.9.0", NUMPY)),
+        kernels=("matmul", "attention"),
+        quick=True,
+    ),
+    Program(
+        "llama",
+        "llama_model.py",
+        Packages(
+            pypi=("gguf==0.19.0", "PyYAML==6.0.5", "tqdm==4.70.2", NUMPY),
+            conda=("llama.cpp=7880=cuda129_heccb243_0", "cuda-cudart=12.9.79", "libcublas=12.9.2.10"),
+        ),
+        kernels=("mul_mat_qI", "mul_mat_vec_q", "flash_attn_ext_f16", "rms_norm", "rope"),
+        quick=True,
+    ),
+    Program(
+        "cupy",
+        "cupy_arrays.py",
+        Packages(
+            pypi=(
+                "cupy-cuda13x==14.2.0",
+                "cuda-pathfinder==1.10.2",
+                "nvidia-cuda-nvrtc==13.0.88",
+                "nvidia-cuda-runtime==13.0.96",
+                NUMPY,
+            )
+        ),
+        kernels=("cupy_multiply", "Reduce", "Sort", "Scan", "transpose_tiles"),
+        quick=True,
+    ),
+    Program(
+        "xgboost",
+        "xgboost_trees.py",
+        Packages(pypi=("xgboost==3.2.0", "scipy==1.17.1", NUMPY)),
+        kernels=("HistKernel", "EvaluateSplitsKernel", "PredictKernel"),
+        quick=True,
+    ),
+]
+
+
+class Failure(Exception):
+    """One program's reason for not passing."""
+
+
+def environment(installation: Installation, scratch: Path) -> dict[str, str]:
+    path = os.pathsep.join([os.environ.get("PATH", ""), str(installation.conda / "bin")])
+    # Kernels that the programs compile are not kept, so no run depends on an earlier one.
+    caches = {name: str(scratch / name) for name in ("TRITON_CACHE_DIR", "CUPY_CACHE_DIR")}
+    # Triton warns unless it is told whether to fuse products and sums.
+    return os.environ | caches | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
+
+
+def run(command: list[str], scratch: Path, env: dict[str, str]) -> None:
+    # In a group of its own, so that whatever it has started can be ended with it.
+    process = subprocess.Popen(
+        command, cwd=scratch, env=env, stdin=subprocess.DEVNULL, start_new_session=True
+    )
+    try:
+        status = process.wait(SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Failure(f"no answer in {SECONDS} s") from None
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    if status != 0:
+        raise Failure(f"it exited {status}")
+
+
+def check(program: Program, device: str, quick: bool) -> str:
+    """Says how much ran through redden."""
+    installation = install(program.name, program.packages)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        report = scratch / "stats.json"
+        command = ["redden", "run", "--device", device, "--stats", str(report), "--"]
+        command += [str(installation.python), str(SCRIPTS / program.script), *(["--quick"] if quick else [])]
+        run(command, scratch, environment(installation, scratch))
+        stats = json.loads(report.read_text())
+    launched = [kernel["name"] for kernel in stats["kernels"]]
+    if missing := [part for part in program.kernels if not any(part in name for name in launched)]:
+        raise Failure(f"redden launched no kernel named like {' or '.join(missing)}")
+    return f"{stats['launches']} launches of {len(launched)} kernels"
+
+
+def attempt(program: Program, device: str, quick: bool) -> bool:
+    print(f"--- {program.name}", flush=True)
+    start = time.monotonic()
+    try:
+        summary = check(program, device, quick)
+    except (Failure, OSError, subprocess.CalledProcessError) as failure:
+        print(f"FAIL {program.name}: {failure}", flush=True)
+        return False
+    print(f"{program.name} passed in {time.monotonic() - start:.0f} s: {summary}", flush=True)
+    return True
+
+
+def arguments() -> argparse.Namespace:
+    names = [program.name for program in PROGRAMS]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
+    parser.add_argument("--quick", action="store_true", help="fewer cases of each program")
+    parser.add_argument("--device", default="emulator", help="as for redden run (default: emulator)")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in names]:
+        parser.error(f"no program is named {unknown[0]}; there are {', '.join(names)}")
+    if not shutil.which("redden"):
+        parser.error("redden is not on PATH")
+    return options
+
+
+def main() -> int:
+    options = arguments()
+    names = options.names or [program.name for program in PROGRAMS if program.quick or not options.quick]
+    chosen = [program for program in PROGRAMS if program.name in names]
+    results = [attempt(program, options.device, options.quick) for program in chosen]
+    print(f"{sum(results)} passed, {results.count(False)} failed")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
