@@ -51,7 +51,7 @@ PROGRAMS = [
         "llama_model.py",
         Packages(
             pypi=("gguf==0.19.0", "PyYAML==6.0.5", "tqdm==4.70.2", NUMPY),
-            conda=("llama.cpp=7880=cuda129_heccb243_0", "cuda-cudart=12.9.79", "libcublas=12.9.2.10"),
+            conda=("llama.cpp ==7880 cuda129_heccb243_0", "cuda-cudart==12.9.79", "libcublas==12.9.2.10"),
         ),
         kernels=("mul_mat_qI", "mul_mat_vec_q", "flash_attn_ext_f16", "rms_norm", "rope"),
         quick=True,
