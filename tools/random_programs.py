@@ -2,11 +2,12 @@
 """Run seeded random CUDA programs, each of which checks its kernel against the host.
 
   random_programs.py check [--first 0] [--count 1000]   on the strict emulator; no GPU needed
+  random_programs.py check --native --arch 90           on an NVIDIA GPU, which tests the generator
   random_programs.py build [--first 0] [--count 1000]   only fill the cache of executables
   random_programs.py show SEED                          print one program's source
 
-A seed decides the program, its inputs, and its ptxas level (the seed modulo 4). A program that fails
-is run again on the SASS interpreter, which places the fault. nvcc and redden are taken from PATH.
+A seed decides the program, its inputs, and how nvcc builds it: the ptxas level, -G and -ftz. A program that
+fails is run again on the SASS interpreter, which places the fault. nvcc and redden are taken from PATH.
 """
 
 import argparse
@@ -15,14 +16,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import random_cuda
 
-PTXAS_LEVELS = 4
-PROGRAMS_PER_FILE = 25
+PROGRAMS_PER_FILE = 40
 SECONDS_PER_PROGRAM = 120
 
 RIGHT = "right"
@@ -31,11 +31,17 @@ WRONG = "wrong or refused"
 
 
 def build(seeds: list[int], options: argparse.Namespace) -> Path:
-    """One executable that holds these programs, which share a ptxas level, as machine code alone."""
-    source = random_cuda.source(seeds)
-    command = ["nvcc", "-std=c++17", "-w", "-cudart=shared", *random_cuda.NVCC_FLAGS]
+    """One executable that holds these programs, which share a build, as machine code alone."""
+    source = random_cuda.source(seeds, options.arch)
+    command = [
+        "nvcc",
+        "-std=c++17",
+        "-w",
+        "-cudart=shared",
+        "--no-device-link",
+        *random_cuda.build_of(seeds[0]).flags,
+    ]
     command += [f"-gencode=arch=compute_{options.arch},code=sm_{options.arch}"]
-    command += [f"-Xptxas=-O{seeds[0] % PTXAS_LEVELS}"]
     version = subprocess.check_output(["nvcc", "--version"], text=True)
     identity = hashlib.sha256(f"{command}{version}{source}".encode()).hexdigest()[:12]
     program: Path = options.cache / f"seeds-{seeds[0]}-{seeds[-1]}-{identity}"
@@ -48,11 +54,11 @@ def build(seeds: list[int], options: argparse.Namespace) -> Path:
     return program
 
 
-def run(program: Path, seeds: list[int], device: list[str]) -> dict[int, str]:
+def run(program: Path, seeds: list[int], launcher: list[str]) -> dict[int, str]:
     """What each program says of itself. One that stops the process does not take the others along."""
     answers: dict[int, str] = {}
     while waiting := [seed for seed in seeds if seed not in answers]:
-        command = ["redden", "run", *device, "--", str(program), *map(str, waiting)]
+        command = [*launcher, str(program), *map(str, waiting)]
         try:
             done = subprocess.run(
                 command,
@@ -62,6 +68,7 @@ def run(program: Path, seeds: list[int], device: list[str]) -> dict[int, str]:
                 check=False,
             )
             output, complaint = done.stdout, " | ".join(done.stderr.splitlines()[:3])
+            complaint = complaint or output.strip().rpartition("\n")[2]
         except subprocess.TimeoutExpired as expired:
             output, complaint = (expired.stdout or b"").decode(), "no answer in time"
         finished = [line.split(" ", 1) for line in output.splitlines() if " failed: " not in line]
@@ -71,12 +78,24 @@ def run(program: Path, seeds: list[int], device: list[str]) -> dict[int, str]:
     return answers
 
 
+def redden(device: str, *options: str) -> list[str]:
+    return ["redden", "run", "--device", device, *options, "--"]
+
+
+def check_natively(seeds: list[int], options: argparse.Namespace) -> Counter[str]:
+    answers = run(build(seeds, options), seeds, [])
+    for seed, answer in answers.items():
+        if answer != RIGHT:
+            print(f"seed {seed}: {answer}", flush=True)
+    return Counter(RIGHT if answer == RIGHT else WRONG for answer in answers.values())
+
+
 def check(seeds: list[int], options: argparse.Namespace) -> Counter[str]:
     program = build(seeds, options)
-    emulated = run(program, seeds, ["--device", "emulator", "--strict", "--seed", str(seeds[0] + 1)])
+    emulated = run(program, seeds, redden("emulator", "--strict", "--seed", str(seeds[0] + 1)))
     failed = [seed for seed in seeds if emulated[seed] != RIGHT]
     tally = Counter({RIGHT: len(seeds) - len(failed)})
-    for seed, interpreted in run(program, failed, ["--device", "interpreter"]).items():
+    for seed, interpreted in run(program, failed, redden("interpreter")).items():
         alike = interpreted == emulated[seed] and interpreted.startswith("wrong")
         outcome = SET_ASIDE if alike else WRONG
         tally[outcome] += 1
@@ -86,29 +105,38 @@ def check(seeds: list[int], options: argparse.Namespace) -> Counter[str]:
 
 
 def batches(first: int, count: int) -> list[list[int]]:
-    span, end = PTXAS_LEVELS * PROGRAMS_PER_FILE, first + count
-    return [
-        list(range(seed, min(start + span, end), PTXAS_LEVELS))
-        for start in range(first, end, span)
-        for seed in range(start, min(start + PTXAS_LEVELS, end))
+    alike = defaultdict(list)
+    for seed in range(first, first + count):
+        alike[random_cuda.build_of(seed)].append(seed)
+    files = [
+        seeds[start : start + PROGRAMS_PER_FILE]
+        for seeds in alike.values()
+        for start in range(0, len(seeds), PROGRAMS_PER_FILE)
     ]
+    return sorted(files)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser("show").add_argument("seed", type=int)
-    for action in (actions.add_parser("check"), actions.add_parser("build")):
+    showing, checking, building = (actions.add_parser(name) for name in ("show", "check", "build"))
+    showing.add_argument("seed", type=int)
+    checking.add_argument("--native", action="store_true", help="run on an NVIDIA GPU, without redden")
+    checking.add_argument(
+        "--allow-set-aside", action="store_true", help="pass although nvcc is suspect for some programs"
+    )
+    for action in (showing, checking, building):
+        action.add_argument("--arch", type=int, default=89)
+    for action in (checking, building):
         action.add_argument("--first", type=int, default=0, help="the first seed")
         action.add_argument("--count", type=int, default=1000)
-        action.add_argument("--arch", type=int, default=89)
         action.add_argument("--jobs", type=int, default=os.cpu_count())
         action.add_argument(
             "--cache", type=Path, default=Path(tempfile.gettempdir(), "redden-random-programs")
         )
     options = parser.parse_args()
     if options.action == "show":
-        print(random_cuda.source([options.seed]), end="")
+        print(random_cuda.source([options.seed], options.arch), end="")
         return 0
     if options.first < 0 or options.count < 1 or options.jobs < 1:
         parser.error("--first must be at least 0, and --count and --jobs at least 1")
@@ -120,12 +148,14 @@ def main() -> int:
             if options.action == "build":
                 print(*pool.map(lambda seeds: build(seeds, options), work), sep="\n")
                 return 0
-            tally = sum(pool.map(lambda seeds: check(seeds, options), work), Counter[str]())
+            judge = check_natively if options.native else check
+            tally = sum(pool.map(lambda seeds: judge(seeds, options), work), Counter[str]())
     except (OSError, subprocess.CalledProcessError) as error:
         print(f"random_programs.py: {error}", file=sys.stderr)
         return 1
     print(f"{tally[RIGHT]} right, {tally[SET_ASIDE]} set aside, {tally[WRONG]} {WRONG}")
-    return 1 if tally[WRONG] or not tally[RIGHT] else 0
+    failures = tally[WRONG] + (0 if options.allow_set_aside else tally[SET_ASIDE])
+    return 1 if failures or not tally[RIGHT] else 0
 
 
 if __name__ == "__main__":

@@ -52,11 +52,18 @@ class Array:
     length: int
 
 
+def flushed(text: str, type: Type) -> str:
+    """Marks an operand or result of arithmetic, which -ftz flushes if it is a single."""
+    return f"FLUSHED({text})" if type == F32 else text
+
+
 def convert(text: str, source: Type, target: Type) -> str:
     if source == target:
         return text
     if source.is_float and not target.is_float:
         return f"({target})to_{target if target.bits >= 32 else I32}({text})"
+    if source.is_float:
+        return flushed(f"({target}){flushed(text, source)}", target)
     return f"({target}){text}"
 
 
@@ -83,15 +90,17 @@ class Expressions:
         if roll < 0.2:
             source = self.random.choice(TYPES)
             return convert(self.of(source, depth - 1), source, type)
+        if type == F32 and roll < 0.23:
+            return f"reinterpret<f32>({self.of(U32, depth - 1)})"
         form = self.float_form(type) if type.is_float else self.integer_form(type)
-        return f"({type})({self.fill(form, type, depth - 1)})"
+        return flushed(f"({type})({self.fill(form, type, depth - 1)})", type)
 
     def fill(self, form: str, type: Type, depth: int) -> str:
         """Replaces each <:T:> in a form by an expression of type T, and <::> by one of `type`."""
         head, *holes = form.split("<:")
         for hole in holes:
             name, rest = hole.split(":>", 1)
-            head += self.of(Type(name) if name else type, depth) + rest
+            head += (self.of(Type(name), depth) if name else flushed(self.of(type, depth), type)) + rest
         return head
 
     def integer_form(self, type: Type) -> str:
@@ -102,7 +111,8 @@ class Expressions:
             *(f"({wide})<::> {operator} ({wide})<::>" for operator in "++--**&|^^"),
             f"({wide})<::> * ({wide})<::> + ({wide})<::>",
             f"(<::> & <::>) {pick('|^')} ~<::>",
-            f"-({wide})<::>",
+            # If ptxas 13.0 negates in 16 bits and then extends the sign, it takes -(-32768) for 32768.
+            f"{'in->zero ' if type.bits == 16 else ''}-({wide})<::>",
             f"({wide})<::> << (<:u32:> & {wide.bits - 1})",
             f"<::> >> (<:u32:> & {wide.bits - 1})",
             f"(({wide})<::> << {shift}) + ({wide})<::>",
@@ -135,7 +145,7 @@ class Expressions:
             f"({type})<:i16:> / 64",
         ]
         if type == F32:
-            forms.append(pick(["narrow_down(<:f64:>)", "convert_up(<:i32:>)", "reinterpret<f32>(<:u32:>)"]))
+            forms.append(pick(["narrow_down(<:f64:>)", "convert_up(<:i32:>)"]))
         return pick(forms)
 
     def leaf(self, type: Type) -> str:
@@ -160,9 +170,8 @@ class Expressions:
     def literal(self, type: Type) -> str:
         pick = self.random.choice
         if type.is_float:
-            return (
-                f"({type}){pick([0.0, 1.0, -1.0, 0.5, 3.0, 0.1, 1e-3, 1e10, self.random.uniform(-9, 9)])!r}"
-            )
+            numbers = [0.0, -0.0, 1.0, -1.0, 0.5, 3.0, 0.1, 1e-3, 1e10, 1e-38, self.random.uniform(-9, 9)]
+            return f"({type}){pick(numbers)!r}"
         power = 1 << self.random.randrange(type.bits)
         number = pick([self.random.randrange(17), power, power - 1, -power, self.random.getrandbits(64)])
         return f"({type}){number % (1 << type.bits):#x}ull"
@@ -179,4 +188,5 @@ class Expressions:
         type = self.random.choice(TYPES)
         operator = self.random.choice(["<", "<", ">", "<=", ">=", "==", "!="])
         negation = "!" if self.random.random() < 0.2 else ""
-        return f"({negation}({self.variable(type)} {operator} {self.of(type, depth)}))"
+        left, right = flushed(self.variable(type), type), flushed(self.of(type, depth), type)
+        return f"({negation}({left} {operator} {right}))"

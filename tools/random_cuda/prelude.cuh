@@ -24,6 +24,10 @@ struct Inputs {
     u8 of_u8[INPUTS]; i8 of_i8[INPUTS]; u16 of_u16[INPUTS]; i16 of_i16[INPUTS];
     u32 of_u32[INPUTS]; i32 of_i32[INPUTS]; u64 of_u64[INPUTS]; i64 of_i64[INPUTS];
     f32 of_f32[INPUTS]; f64 of_f64[INPUTS];
+    // Pairs of 16-bit floats of every kind.
+    u32 of_f16[INPUTS], of_bf16[INPUTS];
+    // Small whole numbers, whose sums of products are exact in any order.
+    u32 whole_f16[INPUTS], whole_bf16[INPUTS], whole_tf32[INPUTS];
     u32 zero;
 };
 
@@ -141,6 +145,19 @@ static u32 permute(u32 a, u32 b, u32 selector) {
     return result;
 }
 
+// PTX's prmt, in which the high bit of a selector's digit asks for the byte's sign.
+static u32 permute_with_signs(u32 a, u32 b, u32 selector) {
+    u32 result = permute(a, b, selector);
+    for (u32 i = 0; i < 4; i++) {
+        if (!(selector >> 4 * i & 8)) continue;
+        u32 byte = 0xffu << 8 * i;
+        result = result >> 8 * i & 0x80 ? result | byte : result & ~byte;
+    }
+    return result;
+}
+
+static f32 flush(f32 x) { return fabsf(x) < 0x1p-126f ? copysignf(0, x) : x; }
+
 template <class T> static T saturate(f64 x, T lowest, T highest) {
     return x <= (f64)lowest ? lowest : x >= (f64)highest ? highest : (T)x;
 }
@@ -158,6 +175,17 @@ template <class T> static T saturate(f64 x, T lowest, T highest) {
 #define TID EITHER(threadIdx.x, host::thread)
 #define BLOCK EITHER(blockIdx.x, host::block)
 #define LANE (TID & 31)
+
+// One PTX instruction, whose result is %0.
+#define PTX(Result, constraint, text, ...) ({ Result r; asm(text : constraint(r) : __VA_ARGS__); r; })
+
+// Under -ftz the device flushes by itself, unless nvcc folds the operation away, as it may x * 1 or - -x.
+#ifdef FLUSH_TO_ZERO
+INLINE f32 flushed(f32 x) { return EITHER(PTX(f32, "=f", "mov.b32 %0, %1;", "f"(x)), host::flush(x)); }
+#define FLUSHED(...) flushed(__VA_ARGS__)
+#else
+#define FLUSHED(...) (__VA_ARGS__)
+#endif
 
 template <class To, class From> INLINE To reinterpret(From from) {
     To to;
@@ -191,6 +219,20 @@ INLINE u32 first(u64 x) { return EITHER(__ffsll(x), __builtin_ffsll(x)); }
 INLINE u32 reverse(u32 x) { return EITHER(__brev(x), host::reverse(x)); }
 INLINE u32 permute(u32 a, u32 b, u32 s) { return EITHER(__byte_perm(a, b, s & 0x7777), host::permute(a, b, s)); }
 INLINE u32 funnel(u32 a, u32 b, u32 n) { return EITHER(__funnelshift_r(a, b, n), ((u64)b << 32 | a) >> (n & 31)); }
+
+#define PERMUTE(name, mode, selector) \
+    INLINE u32 name(u32 a, u32 b, u32 s) { \
+        return EITHER(PTX(u32, "=r", "prmt.b32" mode " %0, %1, %2, %3;", "r"(a), "r"(b), "r"(s)), \
+                      host::permute_with_signs(a, b, selector)); \
+    }
+PERMUTE(prmt, "", s)
+// In a mode, two bits choose among four selectors.
+PERMUTE(prmt_f4e, ".f4e", 0x6543543243213210ull >> s % 4 * 16)
+PERMUTE(prmt_b4e, ".b4e", 0x0123701267015670ull >> s % 4 * 16)
+PERMUTE(prmt_rc8, ".rc8", 0x3333222211110000ull >> s % 4 * 16)
+PERMUTE(prmt_ecl, ".ecl", 0x3333322232113210ull >> s % 4 * 16)
+PERMUTE(prmt_ecr, ".ecr", 0x3210221011100000ull >> s % 4 * 16)
+PERMUTE(prmt_rc16, ".rc16", 0x3232101032321010ull >> s % 4 * 16)
 
 // An operation in a directed rounding mode. Volatile operands keep it between the mode changes.
 #define ROUNDED(To, From, name, intrinsic, mode, operation) \
@@ -258,84 +300,3 @@ SHUFFLE(shuffle, __shfl_sync, n & (width - 1))
 SHUFFLE(shuffle_up, __shfl_up_sync, at >= n ? at - n : at)
 SHUFFLE(shuffle_down, __shfl_down_sync, at + n < width ? at + n : at)
 SHUFFLE(shuffle_xor, __shfl_xor_sync, at ^ n)
-
-struct Program { u32 seed, blocks, threads; Body *kernel, *reference; };
-
-static u64 next_random(u64* state) {
-    u64 z = *state += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-}
-
-// Any bits, or a small number, or one beside a power of two.
-static u64 edgy_integer(u64* state) {
-    u64 x = next_random(state), kind = next_random(state) % 4;
-    return kind == 0 ? x % 41 - 8 : kind == 1 ? (1ull << (x % 8 * 8 + 7)) - (x >> 8) % 3 : x;
-}
-
-static f64 edgy_float(u64* state) {
-    static const f64 edges[] = {0.0, -0.0, 1, -1, 0.5, 2.5, 1e-40, 1e-310, 3e38, 1e300, 0x1p31, INFINITY, NAN};
-    u64 x = next_random(state);
-    return x % 8 ? ldexp((f64)(i64)x, (int)(x >> 3 & 15) - 68) : edges[(x >> 3) % (sizeof edges / sizeof *edges)];
-}
-
-// Runs one program on both sides and prints the outcome. An error from the device ends the process.
-static bool check(const Program& program) {
-    static Inputs in;
-    static Outputs expected, got;
-    u64 state = program.seed, *s = &state;
-    for (int i = 0; i < INPUTS; i++) {
-        in.of_u8[i] = edgy_integer(s), in.of_i8[i] = edgy_integer(s);
-        in.of_u16[i] = edgy_integer(s), in.of_i16[i] = edgy_integer(s);
-        in.of_u32[i] = edgy_integer(s), in.of_i32[i] = edgy_integer(s);
-        in.of_u64[i] = edgy_integer(s), in.of_i64[i] = edgy_integer(s);
-        in.of_f32[i] = edgy_float(s), in.of_f64[i] = edgy_float(s);
-    }
-    Uniforms uniforms = {(u32)next_random(s), (i32)edgy_integer(s), next_random(s), (f32)edgy_float(s), edgy_float(s)};
-
-    memset(&expected, 0, sizeof expected);
-    host::launch = {program.reference, &in, &expected, uniforms};
-    host::block_size = program.threads;
-    for (host::block = 0; host::block < program.blocks; host::block++) host::run_block();
-
-    Inputs* device_in;
-    Outputs* device_out;
-    void* arguments[] = {&device_in, &device_out, &uniforms};
-    cudaError_t error;
-    if ((error = cudaMalloc(&device_in, sizeof in)) || (error = cudaMalloc(&device_out, sizeof got)) ||
-        (error = cudaMemcpy(device_in, &in, sizeof in, cudaMemcpyHostToDevice)) ||
-        (error = cudaMemset(device_out, 0, sizeof got)) ||
-        (error = cudaLaunchKernel((void*)program.kernel, program.blocks, program.threads, arguments, 0, 0)) ||
-        (error = cudaMemcpy(&got, device_out, sizeof got, cudaMemcpyDeviceToHost)) ||
-        (error = cudaFree(device_in)) || (error = cudaFree(device_out))) {
-        printf("%u failed: %s\n", program.seed, cudaGetErrorName(error));
-        exit(1);
-    }
-
-    u32 wrong = 0, first_wrong = 0, digest = 0, want[sizeof got / 4], have[sizeof got / 4];
-    memcpy(want, &expected, sizeof want);
-    memcpy(have, &got, sizeof have);
-    for (u32 i = 0; i < sizeof got / 4; i++) {
-        digest = mix(digest, have[i]);
-        if (want[i] != have[i] && !wrong++) first_wrong = i;
-    }
-    if (wrong)
-        printf("%u wrong: %u words, first word %u is %08x for %08x, digest %08x\n", program.seed, wrong,
-               first_wrong, have[first_wrong], want[first_wrong], digest);
-    else
-        printf("%u right\n", program.seed);
-    fflush(stdout);
-    return !wrong;
-}
-
-// Checks the programs whose seeds are named on the command line, or all of them.
-static int check_all(const Program* programs, int count, int argc, char** argv) {
-    bool right = true;
-    for (int i = 0; i < count; i++) {
-        bool chosen = argc == 1;
-        for (int arg = 1; arg < argc; arg++) chosen |= strtoul(argv[arg], 0, 10) == programs[i].seed;
-        if (chosen) right &= check(programs[i]);
-    }
-    return !right;
-}

@@ -1,19 +1,27 @@
 """Random statements, functions and kernels, free of races and deadlocks by construction."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 
-from .expressions import F32, F64, I32, INTEGERS, TYPES, U32, U64, Array, Expressions, Type, Value, digest
+from . import halves, matrices, permutes, pipelines, several_entries
+from .builds import build_of
+from .expressions import I32, INTEGERS, TYPES, U32, U64, Array, Expressions, Type, Value, digest
+from .scope import (
+    FIRST_ARCH_WITH_ALL_FEATURES,
+    MAX_DEPTH,
+    UNIFORMS,
+    Feature,
+    Lines,
+    Scope,
+    braces,
+    uniform_expressions,
+)
 
 INPUTS = [Array(f"in->of_{type}", type, 64) for type in dict.fromkeys(TYPES)]
-UNIFORMS = [
-    Value(f"uniforms.{name}", type) for name, type in zip("abcde", (U32, I32, U64, F32, F64), strict=True)
-]
 # Loops and calls stop nesting where a statement would run about this often.
 MAX_REPEATS = 60
-
-Lines = list[str]
 
 
 @dataclass(frozen=True)
@@ -24,50 +32,27 @@ class Function:
     takes_mask: bool
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What a statement may use, and which threads are known to reach it together."""
-
-    variables: list[Value]
-    constants: list[Value]
-    arrays: list[Array]
-    # Pointers to words that belong to this thread alone.
-    words: list[str]
-    # The lanes that arrive here, where that is known. Warp operations need it.
-    mask: str | None
-    # Whether the whole block arrives here. Barriers need it.
-    whole_block: bool = False
-    # Jumps that skip no barrier or warp operation.
-    exits: list[str] = field(default_factory=list)
-    # The jumps allowed once no warp operation follows in the function.
-    returns: list[str] = field(default_factory=list)
-    depth: int = 0
-    repeats: int = 1
-
-    def diverged(self) -> "Scope":
-        return replace(self, mask=None, whole_block=False)
-
-    def looped(self, counter: str, trips: int) -> "Scope":
-        return replace(self, constants=[*self.constants, Value(counter, U32)], repeats=self.repeats * trips)
-
-
-def braces(head: str, body: Lines, tail: str = "") -> Lines:
-    return [f"{head} {{".lstrip(), *(f"    {line}" for line in body), f"}}{tail}"]
-
-
 class Program:
     """The program of one seed."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, arch: int) -> None:
         self.seed = seed
         self.random = Random(seed)
-        self.threads = self.random.choice([32, 64, 64, 96, 128, 40, 77])
+        self.build = build_of(seed)
+        self.features = set(self.random.sample(list(Feature), self.random.choice([0, 1, 1, 2, 2, 3])))
+        if arch < FIRST_ARCH_WITH_ALL_FEATURES:
+            self.features &= {Feature.SEVERAL_ENTRIES, Feature.PERMUTES}
+        partial_warps = [] if Feature.MATRICES in self.features else [40, 77]
+        self.threads = self.random.choice([32, 64, 64, 96, 128, *partial_warps])
+        # Unoptimised code is several times as long, and the features' statements are long too.
+        self.is_small = self.build.debug or bool(self.features)
         self.functions: list[Function] = []
         self.names = 0
         self.budget = 0
 
     def text(self) -> str:
-        lines = [line for _ in range(self.random.randrange(4)) for line in self.function()]
+        functions = self.random.randrange(2 if self.is_small else 4)
+        lines = [line for _ in range(functions) for line in self.function()]
         signature = "(const Inputs* in, Outputs* out, Uniforms uniforms)"
         lines += braces(f"INLINE void body{signature}", self.kernel_body())
         lines.append(f"__global__ void kernel{signature} {{ body(in, out, uniforms); }}")
@@ -118,9 +103,11 @@ class Program:
         )
         body, variables, arrays = self.declare(2, digest(parameters[0]))
         mask = "mask" if function.takes_mask else None
+        linkage = "CALLED" if self.random.random() < 0.8 else "INLINE"
         scope = Scope(
             [*variables, *parameters], [Value("TID", U32)], arrays, ["word"], mask, depth=1, repeats=6
         )
+        scope = replace(scope, in_uniform_loop=linkage == "INLINE")
 
         def leave() -> str:
             return f"{{ *word ^= hash; return {self.expressions(scope).of(function.result)}; }}"
@@ -131,7 +118,6 @@ class Program:
         self.functions.append(function)
         declared = ["const Inputs* in", "u32* word", *(["u32 mask"] if mask else [])]
         declared += [f"{parameter.type} {parameter.text}" for parameter in parameters]
-        linkage = "CALLED" if self.random.random() < 0.8 else "INLINE"
         return braces(f"{linkage} {function.result} {function.name}({', '.join(declared)})", body)
 
     def kernel_body(self) -> Lines:
@@ -146,7 +132,7 @@ class Program:
         leave = "{ out->results[id][15] = hash; return; }"
         words = ["&own[TID]", "&out->slots[id]"]
         scope = Scope(variables, constants, arrays, words, mask, whole_block=True, returns=[leave])
-        self.budget = self.random.randint(12, 36)
+        self.budget = self.random.randint(6, 16) if self.is_small else self.random.randint(12, 36)
         body += [*declarations, *self.top_level(scope), *self.summary(replace(scope, variables=[]))]
         for n, variable in enumerate([*variables, Value("own[TID]", U32)]):
             bits = f"bits({variable.text})" if variable.type.is_float else variable.text
@@ -186,7 +172,7 @@ class Program:
 
     def statement(self, scope: Scope) -> Lines:
         self.budget -= 1
-        nests = scope.depth < 4 and self.budget > 0
+        nests = scope.depth < MAX_DEPTH and self.budget > 0
         loops = nests and scope.repeats * 4 <= MAX_REPEATS
         together = scope.mask is not None
         choices: list[tuple[Callable[[Scope], Lines], float]] = [
@@ -204,6 +190,20 @@ class Program:
             (self.warp_loop, 1 * (together and loops)),
             (self.exchange, 2.5 * scope.whole_block),
             (self.uniform_region, 1.5 * (scope.whole_block and loops)),
+        ]
+        featured = [
+            (
+                Feature.SEVERAL_ENTRIES,
+                several_entries.statement,
+                9 * (loops and several_entries.fits(self, scope)),
+            ),
+            (Feature.PERMUTES, permutes.statement, 12),
+            (Feature.HALVES, halves.statement, 16),
+            (Feature.PIPELINES, pipelines.statement, 20 * (scope.whole_block and loops)),
+            (Feature.MATRICES, matrices.statement, 10 * scope.whole_block),
+        ]
+        choices += [
+            (partial(make, self), weight) for feature, make, weight in featured if feature in self.features
         ]
         (make,) = self.random.choices([make for make, _ in choices], [weight for _, weight in choices])
         return make(scope)
@@ -354,7 +354,7 @@ class Program:
 
     def uniform_region(self, scope: Scope) -> Lines:
         """A branch or loop that the whole block takes alike, so that it may hold barriers."""
-        uniform = Expressions(self.random, [*UNIFORMS, Value("BLOCK", U32)], [])
+        uniform = uniform_expressions(self.random)
         if self.random.random() < 0.4:
             return braces(f"if ({uniform.condition()})", self.block(scope)) + braces(
                 "else", self.block(scope)
