@@ -135,6 +135,9 @@ SINGLES = (
         *[f"FADD{{ftz}}{ROUNDING}{SATURATE} {{out}}, {F}, {F_OR_NUMBER}"] * 2,
         *[f"FMUL{{ftz}}{ROUNDING}{SATURATE} {{out}}, {F}, {F_OR_NUMBER}"] * 3,
         *[f"FFMA{{ftz}}{ROUNDING}{SATURATE} {{out}}, {F}, <{F}, {F_OR_NUMBER}|{F_OR_NUMBER}, {F}>"] * 2,
+        # A compiler takes these for moves, which they are not for every zero and denormal.
+        *[f"FADD{{ftz}} {{out}}, <{{f}}|-{{f}}|{F}>, <RZ|-RZ>"] * 2,
+        f"<FMUL{{ftz}} {{out}}, {F}, <1|-1>|FFMA{{ftz}} {{out}}, {F}, <1|-1|{F}>, <RZ|-RZ>>",
         f"FMNMX{{ftz}}<||.NAN> {{out}}, {F}, {F_OR_NUMBER}, <PT|!PT|{PRED}>",
         f"FSEL {{out}}, {F}, {F_OR_NUMBER}, {PRED}",
         f"FSET.BF.{FLOAT_ORDER}{{ftz}}.AND {{out}}, {F}, {F_OR_NUMBER}, {ALSO}",
@@ -157,6 +160,7 @@ DOUBLES = (
     giving(
         Kind.DOUBLE,
         *[f"<DADD|DMUL>{ROUNDING} {{out}}, {D}, {D_OR_NUMBER}"] * 3,
+        "DADD {out}, <{d}|-{d}>, <RZ|-RZ>",
         f"DFMA{ROUNDING} {{out}}, {D}, {D}, {D_OR_NUMBER}",
         f"FRND.F64{TO_INTEGRAL} {{out}}, {D}",
         f"F2F{{ftz}}.F64.F32 {{out}}, {F}",
@@ -173,6 +177,7 @@ HALVES = (
         Kind.HALVES,
         *[f"<HADD2|HMUL2><|||.FTZ>{SATURATE} {{out}}, {H}, {H_OR_NUMBER}"] * 3,
         *[f"HFMA2<|||.FTZ><|||||.SAT|.RELU> {{out}}, {H}, {H}, {H_OR_NUMBER}"] * 2,
+        f"HADD2 {{out}}, {H}, <RZ|-RZ>",
         f"HMNMX2<|||.FTZ><||.NAN> {{out}}, {H}, {H_OR_NUMBER}, <PT|!PT>",
         f"HSET2.BF.{FLOAT_ORDER}.AND {{out}}, {H}, {H_OR_NUMBER}, {ALSO}",
         *["F2FP<||||.RELU>.F16.F32.PACK_AB<|||.RZ> {out}, <RZ|{f}>, {f}"] * 4,
