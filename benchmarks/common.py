@@ -16,11 +16,11 @@ def output(*command: str | Path) -> str:
 
 
 def llvm_tool(name: str) -> str:
-    """The tool from the LLVM that redden compiles with, so that both sides have one back end."""
-    candidates = [os.environ.get("REDDEN_CLANG"), *(f"clang-{n}" for n in range(19, 23)), "clang"]
+    """The tool from the LLVM that builds the native side, as tools/hipcc chooses it."""
+    candidates = [os.environ.get("HIPCC_CLANG"), "clang-19"]
     for clang in filter(None, map(shutil.which, filter(None, candidates))):
         return str(Path(clang).resolve().with_name(name))
-    raise FileNotFoundError("clang is not installed; run tools/setup")
+    raise FileNotFoundError("clang is not installed; run tools/setup --tests")
 
 
 def artefact(source: Path, suffix: str) -> Path:

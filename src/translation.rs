@@ -1,7 +1,8 @@
 use std::collections::{HashMap, HashSet};
 
+use redden_compiler::Compiler;
 use redden_sass::{FunctionId, Module};
-use redden_translate::{Data, Lifted, Toolchain, ToolchainError};
+use redden_translate::{Data, Lifted};
 use serde::Serialize;
 
 use crate::selection::Unit;
@@ -80,22 +81,19 @@ impl Input {
 
         let mut lifted = lift(&units, options);
         translation.warnings.extend(lifted.warnings.iter().map(ToString::to_string));
-        translation.refuse(lifted.refused, &mut units);
+        translation.refuse(std::mem::take(&mut lifted.refused), &mut units);
         loop {
             let wanted =
                 translation.refused.is_empty() || (options.keep_going && !translation.kernels.is_empty());
             if !wanted {
                 return Ok(translation);
             }
-            let failure = match compile(lifted.llvm, options) {
-                Ok((output, warning)) => {
-                    translation.warnings.extend(warning.map(String::from));
-                    return Ok(Translation { output: Some(output), ..translation });
-                }
+            let failure = match compile(lifted, options) {
+                Ok(output) => return Ok(Translation { output: Some(output), ..translation }),
                 Err(failure) => failure,
             };
             let refusals = match failure {
-                ToolchainError::Failed { .. } => rejected_by_llvm(&units, options),
+                redden_compiler::Error::Failed { .. } => rejected_by_llvm(&units, options),
                 _ => Vec::new(),
             };
             if refusals.is_empty() {
@@ -116,23 +114,20 @@ fn lift(units: &[Unit], options: &Options) -> Lifted {
     )
 }
 
-/// The output, and any warning about the compiler that made it.
-fn compile(llvm: String, options: &Options) -> Result<(Vec<u8>, Option<&'static str>), ToolchainError> {
+fn compile(lifted: Lifted, options: &Options) -> Result<Vec<u8>, redden_compiler::Error> {
     let emit = match options.emit {
-        Emit::CodeObject => redden_translate::Emit::CodeObject,
-        Emit::Assembly => redden_translate::Emit::Assembly,
-        Emit::Llvm => return Ok((llvm.into_bytes(), None)),
+        Emit::CodeObject => redden_compiler::Emit::CodeObject,
+        Emit::Assembly => redden_compiler::Emit::Assembly,
+        Emit::Llvm => return Ok(lifted.llvm.into_bytes()),
     };
-    let (toolchain, Target(target)) = (Toolchain::find()?, options.target);
-    Ok((toolchain.compile(&llvm, target, emit)?, toolchain.warning(target)))
+    Compiler::find(options.target.0)?.compile(&lifted, emit)
 }
 
 /// LLVM fails on a whole file at once, so the kernels at fault are found by compiling each alone.
 fn rejected_by_llvm(units: &[Unit], options: &Options) -> Vec<redden_translate::Refusal> {
     let kernels = units.iter().flat_map(|unit| unit.kernels.iter().map(move |&id| (unit, id)));
     let rejected = kernels.filter_map(|(&Unit { index, module, .. }, id)| {
-        let failure =
-            compile(lift(&[Unit { index, module, kernels: vec![id] }], options).llvm, options).err()?;
+        let failure = compile(lift(&[Unit { index, module, kernels: vec![id] }], options), options).err()?;
         let kernel = module.function(id).name.clone();
         Some(redden_translate::Refusal { kernel, error: module.error_in(id, failure.to_string()) })
     });

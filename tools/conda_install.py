@@ -10,7 +10,9 @@ import rattler
 
 
 async def install(prefix: str, packages: list[str]) -> None:
-    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
+    # CONDA_OVERRIDE_CUDA lets a build for CUDA be installed where there is no GPU.
+    machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
     await rattler.install(records, prefix, show_progress=False)
 
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use redden_compiler::Compiler;
 use redden_device::{Cache, Device, DeviceKind, Settings};
-use redden_translate::{Emit, Toolchain};
 
 use super::output::{print, printable};
 use super::run::DeviceArgs;
@@ -48,15 +48,11 @@ impl Report {
     }
 }
 
-/// Compiles as well as asks, since a clang may lack the AMDGPU back end or lld.
+/// Compiles as well as asks, since the pinned compiler is otherwise taken on trust.
 fn compiler() -> Result<String> {
-    let toolchain = Toolchain::find()?;
-    toolchain.compile(
-        "define amdgpu_kernel void @probe() {\n  ret void\n}\n",
-        Default::default(),
-        Emit::CodeObject,
-    )?;
-    Ok(toolchain.version()?)
+    let compiler = Compiler::find(Default::default())?;
+    let passed = compiler.examine()?;
+    Ok(format!("{}; it gets {passed} built-in kernels right", compiler.describe()?))
 }
 
 fn describe(device: &dyn Device) -> String {
@@ -77,9 +73,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Report::default(), args.device.settings()?, Cache::from_environment()?);
     report.line("ok", "redden", system())?;
     report.require("compiler", compiler())?;
-    if let Some(warning) = Toolchain::find().ok().and_then(|tools| tools.warning(Default::default())) {
-        report.line("warn", "compiler", warning)?;
-    }
+    report.tool(
+        "assembler",
+        redden_compiler::assemblers().into_iter().next(),
+        "only judging assembly needs clang and lld",
+    )?;
     report.tool(
         "nvdisasm",
         redden_sass::find_nvdisasm(),
@@ -110,7 +108,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 report.line("ok", "device", describe(&**device))?;
                 if args.self_test {
                     let test = SelfTest::load(device)?;
-                    SelfTest::cases()
+                    redden_compiler::qualification::CASES
+                        .iter()
                         .try_for_each(|case| report.require(&format!("  {}", case.kernel), test.run(case)))?;
                 }
             }

@@ -20,7 +20,7 @@ pub struct Args {
     /// Write JSON with the launches and executed instructions, in total and for each kernel
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
-    /// Write the LLVM IR and assembly of each launched kernel into a folder [env: REDDEN_DUMP]
+    /// Write each launched kernel's SASS, IR after each pass, LLVM IR and assembly into a folder [env: REDDEN_DUMP]
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
     /// Run nothing; print the flags that link nvcc's host objects against redden's runtime

@@ -36,6 +36,10 @@ pub struct Args {
     #[arg(long)]
     keep_going: bool,
 
+    /// Write redden's own IR after each pass into a folder, as KERNEL.ir
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
+
     /// Print a report as JSON; text that has no OUT goes inside it
     #[arg(long)]
     json: bool,
@@ -95,6 +99,12 @@ fn translate(args: &Args, destination: &Destination, report: &mut Report) -> any
     if let Destination::File(path) = destination {
         let same = path.canonicalize().is_ok_and(|path| args.source.input.canonicalize().ok() == Some(path));
         ensure!(!same, "{}: the output would replace the input; give -o another name", path.display());
+    }
+    if let Some(folder) = &args.dump {
+        let options = redden_translate::Options { target: args.target.0, ..Default::default() };
+        for (module, kernel) in input.selected_kernels(&args.source.selection())? {
+            redden_device::Dump::start(folder, module, kernel, &options)?;
+        }
     }
     let translation = input.translate(&Options {
         target: args.target,

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use redden_compiler::Compiler;
 use redden_device::Settings;
-use redden_translate::{Target, Toolchain};
+use redden_translate::Target;
 use redden_verify::{Batch, Candidate, Comparing, KernelReport, Pins, Subject, Verdict};
 use serde_json::json;
 
@@ -112,7 +113,7 @@ fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
     let pins = args.launch.as_deref().map(read_pins).transpose()?.unwrap_or_default();
     let subject = match &args.candidate {
         Some(path) => Subject::Given(Candidate::read(&path.display().to_string(), &read(path)?)?),
-        None => Subject::Own(Toolchain::find()?, args.target.unwrap_or_default()),
+        None => Subject::Own(Compiler::find(args.target.unwrap_or_default())?),
     };
     let batch = Batch::new(&kernels, subject, args.seed)?;
     if batch.has_made_up_banks() {

@@ -1,12 +1,11 @@
 //! `redden dataset`, on the two kernels of fixtures/pair.cu.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, HIPCC, Ran, assert_holds, cuda_12, llvm};
+use crate::support::{Desk, HIPCC, Ran, assert_holds, cuda_12};
 
 fn rows(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -60,15 +59,10 @@ fn a_tree_gives_checked_pairs_and_a_bad_file_stops_nothing() {
 fn a_translation_that_llvm_never_finishes_stops_nothing() {
     let desk = Desk::new();
     desk.write("slow.cu", "__global__ void endless(int* out) { *out = 1; }\n");
-    desk.write(
-        "clang",
-        format!("#!/bin/sh\ngrep -qs endless redden.ll && exec sleep 1000\nexec {} \"$@\"\n", llvm("clang")),
-    );
-    fs::set_permissions(desk.path("clang"), PermissionsExt::from_mode(0o755)).unwrap();
+    let clang = desk.clang_after(r#"grep -q endless "$ir" && exec sleep 1000"#);
     let mut command =
         desk.redden_command(&["dataset", "build", "slow.cu", "pair.cu", "--levels=3", "--timeout=15", "-o-"]);
-    let built =
-        Ran::of(command.env("REDDEN_CLANG", desk.path("clang"))).exits(0).says(&["slow.cu", "limit of 15 s"]);
+    let built = Ran::of(command.env("REDDEN_CLANG", clang)).exits(0).says(&["slow.cu", "limit of 15 s"]);
     assert_eq!(rows(&built.stdout()).len(), 1);
 }
 

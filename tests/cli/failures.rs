@@ -118,15 +118,9 @@ fn a_missing_compiler_is_named() {
 #[test]
 fn a_kernel_that_llvm_rejects_is_refused_alone() {
     let desk = Desk::with_listing(pair_listing());
-    let script = format!(
-        "#!/bin/sh\ngrep -q {SCALE} *.ll && echo broken >&2 && exit 1\nexec {} \"$@\"\n",
-        llvm("clang")
-    );
-    desk.write("script", script);
-    // Another process makes the copy: a file that this one has written may still be open in a child.
-    desk.tool("install", &["script", "choosy-clang"]);
+    let clang = desk.clang_after(&format!(r#"grep -q {SCALE} "$ir" && echo broken >&2 && exit 1"#));
     let mut command = desk.redden_command(&["translate", "pair.sass", "--keep-going", "-o", "out"]);
-    Ran::of(command.env("REDDEN_CLANG", desk.path("choosy-clang"))).exits(1).says(&[SCALE, "broken"]);
+    Ran::of(command.env("REDDEN_CLANG", clang)).exits(1).says(&[SCALE, "broken"]);
     assert_eq!(desk.kernels_in("out"), [COUNT]);
 }
 

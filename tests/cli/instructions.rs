@@ -73,7 +73,9 @@ fn page() -> String {
         writeln!(page, "- {}", objection(opcode)).unwrap();
     }
     let translator = sources(root().join("crates/translate/src"));
-    let refusals = translator.split("Err(\"").skip(1).filter_map(|rest| rest.split('"').next());
+    // The IR's own errors are faults of redden's, and not refusals.
+    let refusing = translator.replace(&sources(root().join("crates/translate/src/ir")), "");
+    let refusals = refusing.split("Err(\"").skip(1).filter_map(|rest| rest.split('"').next());
     BTreeSet::from_iter(refusals).iter().for_each(|cause| writeln!(page, "- {cause}").unwrap());
 
     page += "\n## Known differences\n\nThose of textures, printf and the heap are under [device services](device-services.md).\n\n";

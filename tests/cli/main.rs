@@ -2,6 +2,7 @@
 //! The inputs are built here by nvcc; `tools/setup --tests` installs what that takes.
 
 mod api;
+mod compilers;
 mod dataset;
 mod failures;
 mod inputs;

@@ -17,6 +17,13 @@ pub fn cuda_12(tool: &str) -> String {
     data.join("redden/toolchain/cuda-12/bin").join(tool).display().to_string()
 }
 
+/// A file that `tools/setup --tests` installs.
+pub fn installed(path: &str) -> PathBuf {
+    let path = PathBuf::from(cuda_12("")).ancestors().nth(2).unwrap().join(path);
+    assert!(path.exists(), "{} is missing; run tools/setup --tests", path.display());
+    path
+}
+
 /// The newest installed version of an LLVM tool.
 pub fn llvm(tool: &str) -> String {
     let mut names = (19..=22).rev().map(|version| format!("{tool}-{version}"));
@@ -88,6 +95,15 @@ impl Desk {
     pub fn build(&self, source: &str, output: &str, flags: &[&str]) -> Vec<u8> {
         self.tool("nvcc", &[flags, &[source, "-o", output]].concat());
         self.read(output)
+    }
+
+    /// The path of a clang that first runs a script, which finds the IR in the file `$ir` and this folder in `$desk`.
+    pub fn clang_after(&self, script: &str) -> String {
+        let start = r#"desk=$(dirname "$0"); ir=$(mktemp -p "$desk"); cat > "$ir""#;
+        self.write("script", format!("#!/bin/bash\n{start}\n{script}\nexec clang-21 \"$@\" < \"$ir\"\n"));
+        // Another process makes the copy: a file that this one has written may still be open in a child.
+        self.tool("install", &["script", "clang"]);
+        self.path("clang").display().to_string()
     }
 
     pub fn redden_command(&self, arguments: &[&str]) -> Command {

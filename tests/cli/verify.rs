@@ -1,6 +1,5 @@
 //! `redden verify`. The candidates are clang's work, so that the verdicts do not rest on redden's translator.
 
-use std::os::unix::fs::PermissionsExt;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
@@ -166,12 +165,10 @@ fn a_programs_own_launches_are_judged() {
     assert_holds(&report["kernels"].to_string(), &["depends on a race"]);
     assert_holds(&desk.redden(&["verify", "--", "true"]).exits(3).stdout(), &["no kernel was launched"]);
 
-    // A compiler that gets multiplication wrong.
-    let script = format!("#!/bin/sh\nsed -i 's/= fmul /= fadd /' ./*.ll\nexec {} \"$@\"\n", llvm("clang"));
-    desk.write("clang", script);
-    std::fs::set_permissions(desk.path("clang"), PermissionsExt::from_mode(0o755)).unwrap();
+    // A compiler that qualifies, and gets this multiplication wrong.
+    let clang = desk.clang_after(r#"grep -q multiply "$ir" && sed -i 's/= fmul /= fadd /' "$ir""#);
     let mut command = desk.redden_command(&["verify", "--", "./watched"]);
-    let said = Ran::of(command.env("REDDEN_CLANG", desk.path("clang"))).exits(1).stdout();
+    let said = Ran::of(command.env("REDDEN_CLANG", clang)).exits(1).stdout();
     assert_holds(&said, &["45\n", "differ: multiply", "number 1", "(0.0)", "(3.0)", "thread [0, 0, 0]"]);
 }
 

@@ -4,7 +4,7 @@ use std::cell::{LazyCell, OnceCell};
 use std::fmt;
 
 use anyhow::{Result, anyhow};
-use redden_translate::Toolchain;
+use redden_compiler::Compiler;
 use redden_verify::{Candidate, Cost, Error, Examination, KernelReport, Pins, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -139,7 +139,7 @@ impl Yardstick {
 pub const TIMEOUT: u64 = 300;
 
 pub struct Judge {
-    pub(crate) toolchain: Toolchain,
+    pub(crate) compiler: Compiler,
     pub seed: u64,
 }
 
@@ -150,15 +150,12 @@ impl Judge {
     }
 
     pub(crate) fn with_timeout(seed: u64, seconds: u64) -> Result<Self> {
-        let toolchain = Toolchain::find()?.limited(seconds);
+        let compiler = Compiler::find(TARGET)?.limited(seconds);
+        compiler.admit()?;
         Candidate::check_assembler().map_err(|cause| {
             anyhow!("LLVM fails on the simplest RDNA3; `redden doctor` says more: {cause}")
         })?;
-        Ok(Self { toolchain, seed })
-    }
-
-    pub(crate) fn warning(&self) -> Option<&'static str> {
-        self.toolchain.warning(TARGET)
+        Ok(Self { compiler, seed })
     }
 
     /// A score for each answer. An error means that the SASS cannot be read.
@@ -177,7 +174,7 @@ impl Judge {
         // Most answers of a model are wrong, and then no translation is needed.
         let own = LazyCell::new(|| match reference {
             Reference::None => None,
-            _ => original.translate(&self.toolchain).ok().map(Yardstick::new),
+            _ => original.translate(&self.compiler).ok().map(Yardstick::new),
         });
         let mut entries =
             Vec::from_iter(answers.iter().map(|&cell| Ok((cell, assembled(cell)?, Vec::new()))));

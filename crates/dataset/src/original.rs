@@ -1,7 +1,8 @@
 //! The NVIDIA side of a row.
 
+use redden_compiler::{Compiler, Emit};
 use redden_sass::{FunctionId, Module, ReadOptions};
-use redden_translate::{Emit, Options, Target, Toolchain};
+use redden_translate::{Options, Target};
 
 use crate::listing;
 
@@ -47,15 +48,14 @@ impl Original {
     }
 
     /// redden's assembly for all the kernels, or the first refusal.
-    pub fn translate(&self, toolchain: &Toolchain) -> Result<String, String> {
+    pub fn translate(&self, compiler: &Compiler) -> Result<String, String> {
         let units = Vec::from_iter(self.units.iter().map(|(module, kernels)| (module, &kernels[..])));
         let lifted =
             redden_translate::lift_together(&units, &Options { target: TARGET, ..Options::default() });
         if let Some(refusal) = lifted.refused.first() {
             return Err(refusal.error.to_string());
         }
-        let assembly =
-            toolchain.compile(&lifted.llvm, TARGET, Emit::Assembly).map_err(|error| error.to_string())?;
+        let assembly = compiler.compile(&lifted, Emit::Assembly).map_err(|error| error.to_string())?;
         Ok(String::from_utf8_lossy(&assembly).into_owned())
     }
 }

@@ -27,11 +27,10 @@ pub struct Options {
 pub fn translate(input: &Path, output: &Path, options: &Options, run: Run) -> Result<Written> {
     let table = Table::open(input)?;
     let (layout, judge) = (Layout::of(&table)?, Judge::new(options.seed)?);
-    judge.warning().into_iter().for_each(|warning| run.observer.tell(warning));
     let mut columns = table.columns.clone();
     columns.forget(&Score::COLUMNS);
     columns.forget(&[layout.amd_column()]);
-    let settings = format!("translate {options:?} {}", judge.toolchain.identity());
+    let settings = format!("translate {options:?} {}", judge.compiler.identity());
     let rows = (1..).zip(table.rows()?).map(|(number, row)| {
         let row = row?;
         Ok((format!("{number} {}", sha1(serde_json::to_vec(&row)?)), (number, row)))
@@ -61,7 +60,7 @@ fn translate_row(judge: &Judge, layout: Layout, options: &Options, number: u64, 
         if let Some(score) = kept.filter(|score| score.verdict != Mark::Invalid) {
             return Ok((old.to_owned(), score));
         }
-        let assembly = original.translate(&judge.toolchain)?;
+        let assembly = original.translate(&judge.compiler)?;
         let score = judge.check(original, &assembly);
         Ok((assembly, score))
     });

@@ -27,6 +27,12 @@ pub enum Error {
     Driver { code: i32, message: String },
 }
 
+impl From<redden_cache::InvalidVariable> for Error {
+    fn from(error: redden_cache::InvalidVariable) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}
+
 /// The faults that CUDA tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {

@@ -4,8 +4,8 @@
 //! placed on a device it is a [`LoadedModule`]; each kernel of that is translated on first use, through the
 //! [`Cache`]. A HIP program's code is a [`NativeImage`], and needs no translation.
 
-mod cache;
 mod device;
+mod dump;
 mod error;
 mod gpu;
 mod host_object;
@@ -22,8 +22,8 @@ mod translator;
 
 use std::sync::Arc;
 
-pub use cache::{Cache, CacheUsage};
 pub use device::*;
+pub use dump::Dump;
 pub use error::{Error, FaultKind, Result};
 pub use host_object::{HostObject, Linkage, StaticFunction};
 pub use image::{Family, Image, KernelInfo};
@@ -31,6 +31,7 @@ pub use module::{LoadedModule, Variable};
 pub use native::NativeImage;
 pub use progress::while_doing;
 pub use ptx::{assemble_if_needed, find_ptxas};
+pub use redden_cache::{Cache, CacheUsage};
 pub use settings::{DeviceKind, Settings};
 pub use tally::{Counts, LaunchRecord};
 pub use translator::{Code, Translator};

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::cache::{Cache, Key, identity_of};
 use crate::{Error, Result};
+use redden_cache::{Cache, Key, identity_of, path_variable};
 
 /// The architectures that PTX is assembled for, most wanted first. PTX assembles for its own and any later one.
 const TARGETS: [u32; 4] = [89, 90, 100, 120];
@@ -37,10 +37,10 @@ pub fn architecture_for(bytes: &[u8]) -> Option<u32> {
 }
 
 pub fn find_ptxas() -> Option<PathBuf> {
-    if let Some(named) = crate::settings::path_variable("REDDEN_PTXAS") {
+    if let Some(named) = path_variable("REDDEN_PTXAS") {
         return which::which(named).ok();
     }
-    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(crate::settings::path_variable);
+    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(path_variable);
     let mut installed = toolkits.chain(["/usr/local/cuda".into()]).map(|toolkit| toolkit.join("bin/ptxas"));
     which::which("ptxas").ok().or_else(|| installed.find(|path| path.is_file()))
 }

@@ -1,12 +1,12 @@
 //! What the user chose. It travels in the environment, so it reaches the program's own children too.
 
-use std::env::var_os;
-use std::fmt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::str::FromStr;
 
-use crate::{Error, Result};
+use redden_cache::{path_variable, variable};
+
+use crate::Result;
 
 const DEVICE: &str = "REDDEN_DEVICE";
 const STRICT: &str = "REDDEN_STRICT";
@@ -67,17 +67,6 @@ pub struct Settings {
     pub cuda_driver: Option<PathBuf>,
 }
 
-/// An empty variable counts as unset.
-pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
-    var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-pub(crate) fn variable<T: FromStr<Err: fmt::Display>>(name: &str) -> Result<Option<T>> {
-    let Some(value) = path_variable(name) else { return Ok(None) };
-    let parsed = value.to_string_lossy().parse().map(Some);
-    parsed.map_err(|cause| Error::Unavailable(format!("{name}={} is not valid: {cause}", value.display())))
-}
-
 impl Settings {
     pub fn from_environment() -> Result<Self> {
         Ok(Self {
@@ -112,6 +101,7 @@ impl Settings {
     }
 
     pub fn pass_to(&self, command: &mut Command) {
+        redden_compiler::pass_pinned_to(command);
         command
             .env(DEVICE, self.device.name())
             .env(STRICT, if self.strict { "1" } else { "0" })

@@ -4,15 +4,15 @@
 //! further one brings others of that module along, and their cache entries refer to one shared code object.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use redden_cache::{Cache, Key, digest};
+use redden_compiler::{Compiler, Emit};
 use redden_sass::{FunctionId, INSTRUCTION_BYTES};
-use redden_translate::{Data, Emit, Options, Target, Toolchain, ToolchainError};
+use redden_translate::{Data, Lifted, Options, Target};
 
-use crate::cache::{Cache, Key, digest};
-use crate::{Error, Image, Result, Settings, progress};
+use crate::{Dump, Error, Image, Result, Settings, progress};
 
 /// Kernels of a module that are compiled one by one before batches begin.
 const SINGLES: usize = 3;
@@ -29,7 +29,7 @@ pub type Code = Arc<[u8]>;
 pub struct Translator {
     options: Options,
     /// Without one, the cache can still be read.
-    toolchain: std::result::Result<Toolchain, ToolchainError>,
+    compiler: std::result::Result<Compiler, redden_compiler::Error>,
     cache: Cache,
     dump: Option<PathBuf>,
     /// By the digest of the image.
@@ -61,7 +61,7 @@ impl Translator {
         let target = target.parse().map_err(Error::Unavailable)?;
         Ok(Self {
             options: Options { target, data: Data::Imported, strict: true },
-            toolchain: Toolchain::find(),
+            compiler: Compiler::find(target),
             cache: Cache::from_environment()?,
             dump: settings.dump.clone(),
             histories: Mutex::default(),
@@ -75,9 +75,8 @@ impl Translator {
 
     pub fn translate(&self, image: &Image, kernel: &str) -> Result<Code> {
         let id = image.kernel_id(kernel)?;
-        self.warn_of_compiler();
         if let Some(folder) = &self.dump {
-            self.dump(folder, image, kernel)?;
+            self.dump(folder, image, id)?;
         }
         if let Some(code) = self.cached(image, kernel) {
             return Ok(code);
@@ -88,7 +87,6 @@ impl Translator {
 
     /// Makes sure that the cache holds a kernel.
     pub fn fill_cache(&self, image: &Image, kernel: &str) -> Result<()> {
-        self.warn_of_compiler();
         if self.cached(image, kernel).is_some() {
             return Ok(());
         }
@@ -99,16 +97,6 @@ impl Translator {
         // `make` keeps quiet about the cache, so this finds out what is wrong with it.
         let stored = self.cache.put(&self.key(image, kernel.as_bytes()), &code);
         stored.map_err(|error| Error::Unavailable(format!("cannot write to the cache: {error}")))
-    }
-
-    fn warn_of_compiler(&self) {
-        static ONCE: Once = Once::new();
-        ONCE.call_once(|| {
-            if let Some(warning) = self.toolchain.as_ref().ok().and_then(|tools| tools.warning(self.target()))
-            {
-                let _ = writeln!(std::io::stderr(), "redden: warning: {warning}");
-            }
-        });
     }
 
     fn cached(&self, image: &Image, kernel: &str) -> Option<Code> {
@@ -174,7 +162,7 @@ impl Translator {
         let lifted = redden_translate::lift(module, &members, &self.options);
         let name = |&member: &FunctionId| &module.function(member).name;
         members.retain(|member| lifted.refused.iter().all(|refusal| refusal.kernel != *name(member)));
-        let code: Code = self.compile(&lifted.llvm, name(members.first()?), Emit::CodeObject).ok()?.into();
+        let code: Code = self.compile(&lifted, name(members.first()?), Emit::CodeObject).ok()?.into();
         let reference = [REFERENCE, digest(&[&code]).as_bytes()].concat();
         let is_stored = self.cache.put(&self.key(image, &reference), &code).is_ok();
         for member in members {
@@ -189,46 +177,32 @@ impl Translator {
 
     /// `name` is a kernel's, or a batch's.
     fn key(&self, image: &Image, name: &[u8]) -> Key {
-        let translator = concat!(env!("CARGO_PKG_VERSION"), " ", env!("TRANSLATOR_FINGERPRINT"));
         let options = format!("{:?}", self.options);
-        let compiler =
-            self.toolchain.as_ref().ok().filter(|tools| self.target().is_amd() || tools.has_clang());
-        let compiler = compiler.map(Toolchain::identity);
-        Key::new(&[translator.as_bytes(), options.as_bytes(), image.digest(), name], compiler)
+        let inputs = [redden_compiler::FINGERPRINT.as_bytes(), options.as_bytes(), image.digest(), name];
+        Key::new(&inputs, self.compiler.as_ref().ok().map(Compiler::identity))
     }
 
-    fn lift(&self, image: &Image, kernel: &str) -> Result<String> {
+    fn lift(&self, image: &Image, kernel: &str) -> Result<Lifted> {
         let lifted = redden_translate::lift(image.module(), &[image.kernel_id(kernel)?], &self.options);
         match lifted.refused.first() {
             Some(refusal) => Err(Error::Refused(format!("cannot translate {}", refusal.error))),
-            None => Ok(lifted.llvm),
+            None => Ok(lifted),
         }
     }
 
-    fn compile(&self, llvm: &str, kernel: &str, emit: Emit) -> Result<Vec<u8>> {
-        let refuse = |error: &ToolchainError| Error::Refused(format!("cannot compile {kernel}: {error}"));
-        let toolchain = self.toolchain.as_ref().map_err(refuse)?;
-        toolchain.compile(llvm, self.target(), emit).map_err(|error| refuse(&error))
+    fn compile(&self, module: &Lifted, kernel: &str, emit: Emit) -> Result<Vec<u8>> {
+        let compiled = self.compiler.clone().and_then(|compiler| compiler.compile(module, emit));
+        compiled.map_err(|error| Error::Refused(format!("cannot compile {kernel}: {error}")))
     }
 
-    fn dump(&self, folder: &Path, image: &Image, kernel: &str) -> Result<()> {
-        const LONGEST_STEM: usize = 200;
-        let is_plain = |c: &char| c.is_ascii_alphanumeric() || *c == '_';
-        let mut stem: String = kernel.chars().filter(is_plain).take(LONGEST_STEM).collect();
-        if stem != kernel {
-            stem = format!("{stem}-{}", &digest(&[kernel.as_bytes()])[..8]);
+    fn dump(&self, folder: &Path, image: &Image, id: FunctionId) -> Result<()> {
+        let kernel = &image.module().function(id).name;
+        let dump = Dump::start(folder, image.module(), id, &self.options)?;
+        if let Ok(listing) = image.module().listing(id) {
+            dump.write("sass", listing.as_bytes())?;
         }
-        let write = |extension: &str, contents: &[u8]| {
-            let path = folder.join(format!("{stem}.{extension}"));
-            std::fs::create_dir_all(folder)
-                .and_then(|()| std::fs::write(&path, contents))
-                .map_err(|error| Error::Unavailable(format!("cannot write {}: {error}", path.display())))
-        };
-        if let Ok(listing) = image.module().listing(image.kernel_id(kernel)?) {
-            write("sass", listing.as_bytes())?;
-        }
-        let llvm = self.lift(image, kernel)?;
-        write("ll", llvm.as_bytes())?;
-        write("s", &self.compile(&llvm, kernel, Emit::Assembly)?)
+        let lifted = self.lift(image, kernel)?;
+        dump.write("ll", lifted.llvm.as_bytes())?;
+        dump.write("s", &self.compile(&lifted, kernel, Emit::Assembly)?)
     }
 }

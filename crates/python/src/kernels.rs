@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use redden::{Emit, Options, Selection};
-use redden_translate::{Target, Toolchain};
+use redden_compiler::Compiler;
+use redden_translate::Target;
 use redden_verify::{Batch, Candidate, Pins, Subject};
 use serde_json::json;
 
@@ -15,6 +16,17 @@ use crate::boundary::{input_error, parse, placed_error, released, to_json, tool_
 enum Source {
     Contents(PyBackedBytes),
     File(PathBuf),
+}
+
+fn admitted(target: Target) -> PyResult<Compiler> {
+    let compiler = Compiler::find(target).map_err(tool_error)?;
+    compiler.admit().map(|()| compiler).map_err(tool_error)
+}
+
+/// Where nothing can be assembled, the fault is not the candidate's.
+fn read_candidate(bytes: &[u8]) -> PyResult<Candidate> {
+    let blame = |error| Candidate::check_assembler().map_or_else(tool_error, |()| input_error(error));
+    Candidate::read("the candidate", bytes).map_err(blame)
 }
 
 /// Device code, and the kernels of it that are wanted.
@@ -63,7 +75,7 @@ impl Input {
             Options { target: parse(target)?, emit, selection: self.selection.clone(), strict, keep_going };
         released(py, || {
             if emit != Emit::Llvm {
-                Toolchain::find().map_err(tool_error)?;
+                admitted(parse(target)?)?;
             }
             let done = self.input.translate(&options).map_err(placed_error)?;
             let warnings = [self.input.notes(), &done.warnings].concat();
@@ -90,10 +102,9 @@ impl Input {
             if kernels.is_empty() {
                 return Err(input_error(format!("{} has no kernels", self.input.name())));
             }
-            let toolchain = Toolchain::find().map_err(tool_error)?;
             let subject = match candidate {
-                Some(bytes) => Subject::Given(Candidate::read("the candidate", bytes).map_err(input_error)?),
-                None => Subject::Own(toolchain, target),
+                Some(bytes) => Subject::Given(read_candidate(bytes)?),
+                None => Subject::Own(admitted(target)?),
             };
             let mut reports = Vec::new();
             let keep = |report| {

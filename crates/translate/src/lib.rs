@@ -1,7 +1,7 @@
-//! The compiler from SASS to LLVM IR and code objects.
+//! The compiler from SASS to LLVM IR.
 //!
 //! ```text
-//! SASS ─► `lift` ─► `ir` ─► `passes` ─► `llvm` ─► text ─► `toolchain` ─► code object
+//! SASS ─► `lift` ─► `ir` ─► `passes` ─► `llvm` ─► text
 //! ```
 //!
 //! Internal to redden: this interface may change in any release.
@@ -11,16 +11,20 @@ mod lift;
 mod llvm;
 mod passes;
 mod target;
-mod toolchain;
 
 pub use target::Target;
-pub use toolchain::{Emit, Toolchain, ToolchainError};
 
 use rayon::prelude::*;
 use redden_sass::{Error, FunctionId, Module};
 
 /// With [`Data::Imported`], the global that holds the address of each of the module's segments.
 pub const SEGMENTS_SYMBOL: &str = "__redden_segments";
+
+/// Begins the name of each constant bank that a listing lacks. No other symbol is left undefined.
+pub const MISSING_PREFIX: &str = "__redden_missing_bank";
+
+/// The attribute of a kernel that flushes denormal singles, as LLVM 23 spells it.
+pub const FLUSHING_ATTRIBUTE: &str = "denormal_fpenv(float: preservesign)";
 
 /// Where a module's variables live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,8 +48,18 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct Lifted {
     pub llvm: String,
+    pub kernels: Vec<KernelFacts>,
     pub warnings: Vec<Error>,
     pub refused: Vec<Refusal>,
+}
+
+/// What a kernel's code counts on, and so what its descriptor must say.
+#[derive(Clone, Debug)]
+pub struct KernelFacts {
+    pub name: String,
+    pub flushes_denormals: bool,
+    /// Without the dynamic part.
+    pub shared_bytes: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +78,7 @@ pub fn lift_together(units: &[(&Module, &[FunctionId])], options: &Options) -> L
     let (mut warnings, mut refused, mut written) = (Vec::new(), Vec::new(), Vec::new());
     for (unit, &(module, kernels)) in units.iter().enumerate() {
         let translate = |&id: &FunctionId| {
-            let (kernel, warnings) = prepare(module, unit, id, options)?;
+            let (kernel, warnings) = prepare(module, unit, id, options, &mut |_, _| ())?;
             Ok((llvm::kernel(&kernel, options), warnings))
         };
         let results: Vec<Result<_, Error>> = match kernels {
@@ -88,12 +102,26 @@ pub fn lift_together(units: &[(&Module, &[FunctionId])], options: &Options) -> L
         format!("warning: {}: {}", warning.place.function.as_deref().unwrap_or_default(), warning.message)
     };
     let llvm = llvm::module(&written, &warnings.iter().map(note).collect::<Vec<_>>(), options);
-    Lifted { llvm, warnings, refused }
+    let kernels = written.into_iter().flat_map(|unit| unit.1).map(|kernel| kernel.facts).collect();
+    Lifted { llvm, kernels, warnings, refused }
 }
 
 /// Whether a kernel translates, without writing its IR.
 pub fn check(module: &Module, kernel: FunctionId, options: &Options) -> Result<(), Error> {
-    prepare(module, 0, kernel, options).map(drop)
+    prepare(module, 0, kernel, options, &mut |_, _| ()).map(drop)
+}
+
+/// A kernel's IR as it is lifted and after each pass, as text.
+pub fn trace(module: &Module, kernel: FunctionId, options: &Options) -> String {
+    let (mut text, mut last) = (String::new(), String::new());
+    let mut print = |pass: &str, function: &ir::Function| {
+        let now = function.to_string();
+        text += &if now == last { format!("=== {pass}: no change\n") } else { format!("=== {pass}\n{now}") };
+        last = now;
+    };
+    // A kernel that is refused is traced as far as it gets.
+    let _ = prepare(module, 0, kernel, options, &mut print);
+    text
 }
 
 /// Lifts a kernel and runs the passes. Also gives a warning for each thing that its listing lacks.
@@ -102,15 +130,17 @@ fn prepare<'m>(
     unit: usize,
     id: FunctionId,
     options: &Options,
+    observer: passes::Observer<'_>,
 ) -> Result<(llvm::Kernel<'m>, Vec<Error>), Error> {
     if !llvm::is_plain_name(&module.function(id).name) {
         return Err(module
             .error_in(id, "a code object cannot have a kernel of this name; use letters, digits and `_`"));
     }
-    let lower = |stack_needed| {
+    let mut lower = |stack_needed| {
         let mut raw = lift::lift(module, id, options.target, stack_needed)?;
         let mut banks = passes::Banks { module, kernel: id, refusals: raw.refusals };
-        passes::run(&mut raw.function, &mut banks, options.target);
+        passes::run(&mut raw.function, &mut banks, options.target, observer)
+            .map_err(|fault| module.error_in(id, fault))?;
         Ok::<_, Error>(lift::Raw { refusals: banks.refusals, ..raw })
     };
     let first = lower(None)?;

@@ -54,7 +54,7 @@ impl Target {
         self.name().starts_with("gfx11")
     }
 
-    pub(crate) fn triple(self) -> &'static str {
+    pub fn triple(self) -> &'static str {
         if self.is_amd() { "amdgcn-amd-amdhsa" } else { "nvptx64-nvidia-cuda" }
     }
 }

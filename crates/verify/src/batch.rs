@@ -1,14 +1,14 @@
 //! Judging many kernels at once, as `redden verify INPUT` does.
 
+use redden_compiler::Compiler;
 use redden_sass::{FunctionId, Module};
-use redden_translate::{Target, Toolchain};
 
 use crate::search::with_made_up_banks;
 use crate::{Candidate, Error, Examination, KernelReport, Pins, Verdict, Workers};
 
 /// What is held against the original.
 pub enum Subject {
-    Own(Toolchain, Target),
+    Own(Compiler),
     Given(Candidate),
 }
 
@@ -24,7 +24,9 @@ impl<'a> Batch<'a> {
     pub fn new(kernels: &'a [(&'a Module, FunctionId)], subject: Subject, seed: u64) -> Result<Self, Error> {
         // Someone else's code has the true constants built in, so only redden's own can be given made-up ones.
         let mut completed = Vec::new();
-        if let Subject::Own(..) = subject {
+        if let Subject::Own(compiler) = &subject {
+            // Otherwise each kernel would be blamed for it.
+            compiler.admit()?;
             for unit in kernels.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
                 completed.extend(with_made_up_banks(unit[0].0, seed)?.map(|copy| (unit[0].0, copy)));
             }
@@ -53,8 +55,8 @@ impl<'a> Batch<'a> {
             |candidate: &Candidate| Ok(Examination::new(module, kernel, pins, self.seed)?.judge(candidate));
         let report = match &self.subject {
             Subject::Given(candidate) => judge(candidate),
-            Subject::Own(toolchain, target) => {
-                Candidate::translate(module, kernel, toolchain, *target).and_then(|own| judge(&own))
+            Subject::Own(compiler) => {
+                Candidate::translate(module, kernel, compiler).and_then(|own| judge(&own))
             }
         };
         let untried = |verdict, cause: Error| {

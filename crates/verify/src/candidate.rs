@@ -4,9 +4,10 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use redden_compiler::{Compiler, Emit};
 use redden_emulator::{CodeObject, Kernel};
 use redden_sass::{Function, FunctionId, Module};
-use redden_translate::{Data, Emit, Options, Target, Toolchain};
+use redden_translate::{Data, Options};
 
 use crate::{Error, counterpart};
 
@@ -25,20 +26,14 @@ pub struct Candidate {
 
 impl Candidate {
     /// redden's translation of one kernel. [`Error::Refused`] if there is none.
-    pub fn translate(
-        module: &Module,
-        kernel: FunctionId,
-        toolchain: &Toolchain,
-        target: Target,
-    ) -> Result<Self, Error> {
+    pub fn translate(module: &Module, kernel: FunctionId, compiler: &Compiler) -> Result<Self, Error> {
         let refused = |cause: &dyn ToString| Error::Refused(cause.to_string());
-        let options = Options { target, data: Data::Imported, ..Options::default() };
+        let options = Options { target: compiler.target(), data: Data::Imported, ..Options::default() };
         let lifted = redden_translate::lift(module, &[kernel], &options);
         if let Some(refusal) = lifted.refused.first() {
             return Err(refused(&refusal.error));
         }
-        let bytes =
-            toolchain.compile(&lifted.llvm, target, Emit::CodeObject).map_err(|error| refused(&error))?;
+        let bytes = compiler.compile(&lifted, Emit::CodeObject).map_err(|error| refused(&error))?;
         Ok(Self { code: CodeObject::parse(&bytes).map_err(|error| refused(&error))?, foreign: false })
     }
 
@@ -138,7 +133,13 @@ fn build(chip: Option<&str>, bytes: &[u8]) -> Result<Vec<u8>, String> {
     let source = if chip.is_some() { "candidate.s" } else { "candidate.o" };
     std::fs::write(folder.join(source), bytes).map_err(failed)?;
     let mut objection = None;
-    for path in Toolchain::assemblers().map_err(|error| error.to_string())? {
+    let assemblers = redden_compiler::assemblers();
+    if assemblers.is_empty() {
+        return Err(
+            "assembling needs clang and lld, 19 or newer; install them, such as clang-19 and lld-19".into()
+        );
+    }
+    for path in assemblers {
         let mut clang = Command::new(path);
         clang.args([source, "-o", "candidate", "--target=amdgcn-amd-amdhsa"]);
         clang.args(["-nogpulib", "-fno-crash-diagnostics", "-w"]);

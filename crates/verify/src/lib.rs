@@ -38,6 +38,8 @@ const TOLERANCE: &str = "8 times the original's own spread plus 8 ulp (16 for do
 pub enum Error {
     #[error(transparent)]
     Sass(#[from] redden_sass::Error),
+    #[error(transparent)]
+    Compiler(#[from] redden_compiler::Error),
     /// redden does not translate the kernel.
     #[error("{0}")]
     Refused(String),

@@ -26,22 +26,13 @@ fn a_filled_cache_needs_no_compiler_and_serves_one_target() {
 fn small_kernels_share_a_compilation_that_a_refused_neighbour_does_not_spoil() {
     let desk = desk();
     desk.build("many.cu", "many", &["-gencode=arch=compute_90,code=sm_90"]);
-    let clang = which::which("clang-19").unwrap().canonicalize().unwrap();
-    desk.write(
-        "counting",
-        format!(
-            "#!/bin/sh\necho \"$1\" >> {}\nexec {} \"$@\"\n",
-            desk.path("starts").display(),
-            clang.display()
-        ),
-    );
-    desk.tool("chmod", &["+x", "counting"]);
-    let counted = ("REDDEN_CLANG", "./counting");
+    let clang = desk.clang_after(r#"grep -q '@"_Z' "$ir" && echo started >> "$desk/starts""#);
+    let counted = ("REDDEN_CLANG", &*clang);
     for environment in [&[counted, ("REDDEN_CACHE_MIB", "0")][..], &[counted], NO_COMPILER] {
         let ran = emulate_with(&desk, environment, &["./many"]).exits(0);
         assert_eq!((&*ran.stdout(), &*ran.stderr()), ("820\n", ""));
     }
-    assert_eq!(desk.text("starts").matches("redden.ll").count(), 2 * 4);
+    assert_eq!(desk.text("starts").lines().count(), 2 * 4);
 }
 
 #[test]

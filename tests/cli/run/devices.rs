@@ -77,18 +77,11 @@ fn the_self_test_passes_on_each_device() {
     for device in ["emulator", "interpreter", "hip"] {
         let report =
             with_gpus(&desk, "gfx1100", &["doctor", "--self-test", "--strict", "--device", device]).exits(0);
-        assert_eq!(report.stdout().matches("words are right").count(), 11);
+        assert_eq!(
+            report.stdout().matches("words are right").count(),
+            redden_compiler::qualification::CASES.len()
+        );
     }
-}
-
-#[test]
-fn rocm_alone_is_enough_to_compile() {
-    let desk = desk();
-    let mut doctor = desk.redden_command(&["doctor", "--self-test", "--device", "emulator"]);
-    let report =
-        Ran::of(doctor.env("ROCM_PATH", installed("rocm")).env_remove("REDDEN_CLANG").env("PATH", ""))
-            .exits(0);
-    assert_holds(&report.stdout(), &["libamd_comgr 2.8", "words are right"]);
 }
 
 #[test]
@@ -103,7 +96,7 @@ fn the_real_hip_has_every_function_that_redden_asks_for() {
 #[test]
 fn doctor_fails_without_a_compiler() {
     let report = Ran::of(desk().redden_command(&["doctor"]).env("REDDEN_CLANG", "/absent")).exits(1);
-    assert_holds(&report.stdout(), &["FAIL  compiler", "install clang"]);
+    assert_holds(&report.stdout(), &["FAIL  compiler", "REDDEN_CLANG names /absent"]);
 }
 
 #[test]

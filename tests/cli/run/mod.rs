@@ -6,20 +6,12 @@ mod hip;
 mod programs;
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::support::{Desk, Ran, SM_89, cuda_12};
+use crate::support::{Desk, Ran, SM_89, installed};
 
 /// What fixtures/squares.cu prints.
 const SQUARES: &str = "cudaSuccess 85344 sm_89\n";
-
-/// A file that `tools/setup --tests` installs.
-fn installed(path: &str) -> PathBuf {
-    let path = PathBuf::from(cuda_12("")).ancestors().nth(2).unwrap().join(path);
-    assert!(path.exists(), "{} is missing; run tools/setup --tests", path.display());
-    path
-}
 
 fn desk() -> Desk {
     let desk = Desk::new();

@@ -45,6 +45,7 @@ fn launched_kernels_can_be_dumped() {
     let desk = desk_with_squares();
     desk.redden(&["run", "--device", "emulator", "--dump", "dump", "--", "./squares"]).exits(0);
     assert_holds(&desk.text("dump/_Z10add_squarePj.s"), &["global_atomic_add"]);
+    assert_holds(&desk.text("dump/_Z10add_squarePj.ir"), &["=== lift\n", "=== promote\n", "Atomic(Add"]);
     assert_holds(&desk.text("dump/_Z10add_squarePj.ll"), &["atomicrmw"]);
 }
 

@@ -161,7 +161,7 @@ fn pair(builder: &Builder, part: &Part, native: Option<String>) -> Pairing {
     let Builder { options, judge, .. } = builder;
     let sass = Sass { listing: &part.code, data: &part.data, architecture: Some(&options.architecture) };
     let original = Original::read(sass)?;
-    let assembly = native.map_or_else(|| original.translate(&judge.toolchain), Ok)?;
+    let assembly = native.map_or_else(|| original.translate(&judge.compiler), Ok)?;
     match judge.check(&original, &assembly) {
         Score { verdict: Mark::Invalid, reason, .. } => Err(format!("the AMD side is of no use: {reason}")),
         score => Ok((assembly, score)),

@@ -71,10 +71,8 @@ pub fn build(paths: &[PathBuf], output: &Path, options: Options, run: Run) -> Re
         run.observer.tell("hipcc was not found, so there will be no hip_host column; --hipcc names it");
     }
     let hipcc = hipcc.as_ref().map(|hipcc| &hipcc.program);
-    judge.warning().into_iter().for_each(|warning| run.observer.tell(warning));
     unreadable.iter().for_each(|problem| run.observer.tell(&problem.to_string()));
-    let settings =
-        format!("build {options:?} {hipcc:?} {} {}", nvidia.identity(), judge.toolchain.identity());
+    let settings = format!("build {options:?} {hipcc:?} {} {}", nvidia.identity(), judge.compiler.identity());
     let job =
         Job { output, columns: Columns::default(), settings, total: distinct.len() as u64, lead: 1024, run };
     let inputs = distinct.iter().map(|source| Ok((format!("{} {:?}", source.sha1, source.path), source)));

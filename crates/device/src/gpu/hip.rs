@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::driver::{Code, Driver, Function, Loaded, Names, Raw, call};
 use super::{Gpu, PORTABLE_AND_MAPPED, Vendor};
-use crate::settings::path_variable;
 use crate::{Device, Error, Properties, Rectangle, Result, Rows, Settings, Translator};
+use redden_cache::path_variable;
 
 const LIBRARY_VARIABLE: &str = "REDDEN_HIP_LIBRARY";
 const INFER_DIRECTION: u32 = 4;

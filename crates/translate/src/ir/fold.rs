@@ -261,8 +261,8 @@ fn permute<'b>(low: Value<'b>, high: Value<'b>, selector: u32) -> Option<Value<'
     if is_half(0) && is_half(2) && first.is_multiple_of(2) && picks[2].is_multiple_of(2) {
         return Some(field(first, 2, false).to(Type::I16).pair(field(picks[2], 2, false).to(Type::I16)));
     }
-    // Sign spreading has no single instruction; constants and lone bytes need none.
-    let variable_bytes = picks.iter().filter(|&&pick| source(pick).constant().is_none()).count();
-    (variable_bytes <= 1 || picks.iter().any(|&pick| pick >= 8))
+    // Constants and a lone byte need no permutation.
+    let mut variable = picks.iter().filter(|&&pick| source(pick).constant().is_none());
+    (variable.next().is_none_or(|&pick| pick < 8) && variable.next().is_none())
         .then(|| (1..4).fold(byte(first), |word, at| word | byte(picks[at]) << (8 * at as u64)))
 }

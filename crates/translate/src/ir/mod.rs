@@ -10,12 +10,24 @@ mod fold;
 mod fold_division;
 mod fold_pairs;
 mod op;
-mod rewrite;
 #[cfg(test)]
-pub(crate) mod text;
+mod parse;
+mod rewrite;
+mod signature;
+mod text;
 mod value;
+mod verify;
 
-pub(crate) use self::{builder::Builder, cfg::*, op::*, rewrite::rewrite, value::*};
+pub(crate) use self::{
+    builder::Builder,
+    cfg::*,
+    op::*,
+    rewrite::rewrite,
+    value::*,
+    verify::{Stage, verify},
+};
+#[cfg(test)]
+pub(crate) use parse::parse;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -177,22 +189,35 @@ pub(crate) struct Block {
 }
 
 /// What holds for a kernel as a whole.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Traits {
     /// Every single-precision operation flushes denormals, so the hardware's mode does it.
+    #[serde(skip_serializing_if = "is_default")]
     pub flushes_denormals: bool,
     /// Which spaces a generic address may point into, besides global memory.
+    #[serde(skip_serializing_if = "is_default")]
     pub exposes_shared: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub exposes_local: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub exposes_parameters: bool,
     /// The bytes of the system's shared memory that it uses.
+    #[serde(skip_serializing_if = "is_default")]
     pub reserved_shared: u32,
     /// It has the loop of `passes::schedule`, whose edges must carry no values but those that lanes need.
+    #[serde(skip_serializing_if = "is_default")]
     pub is_scheduled: bool,
     /// The size of a thread's stack, which is also the first value of R1.
+    #[serde(skip_serializing_if = "is_default")]
     pub stack_bytes: u32,
     /// The size that would do, if it had no stated bound and `passes::stack` found one.
+    #[serde(skip_serializing_if = "is_default")]
     pub stack_needed: Option<u32>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// One kernel, with all that it calls.

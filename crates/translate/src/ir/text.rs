@@ -1,4 +1,4 @@
-//! The text form, in which passes are tested.
+//! The text form, which `--dump` writes and in which passes are tested.
 //!
 //! ```text
 //! b0:
@@ -11,11 +11,11 @@
 //!
 //! Blocks and values are numbered afresh in print, so equal functions have equal text.
 
-use super::{BlockId, Function, Op, Terminator, Type, ValueId, positions, reverse_postorder};
+use super::{BlockId, Function, Op, Terminator, Traits, Type, ValueId, positions, reverse_postorder};
 use std::{collections::HashMap, fmt};
 
 fn spelled(part: &impl serde::Serialize) -> String {
-    ron::to_string(part).unwrap()
+    ron::to_string(part).unwrap_or_default()
 }
 
 impl fmt::Display for Function {
@@ -29,8 +29,11 @@ impl fmt::Display for Function {
         let name = |id: ValueId| match self[id].op {
             Op::Const(bits) => format!("{bits:#x}:{}", spelled(&self[id].ty)),
             op if op.is_leaf() => format!("{}:{}", spelled(&op), spelled(&self[id].ty)),
-            _ => format!("%{}", numbers[&id]),
+            _ => numbers.get(&id).map_or("%missing".into(), |number| format!("%{number}")),
         };
+        if self.traits != Traits::default() {
+            writeln!(f, "traits {}", spelled(&self.traits))?;
+        }
         for &block in &order {
             writeln!(f, "{}:", label(block))?;
             for id in insts(block) {
@@ -62,98 +65,4 @@ impl fmt::Display for Function {
         }
         Ok(())
     }
-}
-
-struct Parser<'a> {
-    function: Function,
-    values: HashMap<&'a str, ValueId>,
-}
-
-impl<'a> Parser<'a> {
-    fn value(&mut self, text: &'a str) -> ValueId {
-        let Some((op, ty)) = text.rsplit_once(':') else {
-            return *self
-                .values
-                .entry(text)
-                .or_insert_with(|| self.function.add_value(Op::Phi, Type::Void, &[]));
-        };
-        let op = match op.strip_prefix("0x") {
-            Some(digits) => Op::Const(u64::from_str_radix(digits, 16).unwrap()),
-            None => ron::from_str(op).unwrap(),
-        };
-        self.function.leaf(op, ron::from_str(ty).unwrap())
-    }
-
-    fn block(&mut self, text: &str) -> BlockId {
-        let id = BlockId(text.trim_matches(['b', ':']).parse().unwrap());
-        while self.function.blocks.len() <= id.index() {
-            self.function.add_block();
-        }
-        id
-    }
-
-    fn inst(&mut self, block: BlockId, id: ValueId, ty: Type, op: &str, args: &[&'a str]) {
-        let op = ron::from_str(op).unwrap();
-        let mut args = args.to_vec();
-        if op == Op::Phi {
-            let (preds, values): (Vec<_>, _) = args.iter().map(|arg| arg.split_once(':').unwrap()).unzip();
-            self.function[block].preds = preds.iter().map(|pred| self.block(pred)).collect();
-            self.function[block].phis.push(id);
-            args = values;
-        } else {
-            self.function[block].insts.push(id);
-        }
-        let args = args.iter().map(|arg| self.value(arg)).collect();
-        self.function[id] = super::Inst { op, ty, args };
-    }
-}
-
-/// Every variable is a word.
-pub(crate) fn parse(text: &str) -> Function {
-    let mut parser = Parser { function: Function::new(), values: HashMap::new() };
-    parser.function.variables = vec![Type::I32; 8];
-    let mut block = BlockId::ENTRY;
-    for line in text.lines() {
-        let terminator = match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [] => continue,
-            ["exit"] => Terminator::Exit,
-            ["trap"] => Terminator::Trap,
-            ["jump", target] => Terminator::Jump(parser.block(target)),
-            ["branch", condition, then, otherwise] => Terminator::Branch {
-                condition: parser.value(condition),
-                then: parser.block(then),
-                otherwise: parser.block(otherwise),
-            },
-            ["switch", value, default, ref cases @ ..] => {
-                let cases = cases.iter().map(|case| case.split_once(':').unwrap());
-                let cases = cases.map(|(bits, to)| (bits.parse().unwrap(), parser.block(to))).collect();
-                Terminator::Switch { value: parser.value(value), cases, default: parser.block(default) }
-            }
-            [label] if label.ends_with(':') => {
-                block = parser.block(label);
-                continue;
-            }
-            [result, "=", ty, op, ref args @ ..] => {
-                let id = parser.value(result);
-                parser.inst(block, id, ron::from_str(ty).unwrap(), op, args);
-                continue;
-            }
-            [op, ref args @ ..] => {
-                let id = parser.function.add_value(Op::Phi, Type::Void, &[]);
-                parser.inst(block, id, Type::Void, op, args);
-                continue;
-            }
-        };
-        parser.function[block].terminator = terminator;
-    }
-    parser.function.update_edges();
-    parser.function
-}
-
-/// Asserts that `pass` turns the function `before` into `after`.
-pub(crate) fn check_pass(pass: impl FnOnce(&mut Function), before: &str, after: &str) {
-    let mut function = parse(before);
-    pass(&mut function);
-    let (got, expected) = (function.to_string(), parse(after).to_string());
-    assert!(got == expected, "expected:\n{expected}\ngot:\n{got}");
 }

@@ -1,7 +1,7 @@
 //! A module's variables and constant banks, as globals.
 
 use super::Written;
-use crate::{Data, Options, SEGMENTS_SYMBOL};
+use crate::{Data, MISSING_PREFIX, Options, SEGMENTS_SYMBOL};
 use redden_sass::{FunctionId, Module, RelocationTarget, Segment, SegmentId};
 use std::{collections::BTreeSet, fmt::Write};
 
@@ -24,11 +24,11 @@ impl Global {
             Self::Segment(index) => format!("@__redden_segment{index}{suffix}"),
             Self::Segments => format!("@{SEGMENTS_SYMBOL}{suffix}"),
             Self::Literals(function) => format!("@__redden_literals{function}{suffix}"),
-            Self::MissingBank(bank) => format!("@__redden_missing_bank{bank}{suffix}"),
+            Self::MissingBank(bank) => format!("@{MISSING_PREFIX}{bank}{suffix}"),
             Self::MissingLiterals(function) => {
                 let name = &module.function(FunctionId(function)).name;
                 let name = if is_plain_name(name) { name.clone() } else { function.to_string() };
-                format!("@\"__redden_missing_bank2_{name}{suffix}\"")
+                format!("@\"{MISSING_PREFIX}2_{name}{suffix}\"")
             }
             Self::Services => format!("@{}", redden_services::SYMBOL),
         }

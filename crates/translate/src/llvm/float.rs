@@ -38,7 +38,11 @@ impl Writer<'_> {
             Op::Magnitude(format) => self.float_intrinsic("fabs", format, &floats(format)),
             Op::FloatResize => {
                 let widens = inst.ty.bits() > self.function[inst.args[0]].ty.bits();
-                self.cast(if widens { "fpext" } else { "fptrunc" }, &floats(from)[0], spelling(to).0)
+                // LLVM would fuse a product with its narrowing into a mixed FMA, whose addend of +0 loses a sign.
+                let hides = (from, to) == (Format::F32, Format::F16)
+                    && self.function.constant(inst.args[0]).is_none();
+                let source = if hides { self.opaque(&floats(from)[0]) } else { floats(from).remove(0) };
+                self.cast(if widens { "fpext" } else { "fptrunc" }, &source, spelling(to).0)
             }
             Op::FloatToInt { signed } => {
                 self.to_integer(inst.args[0], &floats(from)[0], spelling(from).1, ty, signed)

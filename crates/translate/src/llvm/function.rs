@@ -2,7 +2,7 @@
 
 use super::{Kernel, Written, data::Global};
 use crate::{
-    Options,
+    KernelFacts, Options,
     ir::{
         BlockId, Function, Inst, IntOp, IntUnary, Op, Relation, Terminator, Type, ValueId, reverse_postorder,
     },
@@ -96,7 +96,12 @@ impl<'a> Writer<'a> {
             self.text.get_mut().push_str(&part);
             block.into_iter().for_each(|block| self.phis(block));
         }
-        Written { text: self.text.take() + "}\n", globals: self.globals.take() }
+        let facts = KernelFacts {
+            name: self.kernel.module.function(self.kernel.id).name.clone(),
+            flushes_denormals: function.traits.flushes_denormals,
+            shared_bytes: self.kernel.layout.shared_bytes,
+        };
+        Written { text: self.text.take() + "}\n", facts, globals: self.globals.take() }
     }
 
     fn define(&mut self, id: ValueId) {
@@ -251,7 +256,7 @@ impl<'a> Writer<'a> {
             Op::Special(special) => self.special(special),
             Op::Collective { kind, meets } => self.collective(kind, meets, inst, &args),
             Op::Opaque => self.opaque(&args[0]),
-            Op::Permute => self.call(ty, "@redden.permute", &args),
+            Op::Permute => self.permute(inst.args[2], &args),
             Op::Dot { a_signed, b_signed } => self.dot(a_signed, b_signed, &args),
             Op::Anchor => self.call(ty, "@redden.anchor", &[]),
             Op::Sleep => self.call(ty, "@redden.sleep", &[]),

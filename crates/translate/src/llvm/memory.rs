@@ -130,7 +130,11 @@ impl Writer<'_> {
             }
             Op::Load(space, order) => {
                 let (kind, scope) = ordering(order, inst.ty);
-                let invariant = if order == Order::Invariant { ", !invariant.load !0" } else { "" };
+                // Programs write to what they have promised only to read, which works so long as the load stays first.
+                let is_constant =
+                    matches!(space, Space::Constant | Space::Parameter) || !self.options.target.is_amd();
+                let invariant =
+                    if order == Order::Invariant && is_constant { ", !invariant.load !0" } else { "" };
                 self.emit(
                     ty,
                     format_args!(

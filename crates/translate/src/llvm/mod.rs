@@ -11,7 +11,7 @@ mod memory;
 mod seam;
 mod wmma;
 
-use crate::{Options, Target, ir::Function};
+use crate::{KernelFacts, Options, Target, ir::Function};
 use redden_sass::{self as sass, Module};
 use std::collections::BTreeSet;
 
@@ -31,6 +31,7 @@ pub(crate) struct Kernel<'a> {
 /// A kernel's text, and the globals of its module that it names.
 pub(crate) struct Written {
     text: String,
+    pub facts: KernelFacts,
     globals: BTreeSet<data::Global>,
 }
 

@@ -5,7 +5,7 @@ use super::{
     memory::is_hardware_barrier,
 };
 use crate::{
-    Target,
+    FLUSHING_ATTRIBUTE, Target,
     ir::{
         Approximation, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special, Type, ValueId,
     },
@@ -33,7 +33,7 @@ impl Writer<'_> {
         });
         let mut attributes = String::from("convergent nounwind");
         if self.function.traits.flushes_denormals {
-            attributes += r#" "denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
+            attributes += &format!(" {FLUSHING_ATTRIBUTE}");
         }
         let (name, stack) = (&kernel.name, layout.stack_bytes.max(16));
         if !self.is_amd() {
@@ -134,7 +134,8 @@ impl Writer<'_> {
 
     pub(super) fn fence(&self, ordering: &str, scope: Scope) -> Operand {
         if self.is_amd() {
-            return self.emit("void", format_args!("fence{} {ordering}", self.scope(scope)));
+            self.line(format_args!("fence{} {ordering}", self.scope(scope)));
+            return self.call("void", "@redden.clobber", &[]);
         }
         match scope {
             Scope::Warp => self.call("void", "@redden.anchor", &[]),
@@ -182,6 +183,31 @@ impl Writer<'_> {
         };
         let words: Vec<_> = product.args.iter().map(word).collect::<Option<_>>()?;
         Some(self.call("i32", "@llvm.nvvm.mulhi.ui", &words))
+    }
+
+    /// `v_perm_b32` has a byte where the selector has a nibble, and can spread the signs of its odd bytes only.
+    pub(super) fn permute(&self, selector: ValueId, args: &[Operand]) -> Operand {
+        const SIGN_OF_BYTE_1: u32 = 8;
+        let Some(selector) = self.function.constant(selector).filter(|_| self.is_amd()) else {
+            return self.call("i32", "@redden.permute", args);
+        };
+        let picks: [u32; 4] = std::array::from_fn(|byte| (selector >> (4 * byte) & 15) as u32);
+        let perm = |low: &Operand, high: &Operand, picks: [u32; 4]| {
+            let selector = literal("i32", i32::from_le_bytes(picks.map(|pick| pick as u8)));
+            self.call("i32", "@llvm.amdgcn.perm", &[high.clone(), low.clone(), selector])
+        };
+        if picks.iter().all(|pick| pick & 9 != 8) {
+            return perm(
+                &args[0],
+                &args[1],
+                picks.map(|pick| if pick < 8 { pick } else { SIGN_OF_BYTE_1 + pick % 8 / 2 }),
+            );
+        }
+        // In a copy that is shifted by a byte, the even ones are odd.
+        let picked = perm(&args[0], &args[1], picks.map(|pick| pick % 8));
+        let shifted = self.binary("shl", &picked, &literal("i32", 8));
+        let signs = [2, 0, 3, 1].map(|odd_byte| SIGN_OF_BYTE_1 + odd_byte);
+        perm(&picked, &shifted, std::array::from_fn(|at| if picks[at] < 8 { at as u32 } else { signs[at] }))
     }
 
     pub(super) fn square_root(&self, x: &Operand, suffix: &str) -> Operand {

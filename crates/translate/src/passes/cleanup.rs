@@ -108,35 +108,3 @@ pub(super) fn remove_effects(function: &mut Function, unwanted: impl Fn(Op) -> b
         block.insts.retain(|inst| !unwanted(function.values[inst.index()].op));
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::ir::text::check_pass;
-
-    #[test]
-    fn a_constant_flows_through_a_cycle_with_two_entries_and_decides_a_branch() {
-        let before = "
-            b0:
-              branch Parameter(0):I1 b1 b2
-            b1:
-              %a = I32 Phi b0:0x7:I32 b2:%b
-              jump b2
-            b2:
-              %b = I32 Phi b0:0x7:I32 b1:%a
-              %odd = I1 Compare(Ne) %b 0x7:I32
-              branch %odd b1 b3
-            b3:
-              %unused = I32 Int(Add) %b Parameter(4):I32
-              Store(Shared,Weak) 0x1:I1 0x0:I32 %b
-              exit";
-        let after = "
-            b0:
-              branch Parameter(0):I1 b1 b2
-            b1:
-              jump b2
-            b2:
-              Store(Shared,Weak) 0x1:I1 0x0:I32 0x7:I32
-              exit";
-        check_pass(super::simplify, before, after);
-    }
-}

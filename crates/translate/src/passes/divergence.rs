@@ -227,7 +227,7 @@ impl Analysis<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ir::{Flow, text::parse};
+    use crate::ir::{Flow, parse};
 
     const SHUFFLE: &str = "Collective(kind:Shuffle(0),meets:true) 0xffffffff:I32 Special(LaneId):I32 0x0:I32";
     const BARRIER: &str = "Collective(kind:Barrier(Wait),meets:true) 0xffffffff:I32 0x0:I32 0x0:I32 0x0:I1";

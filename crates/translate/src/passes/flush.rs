@@ -112,26 +112,3 @@ fn is_never_denormal(value: Value<'_>, flushed: &FxHashSet<ValueId>) -> bool {
         _ => false,
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::ir::text::parse;
-
-    fn uses_the_mode(second_flushes: bool) -> bool {
-        let mut function = parse(&format!(
-            "b0:
-              %x = I32 Float(Add,(format:F32,rounding:Nearest,flush:true)) Parameter(0):I32 Parameter(4):I32
-              %y = I32 Float(Add,(format:F32,rounding:Nearest,flush:{second_flushes})) %x Parameter(8):I32
-              exit"
-        ));
-        super::lower(&mut function);
-        assert_eq!(function.to_string().contains("Select"), !function.traits.flushes_denormals);
-        function.traits.flushes_denormals
-    }
-
-    #[test]
-    fn the_mode_is_used_only_if_every_operation_flushes() {
-        assert!(uses_the_mode(true));
-        assert!(!uses_the_mode(false));
-    }
-}

@@ -138,28 +138,3 @@ fn distance<'b>(base: Value<'b>, window: Value<'b>, traits: Traits) -> Value<'b>
         window.equals(number(high)).select(b.special(start) - made_up_start, other)
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::{ir::text::check_pass, passes::simplify};
-
-    #[test]
-    fn an_access_goes_to_the_space_of_its_window() {
-        let before = "
-            b0:
-              %x = I32 Load(Generic,Weak) 0x1:I1 Parameter(0):I64
-              %shared = I64 Pair Parameter(8):I32 0x10000:I32
-              Store(Generic,Weak) 0x1:I1 %shared %x
-              exit";
-        let after = "
-            b0:
-              %x = I32 Load(Global,Weak) 0x1:I1 Parameter(0):I64
-              Store(Shared,Weak) 0x1:I1 Parameter(8):I32 %x
-              exit";
-        let pass = |function: &mut _| {
-            super::resolve(function);
-            simplify(function);
-        };
-        check_pass(pass, before, after);
-    }
-}

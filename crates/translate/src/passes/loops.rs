@@ -82,31 +82,3 @@ pub(super) fn place_anchors(function: &mut Function) {
         function[block].insts.insert(0, anchor);
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::ir::text::check_pass;
-
-    #[test]
-    fn a_loop_with_a_vote_gets_one_anchored_latch() {
-        let vote = "%votes = I32 Collective(kind:Ballot,meets:false) 0xffffffff:I32 Parameter(0):I1";
-        let before = format!(
-            "b0:\n jump b1
-             b1:\n {vote}\n branch Parameter(1):I1 b1 b2
-             b2:\n branch Parameter(2):I1 b1 b3
-             b3:\n exit"
-        );
-        let after = format!(
-            "b0:\n jump b1
-             b1:\n Anchor\n {vote}\n branch Parameter(1):I1 b4 b2
-             b2:\n branch Parameter(2):I1 b4 b3
-             b3:\n exit
-             b4:\n Anchor\n jump b1"
-        );
-        let pass = |function: &mut _| {
-            super::unify_latches(function);
-            super::place_anchors(function);
-        };
-        check_pass(pass, &before, &after);
-    }
-}

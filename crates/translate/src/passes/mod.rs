@@ -5,6 +5,8 @@ mod carries;
 mod cleanup;
 mod divergence;
 mod division;
+#[cfg(test)]
+mod file_tests;
 mod flush;
 mod generic;
 mod loops;
@@ -12,6 +14,7 @@ mod matrix;
 mod pairs;
 mod predication;
 mod probing;
+mod reducible;
 mod routes;
 mod schedule;
 mod speculation;
@@ -20,7 +23,10 @@ mod stack;
 mod tables;
 mod waiting;
 
-use crate::{Target, ir::Function};
+use crate::{
+    Target,
+    ir::{self, Function, Stage},
+};
 pub(crate) use banks::Banks;
 use cleanup::simplify;
 pub(crate) use division::INTEGER_DIVISION_BIAS;
@@ -28,41 +34,109 @@ pub(crate) use division::INTEGER_DIVISION_BIAS;
 /// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
 const BANK_ROUNDS: usize = 4;
 
-pub(crate) fn run(function: &mut Function, banks: &mut Banks<'_>, target: Target) {
-    loops::unify_latches(function);
-    ssa::promote(function);
+/// What passes need beside the function.
+struct Context<'a, 'm> {
+    banks: &'a mut Banks<'m>,
+    /// A version of the kernel that needs no scheduler, between `schedule` and `join-versions`.
+    plain: Option<speculation::Plain>,
+}
+
+struct Pass {
+    name: &'static str,
+    /// The stage that the function has reached after it, unless it was further already.
+    reaches: Stage,
+    run: fn(&mut Function, &mut Context<'_, '_>),
+}
+
+macro_rules! passes {
+    ($($name:literal $(=> $stage:ident)?: $run:expr;)*) => {
+        &[$(Pass { name: $name, reaches: [$(Stage::$stage,)? Stage::Lifted][0], run: $run }),*]
+    };
+}
+
+const FIRST: &[Pass] = passes! {
+    "unify-latches": |function, _| loops::unify_latches(function);
+    "promote" => Ssa: |function, _| ssa::promote(function);
+    "read-banks" => BanksRead: read_banks;
+    "measure-stack" => StackMeasured: |function, _| stack::measure(function);
+    "join-carries": |function, _| carries::join(function);
+    "simplify": |function, _| simplify(function);
+    "raise-division" => DivisionRaised: |function, _| division::raise(function);
+    "join-phis": |function, _| pairs::join_phis(function);
+    "expand-carries" => CarriesExpanded: |function, _| carries::expand(function);
+    "lower-flushes" => FlushesLowered: |function, _| flush::lower(function);
+    "pack-tables": |function, _| tables::pack(function);
+    "simplify": |function, _| simplify(function);
+    "resolve-generic" => SpacesResolved: |function, _| generic::resolve(function);
+};
+
+const FOR_AMD: &[Pass] = passes! {
+    "bound-probes": |function, _| probing::bound(function);
+    "schedule": |function, context| context.plain = schedule::arrange(function);
+    "lower-matrices" => MatricesLowered: |function, context| {
+        matrix::lower(function);
+        context.plain.iter_mut().for_each(|plain| matrix::lower(&mut plain.function));
+    };
+    "join-versions": |function, context| context.plain.take().into_iter().for_each(|plain| plain.join(function));
+};
+
+/// An NVIDIA GPU schedules lanes by itself.
+const FOR_NVIDIA: &[Pass] = passes! {
+    "keep-polls": |function, _| waiting::keep_polls(function);
+};
+
+const LAST: &[Pass] = passes! {
+    "make-reducible" => Reducible: |function, _| reducible::make(function);
+    "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
+    "simplify": |function, _| simplify(function);
+    "branch-guards" => Final: |function, _| predication::branch(function);
+};
+
+fn read_banks(function: &mut Function, context: &mut Context<'_, '_>) {
     for _ in 0..BANK_ROUNDS {
         simplify(function);
-        if !banks.read_known(function) {
+        if !context.banks.read_known(function) {
             break;
         }
     }
-    banks.load_rest(function);
-    stack::measure(function);
+    context.banks.load_rest(function);
+}
 
-    carries::join(function);
-    simplify(function);
-    division::raise(function);
-    pairs::join_phis(function);
-    carries::expand(function);
-    flush::lower(function);
-    tables::pack(function);
-    simplify(function);
-    generic::resolve(function);
+/// Is shown the function as it was lifted, and after each pass.
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(&str, &Function);
 
-    // An NVIDIA GPU schedules lanes by itself.
-    if target.is_amd() {
-        probing::bound(function);
-        let plain = schedule::arrange(function);
-        matrix::lower(function);
-        if let Some(mut plain) = plain {
-            matrix::lower(&mut plain.function);
-            plain.join(function);
-        }
-    } else {
-        waiting::keep_polls(function);
+/// An error is a fault of redden's own. Only a build with debug assertions looks for one after every pass.
+pub(crate) fn run(
+    function: &mut Function,
+    banks: &mut Banks<'_>,
+    target: Target,
+    observer: Observer<'_>,
+) -> Result<(), String> {
+    let passes = [FIRST, if target.is_amd() { FOR_AMD } else { FOR_NVIDIA }, LAST];
+    run_passes(passes.into_iter().flatten(), function, banks, observer)
+}
+
+fn run_passes<'p>(
+    passes: impl IntoIterator<Item = &'p Pass>,
+    function: &mut Function,
+    banks: &mut Banks<'_>,
+    observer: Observer<'_>,
+) -> Result<(), String> {
+    let mut show = |name: &str, function: &Function, stage| {
+        observer(name, function);
+        let verdict = if cfg!(debug_assertions) || stage == Stage::Final {
+            ir::verify(function, stage)
+        } else {
+            Ok(())
+        };
+        verdict.map_err(|fault| format!("a fault in redden: its IR is malformed after `{name}`: {fault}"))
+    };
+    let (mut context, mut stage) = (Context { banks, plain: None }, Stage::Lifted);
+    show("lift", function, stage)?;
+    for pass in passes {
+        (pass.run)(function, &mut context);
+        stage = stage.max(pass.reaches);
+        show(pass.name, function, stage)?;
     }
-    loops::place_anchors(function);
-    simplify(function);
-    predication::branch(function);
+    Ok(())
 }

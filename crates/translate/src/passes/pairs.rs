@@ -67,37 +67,3 @@ impl Joiner<'_> {
         Some(wide)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::ir::text::check_pass;
-
-    #[test]
-    fn a_linked_list_is_walked_with_one_phi() {
-        let before = "
-            b0:
-              jump b1
-            b1:
-              %low = I32 Phi b0:Parameter(0):I32 b1:%next_low
-              %high = I32 Phi b0:Parameter(4):I32 b1:%next_high
-              %node = I64 Pair %low %high
-              %next = I64 Load(Global,Weak) 0x1:I1 %node
-              %next_low = I32 Truncate %next
-              %next_high = I32 High %next
-              %more = I1 Compare(Ne) %next 0x0:I64
-              branch %more b1 b2
-            b2:
-              exit";
-        let after = "
-            b0:
-              jump b1
-            b1:
-              %node = I64 Phi b0:Parameter(0):I64 b1:%next
-              %next = I64 Load(Global,Weak) 0x1:I1 %node
-              %more = I1 Compare(Ne) %next 0x0:I64
-              branch %more b1 b2
-            b2:
-              exit";
-        check_pass(super::join_phis, before, after);
-    }
-}

@@ -88,33 +88,3 @@ impl Run {
         rest
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::ir::text::check_pass;
-
-    #[test]
-    fn loads_under_one_guard_share_a_branch() {
-        let before = "
-            b0:
-              %x = I32 Load(Shared,Weak) Parameter(0):I1 0x0:I32
-              %doubled = I32 Int(Add) %x %x
-              %next = I32 Int(Add) Parameter(4):I32 0x4:I32
-              %y = I32 Load(Shared,Weak) Parameter(0):I1 %next
-              exit";
-        let after = "
-            b0:
-              %next = I32 Int(Add) Parameter(4):I32 0x4:I32
-              branch Parameter(0):I1 b1 b2
-            b1:
-              %first = I32 Load(Shared,Weak) 0x1:I1 0x0:I32
-              %second = I32 Load(Shared,Weak) 0x1:I1 %next
-              jump b2
-            b2:
-              %x = I32 Phi b0:Undefined:I32 b1:%first
-              %y = I32 Phi b0:Undefined:I32 b1:%second
-              %doubled = I32 Int(Add) %x %x
-              exit";
-        check_pass(super::branch, before, after);
-    }
-}

@@ -78,7 +78,7 @@ fn nest(b: &Builder, natural: &Loop) {
 #[cfg(test)]
 mod tests {
     use super::Loops;
-    use crate::ir::{Flow, text::parse};
+    use crate::ir::{Flow, parse};
 
     fn which_loops_wait(address: &str) -> Vec<bool> {
         let mut function = parse(&format!(

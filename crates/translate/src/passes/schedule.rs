@@ -433,7 +433,7 @@ fn serve(b: &Builder, state: &State, requests: &[Request]) {
 #[cfg(test)]
 mod tests {
     use crate::{
-        ir::{Flow, text::parse},
+        ir::{Flow, parse},
         passes::simplify,
     };
 

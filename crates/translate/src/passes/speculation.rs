@@ -155,7 +155,7 @@ fn at_start<'b>(
 
 #[cfg(test)]
 mod tests {
-    use crate::ir::{Flow, Op, Special, text::parse};
+    use crate::ir::{Flow, Op, Special, parse};
 
     fn guessed(tested: &str) -> Option<Vec<Op>> {
         let shuffle = "Collective(kind:Shuffle(0),meets:true) 0xffffffff:I32 Special(LaneId):I32 0x0:I32";

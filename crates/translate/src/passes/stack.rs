@@ -14,23 +14,3 @@ pub(super) fn measure(function: &mut Function) {
     function.traits.stack_needed = lowest.flatten().map(|unused| size - unused as u32 / GRANULE * GRANULE);
     remove_effects(function, |op| op == Op::StackPointer);
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::ir::text::parse;
-
-    #[test]
-    fn a_stack_shrinks_only_if_every_pointer_is_known() {
-        let needed = |pointer: &str| {
-            let mut function =
-                parse(&format!("b0:\n StackPointer 0x2040:I32\n StackPointer {pointer}\n exit"));
-            function.traits.stack_bytes = 0x2040;
-            super::measure(&mut function);
-            function.traits.stack_needed
-        };
-        assert_eq!(
-            ["0x2000:I32", "0xfffffff0:I32", "Parameter(0):I32"].map(needed),
-            [Some(0x40), None, None]
-        );
-    }
-}

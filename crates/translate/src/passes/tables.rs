@@ -84,7 +84,7 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use crate::{
-        ir::{Op, Type, text::parse},
+        ir::{Op, Type, parse},
         passes::simplify,
     };
 

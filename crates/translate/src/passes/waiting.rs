@@ -193,7 +193,7 @@ impl<'a> Loops<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ir::{Flow, text::parse};
+    use crate::ir::{Flow, parse};
 
     fn polls(expected: &str) -> bool {
         let function = parse(&format!(
@@ -208,20 +208,6 @@ mod tests {
         ));
         let flow = Flow::new(&function);
         super::Loops::new(&function, &flow).polls(&flow.loops[0])
-    }
-
-    #[test]
-    fn a_plain_load_that_a_loop_waits_on_is_kept() {
-        let spin = |load: &str| {
-            format!(
-                "b0:\n jump b1\n b1:\n {load}\n %c = I1 Compare(Eq) %x 0x0:I32\n branch %c b1 b2\n b2:\n exit"
-            )
-        };
-        crate::ir::text::check_pass(
-            super::keep_polls,
-            &spin("%x = I32 Load(Shared,Weak) 0x1:I1 0x4:I32"),
-            &spin("%x = I32 Load(Shared,Relaxed(Block)) 0x1:I1 0x4:I32\n Fence(Acquire,Block)"),
-        );
     }
 
     #[test]

@@ -230,11 +230,19 @@ define internal void @redden.drain() alwaysinline nounwind {
   ret void
 }
 
+; To some of LLVM's passes a fence or barrier writes no memory, so they move loads past it, or serve later ones
+; from the scalar cache. This may write anywhere, and costs no instruction.
+define internal void @redden.clobber() alwaysinline nounwind {
+  call void asm sideeffect "", "~{memory}"()
+  ret void
+}
+
 define internal i32 @redden.barrier(i32 %id) alwaysinline convergent nounwind {
   call void @redden.drain()
   fence syncscope("workgroup") release
   call void @llvm.amdgcn.s.barrier()
   fence syncscope("workgroup") acquire
+  call void @redden.clobber()
   ret i32 0
 }
 
@@ -268,6 +276,7 @@ start:
   %word = getelementptr i32, ptr addrspace(3) %words, i32 %id
   call void @redden.drain()
   fence syncscope("workgroup") release
+  call void @redden.clobber()
   %old = call i32 @redden.add_once(ptr addrspace(3) %word, i32 32)
   %new = add i32 %old, 32
   %arrived = and i32 %new, 65535
@@ -303,6 +312,7 @@ poll:
   br i1 %closed, label %poll, label %done
 done:
   fence syncscope("workgroup") acquire
+  call void @redden.clobber()
   ret i32 0
 }
 

@@ -117,7 +117,7 @@ fn exchange<'b>(words: &[Value<'b>]) -> Value<'b> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ir::{Collective, Flow, Op, text::parse};
+    use crate::ir::{Collective, Flow, Op, parse};
 
     #[test]
     fn two_products_in_a_loop_are_one_wmma_whose_sums_are_turned_only_after_it() {

@@ -107,12 +107,14 @@ fn source(function: &Function, tile: ValueId) -> Option<Source> {
     };
     let load = Some(&function[tile]).filter(|load| load.op == Op::Load(Space::Shared, Order::Weak))?;
     let (quarter, offset) = plus_constant(load.args[1]);
-    let row = &function[*function[quarter].args.first()?];
-    (row.op == Op::Collective { kind: ROW_ADDRESS, meets: false }).then(|| Source {
-        addresses: row.args[1],
-        first_lane: plus_constant(row.args[2]).1,
-        offset,
-    })
+    let sum = Some(&function[quarter]).filter(|sum| sum.op == Op::Int(IntOp::Add))?;
+    let row = Some(&function[sum.args[0]])
+        .filter(|row| row.op == Op::Collective { kind: ROW_ADDRESS, meets: false })?;
+    // After the scheduler the lane may come from a phi, which hides the constant in it.
+    let (own_row, first_lane) = plus_constant(row.args[2]);
+    let is_own_row = matches!(function[own_row].args[..], [lane, by] if function[own_row].op == Op::Int(IntOp::Lshr)
+        && function[lane].op == Op::Special(Special::LaneId) && function.constant(by) == Some(2));
+    is_own_row.then_some(Source { addresses: row.args[1], first_lane, offset })
 }
 
 fn load_row(b: &Builder, factor: Factor, sources: [Source; 2]) -> Value<'_> {

@@ -1,4 +1,4 @@
-//! Translations kept on disk.
+//! Translations, and whatever else is slow to make, kept on disk.
 //!
 //! An entry is a file named for its inputs, holding a checksum and the contents. It appears by a rename, so
 //! readers need no lock, and whatever a kill or a full disk leaves behind is a miss. The cache only ever
@@ -8,14 +8,27 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::SystemTime;
-
-use crate::Result;
-use crate::settings::{path_variable, variable};
 
 const DEFAULT_MEBIBYTES: u64 = 1024;
 /// Entries are spread over this many folders, each with its share of the limit, so trimming reads only one.
 const SHELVES: u64 = 16;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidVariable(String);
+
+/// An empty variable counts as unset.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn variable<T: FromStr<Err: std::fmt::Display>>(name: &str) -> Result<Option<T>, InvalidVariable> {
+    let Some(value) = path_variable(name) else { return Ok(None) };
+    let parsed = value.to_string_lossy().parse().map(Some);
+    parsed.map_err(|cause| InvalidVariable(format!("{name}={} is not valid: {cause}", value.display())))
+}
 
 pub struct Cache {
     /// `None` if the user has no home.
@@ -29,7 +42,7 @@ pub struct CacheUsage {
     pub bytes: u64,
 }
 
-pub(crate) struct Key {
+pub struct Key {
     inputs: String,
     /// The compiler that makes the entry. Where none is installed, any compiler's entry will do.
     tool: Option<String>,
@@ -44,7 +57,7 @@ impl Key {
     }
 }
 
-pub(crate) fn digest(parts: &[&[u8]]) -> String {
+pub fn digest(parts: &[&[u8]]) -> String {
     let mut hasher = blake3::Hasher::new();
     for part in parts {
         hasher.update(&part.len().to_le_bytes()).update(part);
@@ -53,7 +66,7 @@ pub(crate) fn digest(parts: &[&[u8]]) -> String {
 }
 
 /// Tells one installed version of a tool from another, without the cost of starting it.
-pub(crate) fn identity_of(tool: &Path) -> String {
+pub fn identity_of(tool: &Path) -> String {
     let tool = tool.canonicalize().unwrap_or_else(|_| tool.to_owned());
     let stamp = tool.metadata().map(|file| format!("{} {}", file.len(), file.mtime())).unwrap_or_default();
     format!("{} {stamp}", tool.display())
@@ -68,7 +81,7 @@ fn files_in(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
 }
 
 impl Cache {
-    pub fn from_environment() -> Result<Self> {
+    pub fn from_environment() -> Result<Self, InvalidVariable> {
         let usual =
             || path_variable("XDG_CACHE_HOME").or_else(|| Some(path_variable("HOME")?.join(".cache")));
         let folder = path_variable("REDDEN_CACHE").or_else(|| Some(usual()?.join("redden")));
@@ -107,7 +120,7 @@ impl Cache {
         })
     }
 
-    pub(crate) fn get_or_make(&self, key: &Key, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    pub fn get_or_make<E>(&self, key: &Key, make: impl FnOnce() -> Result<Vec<u8>, E>) -> Result<Vec<u8>, E> {
         if let Some(contents) = self.get(key) {
             return Ok(contents);
         }
@@ -116,7 +129,7 @@ impl Cache {
         Ok(contents)
     }
 
-    pub(crate) fn get(&self, key: &Key) -> Option<Vec<u8>> {
+    pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
         let shelf = self.shelf(&key.inputs[..1])?;
         let candidates = match &key.tool {
             Some(tool) => vec![shelf.join(format!("{}.{tool}", key.inputs))],
@@ -131,7 +144,7 @@ impl Cache {
         })
     }
 
-    pub(crate) fn put(&self, key: &Key, contents: &[u8]) -> io::Result<()> {
+    pub fn put(&self, key: &Key, contents: &[u8]) -> io::Result<()> {
         let nowhere = || io::Error::other("there is no cache folder; set REDDEN_CACHE");
         let shelf = self.shelf(&key.inputs[..1]).ok_or_else(nowhere)?;
         let size = (blake3::OUT_LEN + contents.len()) as u64;
@@ -199,7 +212,7 @@ mod tests {
         for damaged in [&[][..], &whole[..10], &whole[..whole.len() - 1], &[&whole[..], b"!"].concat()] {
             fs::write(&path, damaged).unwrap();
             assert_eq!(cache.get(&key), None);
-            assert_eq!(cache.get_or_make(&key, || Ok(b"code".to_vec())).unwrap(), b"code");
+            assert_eq!(cache.get_or_make(&key, || io::Result::Ok(b"code".to_vec())).unwrap(), b"code");
             assert_eq!(fs::read(&path).unwrap(), whole);
         }
     }
@@ -221,6 +234,6 @@ mod tests {
     fn a_cache_that_cannot_be_written_only_costs_time() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let cache = Cache { folder: Some(file.path().into()), limit: 1 << 20 };
-        assert_eq!(cache.get_or_make(&key(1, Some("tool")), || Ok(vec![7])).unwrap(), [7]);
+        assert_eq!(cache.get_or_make(&key(1, Some("tool")), || io::Result::Ok(vec![7])).unwrap(), [7]);
     }
 }

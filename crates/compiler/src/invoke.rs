@@ -1,0 +1,150 @@
+//! What LLVM is asked to do, and how each kind of compiler is asked.
+
+use std::borrow::Cow;
+use std::process::Command;
+
+use redden_translate::FLUSHING_ATTRIBUTE;
+use serde::{Deserialize, Serialize};
+
+use crate::{Compiler, Emit, Error, Kind, PINNED_VERSION, shield};
+
+/// A reduction is handed its operation as a function, which only the second round can inline.
+const FIRST_PASSES: &str = "always-inline,always-inline";
+
+/// What lifted code needs before code generation. ptxas has done the rest, so nothing here threads jumps, or
+/// unrolls, unswitches or vectorises loops.
+const FUNCTION_PASSES: &[&str] = &[
+    // Registers that ptxas spilt, and the seams between lifted instructions.
+    "sroa",
+    "early-cse<memssa>",
+    "instcombine<no-verify-fixpoint>",
+    "simplifycfg",
+    "correlated-propagation",
+    "aggressive-instcombine",
+    "reassociate",
+    // A test at the head of a divergent loop costs two masks in each round, and at its foot one.
+    "loop-mssa(licm,loop-rotate,licm)",
+    "gvn",
+    "bdce",
+    "instcombine<no-verify-fixpoint>",
+    "adce",
+    "simplifycfg",
+];
+
+/// The attributor finds which of its hidden arguments and registers a kernel can do without.
+const LAST_AMDGPU_PASSES: &str = "globaldce,amdgpu-attributor";
+
+/// clang and comgr take a level, and no list of passes.
+const DRIVER_OPTIONS: &[&str] = &["-O3", "-w", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"];
+
+const CODEGEN_OPTIONS: &[&str] = &[
+    // ptxas has already chosen the induction variables, and a second opinion only adds to them.
+    "-disable-lsr",
+    // It has moved loads below barriers, and cross-lane moves into branches where their lanes are inactive.
+    "-disable-machine-sink",
+];
+
+const AMDGPU_OPTIONS: &[&str] = &[
+    // A kernel's shared memory must end where the launch's dynamic share begins.
+    "-disable-promote-alloca-to-lds",
+    // ptxas left an array in memory because it is indexed. In registers, each access would compare every index.
+    "-disable-promote-alloca-to-vector",
+    // ptxas has already combined a warp's atomics where that pays. LLVM 19 does it before it has given the flow
+    // of control a structure, when it can take a value that two arms of a divergent branch give for a uniform one.
+    "-amdgpu-atomic-optimizer-strategy=None",
+    // Otherwise LLVM 19 may spill scalars into a vector register whose inactive lanes are still in use.
+    "-amdgpu-prealloc-sgpr-spill-vgprs",
+];
+
+const OLD_FLUSHING_ATTRIBUTE: &str = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
+
+const PTX_VERSION: &str = "+ptx80";
+
+/// How an LLVM wants its IR spelt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Dialect {
+    /// As the translator writes it. Earlier releases reject this.
+    Llvm23,
+    /// LLVM 23 reads this too, but ignores its way of asking for denormals to be flushed.
+    Llvm19,
+}
+
+impl Dialect {
+    pub fn spell(self, llvm: &str) -> Cow<'_, str> {
+        match self {
+            Self::Llvm23 => llvm.into(),
+            Self::Llvm19 => llvm.replace(FLUSHING_ATTRIBUTE, OLD_FLUSHING_ATTRIBUTE).into(),
+        }
+    }
+}
+
+impl Compiler {
+    pub(crate) fn version(&self) -> Result<String, Error> {
+        let said = match self.kind {
+            Kind::Pinned | Kind::Library => self.run_worker("llvm", &["version"], ""),
+            Kind::Comgr => self.run_worker("comgr", &["version"], ""),
+            Kind::Clang => self.run(Command::new(&self.path).arg("--version"), ""),
+        };
+        Ok(String::from_utf8_lossy(&said?).lines().next().unwrap_or_default().into())
+    }
+
+    /// Gives a relocatable object, or text.
+    pub(crate) fn invoke(&self, llvm: &str, emit: Emit) -> Result<Vec<u8>, Error> {
+        let wants_text = emit == Emit::Assembly || !self.target.is_amd();
+        match self.kind {
+            Kind::Pinned | Kind::Library => self.through_library(llvm, wants_text),
+            Kind::Comgr | Kind::Clang if !self.target.is_amd() => self.through_driver(llvm, wants_text, &[]),
+            Kind::Comgr | Kind::Clang => {
+                let optimised = self.through_driver(llvm, true, &["-emit-llvm"])?;
+                let shielded = shield::apply(&String::from_utf8_lossy(&optimised), true);
+                self.through_driver(&shielded, wants_text, &["-Xclang", "-disable-llvm-passes"])
+            }
+        }
+    }
+
+    fn codegen_options<'a>(&self) -> impl Iterator<Item = &'a str> {
+        CODEGEN_OPTIONS.iter().chain(if self.target.is_amd() { AMDGPU_OPTIONS } else { &[] }).copied()
+    }
+
+    fn through_library(&self, llvm: &str, wants_text: bool) -> Result<Vec<u8>, Error> {
+        let (target, is_pinned) = (self.target, self.kind == Kind::Pinned);
+        let (features, last_passes, shield) = match target.is_amd() {
+            true => ("", LAST_AMDGPU_PASSES, if is_pinned { "zeros" } else { "zeros-and-signs" }),
+            false => (PTX_VERSION, "globaldce", "none"),
+        };
+        let passes = format!("{FIRST_PASSES},function({}),{last_passes}", FUNCTION_PASSES.join(","));
+        let interface = if is_pinned { format!("LLVM {PINNED_VERSION}") } else { "llvm".into() };
+        let mut arguments =
+            vec![request(wants_text), target.triple(), target.name(), features, &passes, shield];
+        arguments.extend(self.codegen_options());
+        self.run_worker(&interface, &arguments, llvm)
+    }
+
+    /// comgr has clang's driver inside, and takes its options.
+    fn through_driver(&self, llvm: &str, wants_text: bool, extra: &[&str]) -> Result<Vec<u8>, Error> {
+        let (target, mut options) = (self.target, [DRIVER_OPTIONS, extra].concat());
+        options.extend(self.codegen_options().flat_map(|option| ["-mllvm", option]));
+        options.extend(target.is_amd().then_some("-mcode-object-version=5"));
+        if self.kind == Kind::Comgr {
+            let isa = format!("{}--{target}", target.triple());
+            return self.run_worker("comgr", &[&[request(wants_text), &isa], &options[..]].concat(), llvm);
+        }
+        let mut clang = Command::new(&self.path);
+        clang.args(["-xir", "-", "-o", "-", "-nogpulib", "-fno-crash-diagnostics"]).args(options);
+        clang.arg(if wants_text { "-S" } else { "-c" }).arg(format!("--target={}", target.triple()));
+        match target.is_amd() {
+            true => clang.arg(format!("-mcpu={target}")),
+            false => clang.arg(format!("-march={target}")).args([
+                "-Xclang",
+                "-target-feature",
+                "-Xclang",
+                PTX_VERSION,
+            ]),
+        };
+        self.run(&mut clang, llvm)
+    }
+}
+
+fn request(wants_text: bool) -> &'static str {
+    if wants_text { "assembly" } else { "object" }
+}
