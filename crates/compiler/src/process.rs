@@ -23,7 +23,8 @@ fn memory_file(contents: &[u8]) -> io::Result<File> {
     };
     file.write_all(contents)?;
     file.rewind()?;
-    Ok(file)
+    // The copy is numbered 3 or more, even if the program has closed a standard stream, so no redirection replaces it.
+    file.try_clone()
 }
 
 impl Compiler {
