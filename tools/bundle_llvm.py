@@ -1,4 +1,4 @@
-"""Fetch the pinned LLVM from conda-forge, and copy it, the libraries that it needs and their licences into a folder.
+"""Copy the pinned LLVM, the libraries that it needs and their licences from conda-forge into a folder.
 
 bundle_llvm.py FOLDER
 """

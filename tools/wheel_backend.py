@@ -6,7 +6,12 @@ from typing import Any
 
 import bundle_llvm
 import maturin
-from maturin import build_editable, build_sdist, get_requires_for_build_wheel, prepare_metadata_for_build_wheel
+from maturin import (
+    build_editable,
+    build_sdist,
+    get_requires_for_build_wheel,
+    prepare_metadata_for_build_wheel,
+)
 
 __all__ = [
     "build_editable",
@@ -20,7 +25,9 @@ BUNDLE = bundle_llvm.ROOT / "python" / "redden" / "llvm"
 
 
 def build_wheel(
-    wheel_directory: str, config_settings: Mapping[str, Any] | None = None, metadata_directory: str | None = None
+    wheel_directory: str,
+    config_settings: Mapping[str, Any] | None = None,
+    metadata_directory: str | None = None,
 ) -> str:
     shutil.rmtree(BUNDLE, ignore_errors=True)
     try:

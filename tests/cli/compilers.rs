@@ -17,7 +17,7 @@ fn rocm() -> String {
 fn the_pinned_llvm_needs_no_other_and_comes_before_rocm_s() {
     let (desk, rocm) = (Desk::with_pair(), rocm());
     let environment = [("PATH", ""), ("ROCM_PATH", &*rocm)];
-    assert_holds(&redden(&desk, &environment, &["doctor"]).exits(0).stdout(), &["LLVM 23.1.3, pinned"]);
+    assert_holds(&redden(&desk, &environment, &["doctor"]).exits(0).stdout(), &["LLVM 21.1.8, pinned"]);
     redden(&desk, &environment, &["verify", "pair.cubin"]).exits(0);
 }
 
@@ -27,7 +27,7 @@ fn without_any_llvm_doctor_gives_the_command_that_gets_one() {
         redden(&Desk::new(), &[NOT_PINNED, ("PATH", ""), ("ROCM_PATH", "/absent")], &["doctor"]).exits(1);
     assert_holds(
         &report.stdout(),
-        &["FAIL  compiler", "--prefix /absent/redden/llvm-23.1.3 libllvm23=23.1.3"],
+        &["FAIL  compiler", "--prefix /absent/redden/llvm-21.1.8 libllvm21=21.1.8"],
     );
 }
 
@@ -36,7 +36,7 @@ fn without_any_llvm_doctor_gives_the_command_that_gets_one() {
 fn rocm_s_compiler_is_found_and_held_to_the_same_kernels() {
     let environment = [NOT_PINNED, ("PATH", ""), ("ROCM_PATH", &*rocm())];
     let report = redden(&Desk::new(), &environment, &["doctor"]).exits(1);
-    assert_holds(&report.stdout(), &["libamd_comgr 2.8", "kernel `early_exit`", "libllvm23"]);
+    assert_holds(&report.stdout(), &["libamd_comgr 2.8", "kernel `early_exit`", "libllvm21"]);
 }
 
 /// Version 3 of the interface, made of version 2. The numbers of its actions are from its header.
@@ -61,7 +61,7 @@ fn a_broken_comgr_is_not_hidden_by_a_clang_that_works() {
         .says(&["libamd_comgr.so.3", "is refused"]);
     assert_holds(
         &redden(&desk, &environment, &["doctor"]).exits(1).stdout(),
-        &["FAIL  compiler", "libllvm23"],
+        &["FAIL  compiler", "libllvm21"],
     );
 }
 

@@ -71,7 +71,7 @@ fn every_target_compiles() {
     let emulated = ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151"];
     for target in emulated.into_iter().chain(["gfx1030", "gfx1200", "gfx1201"]) {
         let ran = desk.redden(&["translate", "data.sass", "--target", target, "-o", "out"]).exits(0);
-        assert_holds(&desk.tool(&llvm("llvm-readelf"), &["--notes", "out"]), &[&format!("-{target}\n")]);
+        assert_holds(&desk.tool(&llvm("llvm-readelf"), &["--notes", "out"]), &[&format!("--{target}")]);
         assert_eq!(ran.stderr().contains("compile-tested only"), !emulated.contains(&target), "{target}");
         if emulated.contains(&target) {
             desk.redden(&["verify", "data.sass", "--candidate", "out"]).exits(0);

@@ -124,6 +124,7 @@ PERMUTES = giving(
     Kind.INTEGER,
     *["PRMT {out}, {i1}, {selector}, <{i}|{i}|{i1}|{i1}|RZ>"] * 8,
     "PRMT {out}, {i}, {i}, {i}",
+    *["MOV {tmp}, {imm}; PRMT {out}, {i}, {selector}, {tmp}"] * 2,
     *["PRMT.<F4E|B4E|RC8|ECL|ECR|RC16> {out}, {i}, <{i}|{selector}>, {i}"] * 2,
     "I2IP.<U8|S8>.S32.SAT {out}, {i}, {i}, {i}",
     "I2I.<U8|S8|U16|S16>.S32.SAT {out}, {i}",
@@ -183,6 +184,8 @@ HALVES = (
         *["F2FP<||||.RELU>.F16.F32.PACK_AB<|||.RZ> {out}, <RZ|{f}>, {f}"] * 4,
         f"<F2F.F16.F32{ROUNDING} {{tmp}}, {F}|I2F.F16<|.S16> {{tmp}}, {{i}}>; "
         "PRMT {out}, {tmp}, 0x5410, {h}",
+        f"F2F.F16.F32 {{tmp}}, {F}; MOV {{tmp.hi}}, <0x8000|0x3c00|0x1234>; "
+        "PRMT {out}, {tmp}, <0x1054|0x5410>, {tmp.hi}",
         "PRMT {out}, {h}, <0x5410|0x7632|0x1032|0x7610>, {h}",
     )
     + giving(Kind.SINGLE, *["HADD2.F32 {out}, -RZ, <{h}|-{h}|{abs h}>.<H0_H0|H1_H1>"] * 3)

@@ -12,14 +12,14 @@ use redden_translate::Target;
 use crate::{Error, Kind};
 
 /// The release of LLVM that comes with redden. `tools/setup` reads this line.
-pub const PINNED_VERSION: &str = "23.1.3";
-const PINNED_PACKAGE: &str = "libllvm23";
-const PINNED_LIBRARY: &str = "libLLVM.so.23.1";
+pub const PINNED_VERSION: &str = "21.1.8";
+const PINNED_PACKAGE: &str = "libllvm21";
+const PINNED_LIBRARY: &str = "libLLVM.so.21.1";
 /// Tells the runtime, which lies elsewhere, of the library that came with the command.
 const PINNED_VARIABLE: &str = "REDDEN_PINNED_LLVM";
 
 /// Those that qualify come first.
-const CLANGS: [&str; 6] = ["clang-23", "clang-21", "clang-20", "clang", "clang-22", "clang-19"];
+const CLANGS: [&str; 6] = ["clang-21", "clang-20", "clang", "clang-23", "clang-22", "clang-19"];
 
 pub(crate) struct Found {
     pub kind: Kind,

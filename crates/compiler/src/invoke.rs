@@ -56,24 +56,26 @@ const AMDGPU_OPTIONS: &[&str] = &[
     "-amdgpu-prealloc-sgpr-spill-vgprs",
 ];
 
-const OLD_FLUSHING_ATTRIBUTE: &str = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
+pub(crate) const NEW_FLUSHING_ATTRIBUTE: &str = "denormal_fpenv(float: preservesign)";
 
-const PTX_VERSION: &str = "+ptx80";
+/// From release 23, LLVM would keep 16-bit values in the halves of registers, and then gets `x << 16 | constant` wrong.
+const AMDGPU_FEATURE: &str = "-real-true16";
+const NVPTX_FEATURE: &str = "+ptx80";
 
 /// How an LLVM wants its IR spelt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Dialect {
-    /// As the translator writes it. Earlier releases reject this.
-    Llvm23,
-    /// LLVM 23 reads this too, but ignores its way of asking for denormals to be flushed.
+    /// As the translator writes it. LLVM 23 reads this too, but ignores its way of asking for denormals to be flushed.
     Llvm19,
+    /// Earlier releases reject this.
+    Llvm23,
 }
 
 impl Dialect {
     pub fn spell(self, llvm: &str) -> Cow<'_, str> {
         match self {
-            Self::Llvm23 => llvm.into(),
-            Self::Llvm19 => llvm.replace(FLUSHING_ATTRIBUTE, OLD_FLUSHING_ATTRIBUTE).into(),
+            Self::Llvm19 => llvm.into(),
+            Self::Llvm23 => llvm.replace(FLUSHING_ATTRIBUTE, NEW_FLUSHING_ATTRIBUTE).into(),
         }
     }
 }
@@ -96,10 +98,14 @@ impl Compiler {
             Kind::Comgr | Kind::Clang if !self.target.is_amd() => self.through_driver(llvm, wants_text, &[]),
             Kind::Comgr | Kind::Clang => {
                 let optimised = self.through_driver(llvm, true, &["-emit-llvm"])?;
-                let shielded = shield::apply(&String::from_utf8_lossy(&optimised), true);
+                let shielded = shield::apply(&String::from_utf8_lossy(&optimised));
                 self.through_driver(&shielded, wants_text, &["-Xclang", "-disable-llvm-passes"])
             }
         }
+    }
+
+    fn feature(&self) -> &'static str {
+        if self.target.is_amd() { AMDGPU_FEATURE } else { NVPTX_FEATURE }
     }
 
     fn codegen_options<'a>(&self) -> impl Iterator<Item = &'a str> {
@@ -108,14 +114,11 @@ impl Compiler {
 
     fn through_library(&self, llvm: &str, wants_text: bool) -> Result<Vec<u8>, Error> {
         let (target, is_pinned) = (self.target, self.kind == Kind::Pinned);
-        let (features, last_passes, shield) = match target.is_amd() {
-            true => ("", LAST_AMDGPU_PASSES, if is_pinned { "zeros" } else { "zeros-and-signs" }),
-            false => (PTX_VERSION, "globaldce", "none"),
-        };
+        let last_passes = if target.is_amd() { LAST_AMDGPU_PASSES } else { "globaldce" };
         let passes = format!("{FIRST_PASSES},function({}),{last_passes}", FUNCTION_PASSES.join(","));
         let interface = if is_pinned { format!("LLVM {PINNED_VERSION}") } else { "llvm".into() };
         let mut arguments =
-            vec![request(wants_text), target.triple(), target.name(), features, &passes, shield];
+            vec![request(wants_text), target.triple(), target.name(), self.feature(), &passes];
         arguments.extend(self.codegen_options());
         self.run_worker(&interface, &arguments, llvm)
     }
@@ -124,6 +127,7 @@ impl Compiler {
     fn through_driver(&self, llvm: &str, wants_text: bool, extra: &[&str]) -> Result<Vec<u8>, Error> {
         let (target, mut options) = (self.target, [DRIVER_OPTIONS, extra].concat());
         options.extend(self.codegen_options().flat_map(|option| ["-mllvm", option]));
+        options.extend(["-Xclang", "-target-feature", "-Xclang", self.feature()]);
         options.extend(target.is_amd().then_some("-mcode-object-version=5"));
         if self.kind == Kind::Comgr {
             let isa = format!("{}--{target}", target.triple());
@@ -132,15 +136,7 @@ impl Compiler {
         let mut clang = Command::new(&self.path);
         clang.args(["-xir", "-", "-o", "-", "-nogpulib", "-fno-crash-diagnostics"]).args(options);
         clang.arg(if wants_text { "-S" } else { "-c" }).arg(format!("--target={}", target.triple()));
-        match target.is_amd() {
-            true => clang.arg(format!("-mcpu={target}")),
-            false => clang.arg(format!("-march={target}")).args([
-                "-Xclang",
-                "-target-feature",
-                "-Xclang",
-                PTX_VERSION,
-            ]),
-        };
+        clang.arg(format!("{}={target}", if target.is_amd() { "-mcpu" } else { "-march" }));
         self.run(&mut clang, llvm)
     }
 }

@@ -115,7 +115,7 @@ impl Compiler {
 
     fn dialect(&self) -> Result<Dialect, Error> {
         let admit = || match self.kind {
-            Kind::Pinned => Ok(Dialect::Llvm23),
+            Kind::Pinned => Ok(Dialect::Llvm19),
             _ => qualification::remembered(self)?.map_err(|cause| self.refusal(cause)),
         };
         self.admission.get_or_init(admit).clone()

@@ -25,7 +25,7 @@ pub fn version(llvm: &Library) -> Result<String> {
 }
 
 pub fn compile(llvm: &Library, ir: &[u8], emit: Emit, settings: &[CString]) -> Result<Vec<u8>> {
-    let [triple, cpu, features, passes, shield, options @ ..] = settings else {
+    let [triple, cpu, features, passes, options @ ..] = settings else {
         return Err("too few arguments".into());
     };
     initialise(llvm, triple, options)?;
@@ -39,9 +39,9 @@ pub fn compile(llvm: &Library, ir: &[u8], emit: Emit, settings: &[CString]) -> R
         if !error.is_null() {
             return Err(text(call!(llvm, LLVMGetErrorMessage(error) -> *const c_char)).into());
         }
-        if shield.as_c_str() != c"none" {
+        if is_amdgpu(triple) {
             let optimised = text(call!(llvm, LLVMPrintModuleToString(module) -> *const c_char));
-            let shielded = crate::shield::apply(&optimised, shield.as_c_str() == c"zeros-and-signs");
+            let shielded = crate::shield::apply(&optimised);
             if shielded != optimised {
                 module = parse(llvm, shielded.as_bytes(), machine)?;
             }
@@ -63,13 +63,13 @@ unsafe fn check(failed: Failed, message: *const c_char) -> Result<()> {
     if failed == 0 { Ok(()) } else { Err(unsafe { text(message) }.into()) }
 }
 
+fn is_amdgpu(triple: &CStr) -> bool {
+    triple.to_bytes().starts_with(b"amdgcn")
+}
+
 fn initialise(llvm: &Library, triple: &CStr, options: &[CString]) -> Result<()> {
     // AMDGPU parses inline assembly; NVPTX passes it on, and has no parser.
-    let (back_end, parser) = if triple.to_bytes().starts_with(b"amdgcn") {
-        ("AMDGPU", Some("AsmParser"))
-    } else {
-        ("NVPTX", None)
-    };
+    let (back_end, parser) = if is_amdgpu(triple) { ("AMDGPU", Some("AsmParser")) } else { ("NVPTX", None) };
     for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter"].into_iter().chain(parser) {
         // SAFETY: these take and give nothing.
         unsafe { llvm.function::<unsafe extern "C" fn()>(&format!("LLVMInitialize{back_end}{part}"))?() };

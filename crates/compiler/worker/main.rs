@@ -5,12 +5,12 @@
 //!
 //! ```text
 //! worker llvm  LIBRARY version
-//! worker llvm  LIBRARY object|assembly TRIPLE CPU FEATURES PASSES none|zeros|zeros-and-signs [OPTION...]
+//! worker llvm  LIBRARY object|assembly TRIPLE CPU FEATURES PASSES [OPTION...]
 //! worker comgr LIBRARY version
 //! worker comgr LIBRARY object|assembly ISA [OPTION...]
 //! ```
 //!
-//! In place of `llvm`, a version such as `LLVM 23.1.3` insists on that one.
+//! In place of `llvm`, a version such as `LLVM 21.1.8` insists on that one.
 //! It reads the IR from its standard input and writes the result to its standard output.
 
 #[macro_use]

@@ -23,8 +23,8 @@ pub const SEGMENTS_SYMBOL: &str = "__redden_segments";
 /// Begins the name of each constant bank that a listing lacks. No other symbol is left undefined.
 pub const MISSING_PREFIX: &str = "__redden_missing_bank";
 
-/// The attribute of a kernel that flushes denormal singles, as LLVM 23 spells it.
-pub const FLUSHING_ATTRIBUTE: &str = "denormal_fpenv(float: preservesign)";
+/// The attribute of a kernel that flushes denormal singles, as LLVM spells it before release 23.
+pub const FLUSHING_ATTRIBUTE: &str = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
 
 /// Where a module's variables live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

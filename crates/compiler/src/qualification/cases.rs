@@ -53,6 +53,15 @@ fn flushing(words: &Words, thread: usize) -> u32 {
     if tiny.is_normal() { (tiny + tiny).to_bits() } else { 0 }
 }
 
+fn ordered_vote(words: &Words, thread: usize) -> u32 {
+    let votes = |thread: usize| {
+        f32::from_bits(words[thread] | 0x3fc0_0000)
+            .partial_cmp(&fraction(words[thread ^ 1]))
+            .is_some_and(|order| order.is_ne())
+    };
+    sum((0..32).map(|lane| u32::from(votes(thread / 32 * 32 + lane)) << lane))
+}
+
 fn row_shuffle(words: &Words, thread: usize) -> u32 {
     if thread % 32 < 16 { words[thread ^ 16].wrapping_mul(4 - (words[thread] >> 30)) } else { 0 }
 }
@@ -74,7 +83,7 @@ fn atomic_arms(words: &Words, index: usize) -> u32 {
     if index == 0 { all } else { 0 }
 }
 
-fn after_trap(words: &Words, thread: usize) -> u32 {
+fn folded_tail(words: &Words, thread: usize) -> u32 {
     words[words[thread] as usize >> 30..4].iter().fold(words[thread], |word, &next| times_plus(word, 5, next))
 }
 
@@ -97,6 +106,18 @@ fn three_paths(words: &Words, thread: usize) -> u32 {
         [.., 0] => digest([y, wide as u32, z], wide),
         _ => digest([x, y, z], (wide + 1).wrapping_mul(x.into())),
     }
+}
+
+fn shared_arm(words: &Words, thread: usize) -> u32 {
+    let (start, y) = (words[thread], words[thread ^ 1]);
+    let (x, skips) = match [start >> 6 & 1, start >> 13 & 1] {
+        [0, _] => (start, false),
+        [_, 0] => (folded_tail(words, thread), y >> 10 & 1 == 1),
+        _ => (words[start as usize >> 25], words[start as usize >> 25] >> 9 & 1 == 0 && y >> 10 & 1 == 1),
+    };
+    let value = y as i32 as f32;
+    let scaled = if skips { value } else { value.abs() * 3.0 };
+    sum([(!skips).into(), x, scaled.to_bits(), (value.abs() * scaled).to_bits()])
 }
 
 fn early_exit(words: &Words, thread: usize) -> u32 {
@@ -146,10 +167,16 @@ pub static CASES: &[Case] = &[
     },
     Case { kernel: "locks", expected: |words, index| if index == 0 { sum(*words) } else { 0 } },
     Case { kernel: "flushing", expected: flushing },
+    Case {
+        kernel: "flushed_test",
+        expected: |words, thread| if flushing(words, thread) == 0 { 5 } else { 9 },
+    },
+    Case { kernel: "ordered_vote", expected: ordered_vote },
     Case { kernel: "sinking", expected: |words, thread| words[thread ^ 63] },
     Case { kernel: "loop_barrier", expected: loop_barrier },
     Case { kernel: "narrowing", expected: |words, thread| words[thread] >> 31 << 15 },
     Case { kernel: "zero_minus", expected: |words, thread| words[thread] },
+    Case { kernel: "half_pair", expected: |words, thread| (0x3c00 | words[thread] >> 22) << 16 | 0x8000 },
     Case { kernel: "sign_permute", expected: sign_bytes },
     Case { kernel: "sign_bytes", expected: sign_bytes },
     Case {
@@ -162,8 +189,9 @@ pub static CASES: &[Case] = &[
     },
     Case { kernel: "atomic_arms", expected: atomic_arms },
     Case { kernel: "row_shuffle", expected: row_shuffle },
-    Case { kernel: "after_trap", expected: after_trap },
+    Case { kernel: "after_trap", expected: folded_tail },
     Case { kernel: "two_entries", expected: two_entries },
     Case { kernel: "three_paths", expected: three_paths },
+    Case { kernel: "shared_arm", expected: shared_arm },
     Case { kernel: "early_exit", expected: early_exit },
 ];

@@ -92,6 +92,17 @@ KERNEL(flushing) {
   out[THREAD] = __float_as_uint(sum);
 }
 
+KERNEL(flushed_test) {
+  asm("{ .reg .pred p; setp.eq.ftz.f32 p, %1, 0f00000000; selp.u32 %0, 5, 9, p; }"
+      : "=r"(out[THREAD]) : "f"(__uint_as_float(in[THREAD] >> 8)));
+}
+
+// Half of the values are NaNs.
+KERNEL(ordered_vote) {
+  float value = __uint_as_float(in[THREAD] | 0x3fc00000), other = fraction(in[THREAD ^ 1]);
+  out[THREAD] = __ballot_sync(~0u, value < other || value > other);
+}
+
 // The load is needed only after the loop, beyond a barrier.
 KERNEL(sinking) {
   __shared__ unsigned words[64];
@@ -135,6 +146,11 @@ KERNEL(zero_minus) {
   double wide = __dmul_rn(__dsub_rn(0, __hiloint2double(zero, zero)), 3);
   asm("{ .reg .b16 h, z; cvt.u16.u32 h, %1; mov.b16 z, 0; sub.rn.f16 h, z, h; cvt.f32.f16 %0, h; }" : "=r"(widened) : "r"(zero));
   out[THREAD] = in[THREAD] ^ __float_as_uint(single) ^ widened >> 1 ^ unsigned(__double2hiint(wide)) >> 2;
+}
+
+KERNEL(half_pair) {
+  asm("{ .reg .b16 low, high; mov.b16 low, 0x8000; cvt.rn.f16.f32 high, %1; mov.b32 %0, {low, high}; }"
+      : "=r"(out[THREAD]) : "f"(fraction(in[THREAD] & 0xffc00000)));
 }
 
 KERNEL(sign_permute) { asm("prmt.b32 %0, %1, %1, 0x9630;" : "=r"(out[THREAD]) : "r"(in[THREAD])); }
@@ -202,6 +218,27 @@ KERNEL(three_paths) {
   }
 end:
   out[THREAD] += x + 3 * y + 7 * z + unsigned(wide >> 7);
+}
+
+// Three paths share an arm, which takes a magnitude that is also needed after it.
+KERNEL(shared_arm) {
+  unsigned x = in[THREAD], y = in[THREAD ^ 1];
+  float value = (int)y, scaled = value;
+  if (x >> 6 & 1) {
+    if (x >> 13 & 1) {
+      x = in[x >> 25];
+      if (x >> 9 & 1) goto arm;
+    } else {
+#pragma unroll 1
+      for (unsigned i = x >> 30; i < 4; i++) x = x * 5 + in[i];
+    }
+    if (y >> 10 & 1) goto end;
+  }
+arm:
+  scaled = fabsf(value) * 3;
+  atomicAdd(out + THREAD, 1);
+end:
+  out[THREAD] += x + __float_as_uint(scaled) + __float_as_uint(fabsf(value) * scaled);
 }
 
 KERNEL(early_exit) {

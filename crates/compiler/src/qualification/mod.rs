@@ -7,9 +7,9 @@ pub use cases::CASES;
 use redden_cache::{Cache, Key};
 use redden_emulator::{CodeObject, Launch, Options};
 use redden_memory::Memory;
-use redden_translate::{FLUSHING_ATTRIBUTE, Target};
+use redden_translate::Target;
 
-use crate::invoke::Dialect;
+use crate::invoke::{Dialect, NEW_FLUSHING_ATTRIBUTE};
 use crate::{Compiler, Emit, Error, FINGERPRINT};
 
 pub const GRID: [u32; 3] = [2, 1, 1];
@@ -117,7 +117,7 @@ pub(crate) fn examine(compiler: &Compiler) -> Result<Verdict, Error> {
 fn dialect_of(compiler: &Compiler) -> Dialect {
     let triple = compiler.target.triple();
     let probe = format!(
-        "target triple = \"{triple}\"\ndefine amdgpu_kernel void @probe() {FLUSHING_ATTRIBUTE} {{\n  ret void\n}}\n"
+        "target triple = \"{triple}\"\ndefine amdgpu_kernel void @probe() {NEW_FLUSHING_ATTRIBUTE} {{\n  ret void\n}}\n"
     );
     if compiler.invoke(&probe, Emit::CodeObject).is_ok() { Dialect::Llvm23 } else { Dialect::Llvm19 }
 }

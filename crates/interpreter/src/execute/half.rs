@@ -83,7 +83,7 @@ impl Executor<'_, '_> {
 
     fn halves(&mut self, half: HalfSrc, ty: HalfType, flush: bool) -> Outcome<Halves> {
         let (bits, format) = (self.bits(&half.src)?, format_of(ty));
-        Ok([(half.low, false), (half.high, half.negate_high)].map(|(from, negate)| {
+        Ok([(half.low, half.negate_low), (half.high, false)].map(|(from, negate)| {
             let (shift, flip) = (if from == Half::High { 16 } else { 0 }, format.signed(negate, 0));
             row(|l| {
                 format.flushed(

@@ -45,7 +45,12 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
                 _ => &[],
             };
             let byte = r.suffix(parts).unwrap_or(0);
-            let src = r.bits_of(if from.bits() == 64 { Width::W64 } else { Width::W32 })?;
+            let is_wide = from.bits() == 64;
+            let mut src = r.bits_of(if is_wide && !r.at_number() { Width::W64 } else { Width::W32 })?;
+            // As for a double, the immediate is the high word.
+            if let (true, crate::Value::Imm(bits)) = (is_wide, &mut src.value) {
+                *bits <<= 32;
+            }
             C::IntToFloat { dst, src, byte, from, to, rounding: r.rounding() }
         }
         "I2I" => {

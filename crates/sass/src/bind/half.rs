@@ -78,7 +78,7 @@ fn loads_constant(a: HalfSrc, b: HalfSrc, c: HalfSrc, mode: HalfMode) -> bool {
 }
 
 fn whole(src: Src) -> HalfSrc {
-    HalfSrc { src, low: Low, high: High, negate_high: false }
+    HalfSrc { src, low: Low, high: High, negate_low: false }
 }
 
 fn literal(ty: HalfType) -> Literal {
@@ -100,10 +100,10 @@ fn pair(r: &mut Reader, ty: HalfType) -> Bound<HalfSrc> {
         ("H1_H0", (Low, High, false)),
         ("H0_H0", (Low, Low, false)),
         ("H1_H1", (High, High, false)),
-        ("H0_NH1", (Low, High, true)),
+        ("H0_NH1", (High, Low, true)),
     ];
-    let (low, high, negate_high) = r.suffix(&swizzles).unwrap_or((Low, High, false));
-    Ok(HalfSrc { src: r.float(literal(ty))?, low, high, negate_high })
+    let (low, high, negate_low) = r.suffix(&swizzles).unwrap_or((Low, High, false));
+    Ok(HalfSrc { src: r.float(literal(ty))?, low, high, negate_low })
 }
 
 /// sm_75 keeps some half literals as singles in bank 2: `c[0x2][0x0].F32`.
@@ -124,5 +124,5 @@ fn narrowed_literal(r: &mut Reader) -> Bound<HalfSrc> {
 /// One 16-bit value, `R0` or `R0.H1`, in both lanes.
 pub fn scalar(r: &mut Reader, ty: HalfType) -> Bound<HalfSrc> {
     let half = r.suffix(&[("H0", Low), ("H1", High)]).unwrap_or(Low);
-    Ok(HalfSrc { src: r.float(literal(ty))?, low: half, high: half, negate_high: false })
+    Ok(HalfSrc { src: r.float(literal(ty))?, low: half, high: half, negate_low: false })
 }

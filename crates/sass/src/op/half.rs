@@ -19,8 +19,8 @@ pub struct HalfSrc {
     pub low: Half,
     /// The half of `src` that feeds the high lane.
     pub high: Half,
-    /// `.H0_NH1`: the high lane is negated once more.
-    pub negate_high: bool,
+    /// `.H0_NH1`, which also exchanges the halves: the low lane is negated once more.
+    pub negate_low: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -17,9 +17,9 @@ pub(crate) enum Stage {
     CarriesExpanded,
     FlushesLowered,
     SpacesResolved,
-    MatricesLowered,
     /// Every cycle is a natural loop.
     Reducible,
+    MatricesLowered,
     Anchored,
     /// What the LLVM writer takes.
     Final,

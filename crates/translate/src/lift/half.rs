@@ -88,14 +88,14 @@ impl<'b> Lifter<'b> {
     fn half_value(&self, src: HalfSrc, lane: Half, ty: HalfType, flush: bool) -> Value<'b> {
         let bits = self.half_bits(src, lane);
         let value = signed_as(if ty == HalfType::Bf16 { from_bfloat(bits) } else { bits }, src.src);
-        flushed_if(if src.negate_high && lane == Half::High { value.negate() } else { value }, flush)
+        flushed_if(if src.negate_low && lane == Half::Low { value.negate() } else { value }, flush)
     }
 
     fn half_arithmetic(&self, op: FloatOp, srcs: &[HalfSrc], mode: HalfMode) -> Value<'b> {
         let lanes_alike =
             srcs.iter().all(|&src| self.half_bits(src, Half::Low) == self.half_bits(src, Half::High));
         let plain = mode == HalfMode { ty: HalfType::F16, flush: false, saturate: false, relu: false };
-        if plain && !lanes_alike && srcs.iter().all(|src| !src.negate_high) {
+        if plain && !lanes_alike && srcs.iter().all(|src| !src.negate_low) {
             let packed = |&half: &HalfSrc| {
                 let value = self.half_bits(half, Half::Low).pair(self.half_bits(half, Half::High));
                 let value =

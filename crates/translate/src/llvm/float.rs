@@ -1,7 +1,7 @@
 //! Floating-point operations. The IR holds bits, so each casts its operands and its result.
 
 use super::function::{Operand, Writer, snake_case, type_name};
-use crate::ir::{FloatMode, FloatOp, Format, Inst, Op, Outcomes, Rounding};
+use crate::ir::{FloatMode, FloatOp, Format, Inst, Op, Outcomes, Rounding, Space};
 
 /// A format's type, and its suffix in the names of intrinsics.
 fn spelling(format: Format) -> (&'static str, &'static str) {
@@ -28,7 +28,10 @@ impl Writer<'_> {
         let result = match inst.op {
             Op::Float(op, mode) => self.arithmetic(op, mode, &floats(mode.format)),
             Op::FloatCompare(Outcomes(set), mode) => {
-                let args = floats(mode.format);
+                let mut args = floats(mode.format);
+                for side in (0..2).filter(|&side| mode.flush && self.risks_integer_test(inst, side)) {
+                    args[side] = self.opaque(&args[side]);
+                }
                 self.emit(
                     ty,
                     format_args!("fcmp {} {}, {}", PREDICATES[usize::from(set)], args[0], args[1].name),
@@ -57,6 +60,19 @@ impl Writer<'_> {
             op => unreachable!("{op:?} is not a floating-point operation"),
         };
         self.cast("bitcast", &result, ty)
+    }
+
+    /// LLVM 21 tests a word's bits in place of comparing it with zero, although a denormal should be flushed first.
+    /// The result of arithmetic is never denormal in such a kernel.
+    fn risks_integer_test(&self, comparison: &Inst, side: usize) -> bool {
+        let [own, other] = [side, 1 - side].map(|side| self.function[comparison.args[side]].op);
+        let may_be_zero = match other {
+            Op::Const(bits) => bits & !Format::F32.sign() < 1 << 23,
+            Op::Float(..) | Op::Approximate(_) | Op::Parameter(_) => false,
+            Op::Load(space, _) => space == Space::Local,
+            _ => true,
+        };
+        may_be_zero && !matches!(own, Op::Const(_) | Op::Float(..) | Op::Approximate(_))
     }
 
     fn float_intrinsic(&self, name: &str, format: Format, args: &[Operand]) -> Operand {

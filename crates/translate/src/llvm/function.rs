@@ -221,7 +221,7 @@ impl<'a> Writer<'a> {
             Op::Select => self.emit(ty, format_args!("select {}, {}, {}", args[0], args[1], args[2])),
             Op::ZeroExtend => self.cast("zext", &args[0], ty),
             Op::SignExtend => self.cast("sext", &args[0], ty),
-            Op::Truncate => self.cast("trunc", &args[0], ty),
+            Op::Truncate => self.cast("trunc", &self.low_word(&args[0]), ty),
             Op::High => self.high_product(inst.args[0]).unwrap_or_else(|| {
                 self.cast("trunc", &self.binary("lshr", &args[0], &literal("i64", 32)), ty)
             }),

@@ -210,6 +210,16 @@ impl Writer<'_> {
         perm(&picked, &shifted, std::array::from_fn(|at| if picks[at] < 8 { at as u32 } else { signs[at] }))
     }
 
+    /// For NVPTX, the low word of 64 bits. LLVM would store that straight from the wide register, and if this holds a
+    /// double, ptxas 13.0 converts it to an integer.
+    pub(super) fn low_word(&self, value: &Operand) -> Operand {
+        if self.is_amd() || value.ty != "i64" {
+            return value.clone();
+        }
+        let code = r#"asm "cvt.u32.u64 $0, $1;", "=r,l""#;
+        self.emit("i32", format_args!("call i32 {code}({value}) memory(none) nounwind willreturn"))
+    }
+
     pub(super) fn square_root(&self, x: &Operand, suffix: &str) -> Operand {
         self.call(&x.ty, &format!("@llvm.sqrt.{suffix}"), std::slice::from_ref(x))
     }

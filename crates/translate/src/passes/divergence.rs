@@ -51,7 +51,7 @@ pub(super) fn warp_numbers(function: &Function) -> Vec<ValueId> {
     insts.filter(|&value| drops_lane(function, value)).filter(of_thread).collect()
 }
 
-/// The blocks that end in such a branch, if the lanes of a warp agree in the values `alike`.
+/// The blocks that end in such a branch, if the lanes of a warp agree in the values `alike`. The flow must be reducible.
 pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Vec<BlockId> {
     let own = |block: BlockId| function[block].insts.iter().map(|&inst| kind(function[inst].op));
     let mut analysis = Analysis {
@@ -60,10 +60,10 @@ pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Ve
         alike: alike.iter().copied().collect(),
         here: function.block_ids().map(|block| own(block).fold(0, |all, kind| all | kind)).collect(),
         ahead: vec![0; function.blocks.len()],
-        varies: function.values.iter().map(|inst| varies_by_itself(inst.op, flow)).collect(),
+        varies: function.values.iter().map(|inst| varies_by_itself(inst.op)).collect(),
         left_unevenly: vec![false; flow.loops.len()],
         forced: vec![false; function.blocks.len()],
-        hazards: flow.irreducible.iter().map(|edge| edge.1).collect(),
+        hazards: Vec::new(),
     };
     alike.iter().for_each(|value| analysis.varies[value.index()] = false);
     if analysis.here.iter().all(|&kinds| kinds == 0) {
@@ -88,9 +88,8 @@ pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Ve
     analysis.hazards
 }
 
-fn varies_by_itself(op: Op, flow: &Flow) -> bool {
+fn varies_by_itself(op: Op) -> bool {
     match op {
-        Op::Phi => !flow.irreducible.is_empty(),
         Op::Special(special) => {
             matches!(special, Special::ThreadId(_) | Special::LaneId | Special::LocalWindow)
         }

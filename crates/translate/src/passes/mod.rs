@@ -68,6 +68,7 @@ const FIRST: &[Pass] = passes! {
     "pack-tables": |function, _| tables::pack(function);
     "simplify": |function, _| simplify(function);
     "resolve-generic" => SpacesResolved: |function, _| generic::resolve(function);
+    "make-reducible" => Reducible: |function, _| reducible::make(function);
 };
 
 const FOR_AMD: &[Pass] = passes! {
@@ -86,7 +87,6 @@ const FOR_NVIDIA: &[Pass] = passes! {
 };
 
 const LAST: &[Pass] = passes! {
-    "make-reducible" => Reducible: |function, _| reducible::make(function);
     "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
     "simplify": |function, _| simplify(function);
     "branch-guards" => Final: |function, _| predication::branch(function);

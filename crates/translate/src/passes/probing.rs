@@ -15,7 +15,7 @@ pub(super) fn bound(function: &mut Function) {
         |outer: &Loop| polling.iter().filter(|inner| outer.contains(inner.header)).count() == 1;
     let probing: Vec<_> =
         polling.iter().filter(|natural| is_innermost(natural) && loops.probes(natural)).collect();
-    if probing.is_empty() || !flow.irreducible.is_empty() {
+    if probing.is_empty() {
         return;
     }
     ssa::demote(function);

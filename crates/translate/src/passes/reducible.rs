@@ -1,7 +1,7 @@
 //! Gives each cycle that has several entries a single header, which sends lanes on to the entry that they wanted.
-//! LLVM would do the same, but has got it wrong.
+//! The passes that follow reason about natural loops only, and LLVM has got such cycles wrong.
 
-use super::ssa;
+use super::{loops, simplify, ssa};
 use crate::ir::{
     BlockId, Builder, Dominators, Flow, Function, Op, Terminator, Type, positions, reachable,
     reverse_postorder,
@@ -19,7 +19,9 @@ pub(super) fn make(function: &mut Function) {
         *function = b.finish();
         function.update_edges();
     }
+    loops::unify_latches(function);
     ssa::promote(function);
+    simplify(function);
 }
 
 struct Cycle {

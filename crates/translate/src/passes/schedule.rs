@@ -29,13 +29,8 @@ pub(super) fn arrange(function: &mut Function) -> Option<Plain> {
         origins.clear();
     }
 
-    // A cycle with several entries has no latch, so there every mark of ptxas's counts.
-    let in_cycles = reachable(function, flow.irreducible.iter().map(|edge| edge.1), |_| false);
-    for block in function.block_ids().filter(|block| !in_cycles[block.index()]) {
-        for inst in function[block].insts.clone() {
-            function[inst].op = if function[inst].op == Op::Yield { WARP_FENCE } else { function[inst].op };
-        }
-    }
+    // Of ptxas's marks, only those of loops that wait are kept, at their latches.
+    function.values.iter_mut().filter(|inst| inst.op == Op::Yield).for_each(|inst| inst.op = WARP_FENCE);
     for (latches, yields) in latches {
         latches.iter().for_each(|&latch| {
             _ = function.append(latch, if yields { Op::Yield } else { WARP_FENCE }, Type::Void, &[])
