@@ -149,3 +149,16 @@ fn triton_s_attention_keeps_its_loads_above_the_barriers() {
             .exits(0);
     }
 }
+
+/// Kernels of tools/random_listings.py, each of which once showed a fault of LLVM's or of the translator's.
+#[test]
+fn listings_that_random_testing_found_agree() {
+    let desk = Desk::new();
+    desk.write("random.sass", include_str!("fixtures/random.sass"));
+    desk.write("launch.json", include_str!("fixtures/random.json"));
+    for clang in ["", "clang-21"] {
+        let verified =
+            redden(&desk, &[("REDDEN_CLANG", clang)], &["verify", "random.sass", "--launch", "launch.json"]);
+        assert_holds(&verified.exits(0).stdout(), &["(8 agree)"]);
+    }
+}

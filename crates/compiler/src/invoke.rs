@@ -29,6 +29,8 @@ const FUNCTION_PASSES: &[&str] = &[
     "instcombine<no-verify-fixpoint>",
     "adce",
     "simplifycfg",
+    // One latch for each loop, which `shield` then keeps.
+    "loop-simplify",
 ];
 
 /// The attributor finds which of its hidden arguments and registers a kernel can do without.
@@ -99,7 +101,12 @@ impl Compiler {
             Kind::Comgr | Kind::Clang => {
                 let optimised = self.through_driver(llvm, true, &["-emit-llvm"])?;
                 let shielded = shield::apply(&String::from_utf8_lossy(&optimised));
-                self.through_driver(&shielded, wants_text, &["-Xclang", "-disable-llvm-passes"])
+                // -O3 leaves loops with several latches. The code generator joins them, and CodeGenPrepare would undo that.
+                self.through_driver(
+                    &shielded,
+                    wants_text,
+                    &["-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-cgp"],
+                )
             }
         }
     }

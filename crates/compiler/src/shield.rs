@@ -8,9 +8,13 @@ pub fn apply(llvm: &str) -> String {
     let mut shielded = String::with_capacity(llvm.len());
     // The results, in this function, that a ballot may take as they are.
     let mut sound_conditions = HashSet::new();
+    let mut latches = Latches::default();
     for (number, line) in llvm.lines().enumerate() {
         if line.starts_with("define ") {
-            sound_conditions.clear();
+            (sound_conditions, latches) = Default::default();
+        }
+        if latches.ends_empty_one(line) {
+            _ = writeln!(shielded, "{KEEP_BLOCK}");
         }
         let replaced =
             line.strip_prefix("  %").and_then(|line| line.split_once(" = ")).and_then(|(result, inst)| {
@@ -25,6 +29,34 @@ pub fn apply(llvm: &str) -> String {
         _ = writeln!(shielded, "{}", replaced.as_deref().unwrap_or(line));
     }
     shielded
+}
+
+/// An instruction that makes no code.
+const KEEP_BLOCK: &str = r#"  call void asm sideeffect "", ""() memory(inaccessiblemem: readwrite) nounwind"#;
+
+/// Finds the blocks that do nothing but join the ways back to a loop's header, which CodeGenPrepare would remove.
+/// StructurizeCFG may make two loops of one that has two latches. The passes after it still see one, and let later
+/// rounds overwrite the conditions of lanes that have left the inner.
+#[derive(Default)]
+struct Latches<'a> {
+    labels: HashSet<&'a str>,
+    /// The block so far has several predecessors, and only phis.
+    only_joins: bool,
+}
+
+impl<'a> Latches<'a> {
+    /// Must be shown every line of a function.
+    fn ends_empty_one(&mut self, line: &'a str) -> bool {
+        let only_joins = self.only_joins;
+        if let Some((label, preds)) = line.split_once(':').filter(|_| !line.starts_with(' ')) {
+            self.labels.insert(label);
+            self.only_joins = preds.contains(", ");
+        } else if !line.contains(" = phi ") {
+            self.only_joins = false;
+        }
+        let target = line.strip_prefix("  br label %").and_then(|rest| rest.split(',').next());
+        only_joins && target.is_some_and(|target| self.labels.contains(target))
+    }
 }
 
 /// The same value, of which LLVM knows nothing.
@@ -110,6 +142,16 @@ mod tests {
         {
             assert_eq!(hidden(inst), None, "{inst}");
         }
+    }
+
+    #[test]
+    fn only_an_empty_block_that_joins_ways_back_is_kept() {
+        let kept = |block: &str| {
+            super::apply(&format!("define void @f() {{\nhead:\n  ret void\n{block}\n")).contains("sideeffect")
+        };
+        assert!(kept("latch: ; preds = %a, %b\n  %x = phi i32 [ 0, %a ], [ 1, %b ]\n  br label %head"));
+        assert!(!kept("latch: ; preds = %a\n  br label %head"));
+        assert!(!kept("latch: ; preds = %a, %b\n  br label %later"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolSection};
 use redden_translate::Target;
 
 use crate::{Compiler, Emit};
@@ -50,7 +50,12 @@ fn meaning(bytes: &[u8]) -> BTreeSet<String> {
         .symbols()
         .map(|symbol| ("symtab", symbol))
         .chain(file.dynamic_symbols().map(|symbol| ("dynsym", symbol)));
-    for (table, symbol) in symbols.filter(|(_, symbol)| symbol.name() != Ok("_DYNAMIC")) {
+    for (table, symbol) in symbols {
+        // Local constants are the assembler's counts of registers, which the descriptors hold.
+        if symbol.name() == Ok("_DYNAMIC") || symbol.is_local() && symbol.section() == SymbolSection::Absolute
+        {
+            continue;
+        }
         let home = symbol
             .section_index()
             .map(|index| file.section_by_index(index).unwrap().name().unwrap().to_owned());

@@ -111,23 +111,15 @@ mod tests {
         let mut values = Vec::from_iter(
             function.values.iter().map(|inst| if let Op::Const(bits) = inst.op { bits } else { 0 }),
         );
-        let (mut passed, mut choices, mut block) = (Vec::new(), choices.iter(), BlockId::ENTRY);
+        let (mut passed, mut block) = (Vec::new(), BlockId::ENTRY);
         loop {
             for &inst in &function[block].insts {
                 values[inst.index()] = values[function[inst].args[0].index()];
                 passed.extend((function[inst].op == Op::StackPointer).then_some(values[inst.index()]));
             }
+            let Some(&taken) = choices.get(passed.len()) else { return passed[..choices.len()].to_vec() };
             let next = match function[block].terminator {
-                Terminator::Branch { then, otherwise, .. } => match choices.next() {
-                    Some(&taken) => {
-                        if taken {
-                            then
-                        } else {
-                            otherwise
-                        }
-                    }
-                    None => return passed,
-                },
+                Terminator::Branch { then, otherwise, .. } => [otherwise, then][usize::from(taken)],
                 Terminator::Switch { value, ref cases, default } => {
                     cases.iter().find(|case| case.0 == values[value.index()]).map_or(default, |case| case.1)
                 }
