@@ -110,7 +110,7 @@ fn lift(units: &[Unit], options: &Options) -> Lifted {
     let (Target(target), strict) = (options.target, options.strict);
     redden_translate::lift_together(
         &parts,
-        &redden_translate::Options { target, strict, data: Data::Embedded },
+        &redden_translate::Options { target, strict, data: Data::Embedded, ..Default::default() },
     )
 }
 

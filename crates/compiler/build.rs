@@ -1,10 +1,12 @@
 //! Builds the worker for the library to embed, and fingerprints the sources that decide what code comes out.
 
+#[path = "../process/embed.rs"]
+mod embed;
+
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs, io};
+use std::{fs, io};
 
 fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     path.hash(hasher);
@@ -18,16 +20,6 @@ fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     entries.iter().try_for_each(|entry| absorb(entry, hasher))
 }
 
-/// Stable cargo cannot depend on an executable. The worker uses nothing but `std`, so rustc alone can build it.
-fn build_worker() -> Result<(), Box<dyn Error>> {
-    let mut rustc = Command::new(env::var("RUSTC")?);
-    rustc.args(["worker/main.rs", "--edition=2024", "-Copt-level=1", "-Cpanic=abort", "-Cstrip=symbols"]);
-    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    rustc.arg("--target").arg(env::var("TARGET")?);
-    let status = rustc.arg("-o").arg(Path::new(&env::var("OUT_DIR")?).join("worker")).status()?;
-    if status.success() { Ok(()) } else { Err(format!("{rustc:?} ended with {status}").into()) }
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = DefaultHasher::new();
     for folder in
@@ -37,5 +29,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         absorb(Path::new(folder), &mut hasher)?;
     }
     println!("cargo::rustc-env=SOURCE_FINGERPRINT={:016x}", hasher.finish());
-    build_worker()
+    embed::build_executable("worker")
 }

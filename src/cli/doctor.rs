@@ -111,6 +111,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
                     redden_compiler::qualification::CASES
                         .iter()
                         .try_for_each(|case| report.require(&format!("  {}", case.kernel), test.run(case)))?;
+                    report.require("  host_atomics", test.host_atomics())?;
+                    report.require("  cooperative", test.cooperative_launch())?;
                 }
             }
         }

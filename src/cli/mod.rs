@@ -15,7 +15,9 @@ mod verify;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{Parser, Subcommand};
+use redden_process::Scratch;
 
 /// Takes CUDA programs to AMD GPUs.
 #[derive(Parser)]
@@ -60,7 +62,7 @@ impl Command {
             Self::Inspect(args) => inspect::run(args),
             Self::Run(args) => run::run(args),
             Self::Port(args) => port::run(args),
-            Self::Dataset(args) => dataset::run(args),
+            Self::Dataset(args) => gather_temporary_files().and_then(|_scratch| dataset::run(args)),
             Self::Doctor(args) => doctor::run(args),
             Self::Cache(args) => cache::run(args),
             Self::Verify(args) => verify::run(args),
@@ -68,6 +70,13 @@ impl Command {
             Self::Man(args) => manual::man(args),
         }
     }
+}
+
+/// Puts all later temporary files into one folder, which no signal can leave behind.
+fn gather_temporary_files() -> anyhow::Result<Scratch> {
+    let scratch = Scratch::new().context("cannot make a temporary folder")?;
+    _ = tempfile::env::override_temp_dir(&scratch.path);
+    Ok(scratch)
 }
 
 /// Runs the command. The first argument is the program's name.

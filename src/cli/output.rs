@@ -33,6 +33,23 @@ pub fn printable(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
+/// Refuses an output that is one of the `inputs`, under any name.
+pub fn ensure_apart(
+    option: &str,
+    output: &Path,
+    inputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> anyhow::Result<()> {
+    // Opening a pipe or a device, as a comparison does, could wait or have effects.
+    let is_same = |input: &Path| input.is_file() && same_file::is_same_file(output, input).unwrap_or(false);
+    let is_input = output.is_file() && inputs.into_iter().any(|input| is_same(input.as_ref()));
+    anyhow::ensure!(
+        !is_input,
+        "{}: the output would replace the input; give {option} another name",
+        output.display()
+    );
+    Ok(())
+}
+
 /// Gives `path` these contents, or leaves it as it was.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let earlier = fs::metadata(path).ok();

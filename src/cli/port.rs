@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redden_port::{Destination, Options, Platform, Tree};
 
@@ -47,6 +47,18 @@ pub fn run(
 ) -> Result<ExitCode> {
     let destination =
         output.map_or(if in_place { Destination::InPlace } else { Destination::Diff }, Destination::Folder);
+    if let Some(earlier) =
+        sarif.as_ref().and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file())
+    {
+        let is_report = earlier.extension().is_some_and(|ending| ending == "sarif" || ending == "json");
+        let is_inside =
+            paths.iter().any(|path| path.canonicalize().is_ok_and(|path| earlier.starts_with(path)));
+        ensure!(
+            is_report || !is_inside,
+            "{}: the report would replace an input; give --sarif another name",
+            earlier.display()
+        );
+    }
     let report = Tree::open(&paths, Options { to, target, include_folders: include }, &destination)?
         .port(&destination)?;
     print(&report.diff)?;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redden_device::{DeviceKind, Settings};
 
-use super::output::{print, replace};
+use super::output::{ensure_apart, print, replace};
 use super::source::is_dash;
 use crate::run::stats::Stats;
 
@@ -85,9 +85,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let cannot_write = || format!("cannot write {}", report.display());
     let is_placeable = !report.is_dir() && std::path::absolute(report)?.parent().is_some_and(Path::is_dir);
     ensure!(is_placeable, "{}: it is a folder, or its folder does not exist", cannot_write());
-    let tally = tempfile::NamedTempFile::new()?;
-    settings.tally = Some(std::path::absolute(tally.path())?);
-    let status = crate::run::command(&args.program, &settings)?.status().with_context(cannot_start)?;
+    let program = which::which(&args.program[0]).ok().map(PathBuf::into_os_string);
+    ensure_apart("--stats", report, args.program.iter().chain(&program))?;
+    let scratch = redden_process::Scratch::new().context("cannot make a temporary folder")?;
+    let tally = std::fs::File::create_new(settings.tally.insert(scratch.path.join("tally")))?;
+    let status = crate::run::supervise(&mut crate::run::command(&args.program, &settings)?)
+        .with_context(cannot_start)?;
     let json = serde_json::to_string_pretty(&Stats::from_tally(tally)?)? + "\n";
     if is_dash(report) {
         print(json)?;

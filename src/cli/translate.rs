@@ -8,7 +8,7 @@ use crate::{Emit, Error, Options, Refusal, Target};
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
-use super::output::{print, print_json, replace, tell};
+use super::output::{ensure_apart, print, print_json, replace, tell};
 use super::source::{Source, is_dash};
 
 #[derive(clap::Args)]
@@ -97,8 +97,7 @@ fn translate(args: &Args, destination: &Destination, report: &mut Report) -> any
     let input = args.source.read()?;
     report.notes = input.notes().to_vec();
     if let Destination::File(path) = destination {
-        let same = path.canonicalize().is_ok_and(|path| args.source.input.canonicalize().ok() == Some(path));
-        ensure!(!same, "{}: the output would replace the input; give -o another name", path.display());
+        ensure_apart("-o", path, [&args.source.input])?;
     }
     if let Some(folder) = &args.dump {
         let options = redden_translate::Options { target: args.target.0, ..Default::default() };

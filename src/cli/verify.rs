@@ -95,14 +95,15 @@ fn watch(args: &Args, tell: Tell) -> Result<Option<String>> {
         ..Settings::default()
     };
     settings.check()?;
-    let folder = tempfile::tempdir()?;
+    let folder = redden_process::Scratch::new().context("cannot make a temporary folder")?;
     let mut command = crate::run::command(&args.program, &settings)?;
-    command.env(Comparing::VARIABLE, std::path::absolute(folder.path())?);
+    command.env(Comparing::VARIABLE, &folder.path);
     if args.json {
         command.stdout(std::io::stderr());
     }
-    let status = command.status().with_context(|| format!("cannot start {}", args.program[0].display()))?;
-    redden_verify::read_reports(folder.path())?.into_iter().try_for_each(tell)?;
+    let status = crate::run::supervise(&mut command)
+        .with_context(|| format!("cannot start {}", args.program[0].display()))?;
+    redden_verify::read_reports(&folder.path)?.into_iter().try_for_each(tell)?;
     Ok((!status.success()).then(|| format!("the program ended with {status}")))
 }
 
@@ -111,6 +112,7 @@ fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
     let kernels = input.selected_kernels(&source.selection())?;
     ensure!(!kernels.is_empty(), "{} has no kernels", input.name());
     let pins = args.launch.as_deref().map(read_pins).transpose()?.unwrap_or_default();
+    let _scratch = args.candidate.as_ref().map(|_| super::gather_temporary_files()).transpose()?;
     let subject = match &args.candidate {
         Some(path) => Subject::Given(Candidate::read(&path.display().to_string(), &read(path)?)?),
         None => Subject::Own(Compiler::find(args.target.unwrap_or_default())?),

@@ -28,14 +28,17 @@ const ALIASES: [(&str, &str); 3] =
 /// Another build's libraries are removed once they have lain unused this long.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// The folder that holds the libraries: in the cache, or among temporary files if the cache cannot be written.
+/// The folder that holds the libraries: in the cache, or among temporary files if the cache cannot be written or run from.
 pub fn unpack() -> Result<PathBuf> {
     let in_cache = Cache::from_environment()?.folder().map(|cache| unpack_under(&cache.join("runtime")));
     if let Some(Ok(folder)) = in_cache {
         return Ok(folder);
     }
     let fallback = private_temporary_folder().and_then(|folder| unpack_under(&folder));
-    fallback.context("cannot unpack the runtime in the cache or among temporary files; set REDDEN_CACHE")
+    fallback.context(
+        "cannot unpack the runtime in the cache or among temporary files; \
+         set REDDEN_CACHE to a folder whose files can be written and executed",
+    )
 }
 
 /// Code is loaded from here, so nobody else may be able to write to it.
@@ -67,6 +70,12 @@ fn unpack_under(parent: &Path) -> Result<PathBuf> {
             remove_unused(parent);
         }
     }
+    // The loader would only warn, and the program would run on with no GPU.
+    ensure!(
+        which::which(folder.join(RUNTIME)).is_ok(),
+        "{} is on a file system that is mounted noexec",
+        parent.display()
+    );
     for (alias, file) in ALIASES.map(|(alias, file)| (folder.join(alias), file)) {
         // Another process may get there first.
         symlink(file, &alias).or_else(|error| if alias.exists() { Ok(()) } else { Err(error) })?;

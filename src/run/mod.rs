@@ -3,6 +3,7 @@
 mod libraries;
 pub mod self_test;
 pub mod stats;
+mod supervise;
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -13,6 +14,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use libraries::unpack;
 use redden_device::{HostObject, Settings};
+pub use supervise::supervise;
 
 /// A command that runs `words` (a program and its arguments) under the runtime. Refuses a program that cannot
 /// work.
@@ -39,6 +41,12 @@ pub fn command(words: &[OsString], settings: &Settings) -> Result<Command> {
     let preloads =
         preloads.iter().map(|path| if has_space { path.file_name() } else { Some(path.as_os_str()) });
     let [others, elsewhere] = ["LD_PRELOAD", "LD_LIBRARY_PATH"].map(std::env::var_os);
+    // AddressSanitizer wants to be first, lest another library replace the functions that it watches. This replaces none.
+    let sanitizer = std::env::var_os("ASAN_OPTIONS");
+    command.env(
+        "ASAN_OPTIONS",
+        joined([Some("verify_asan_link_order=0".as_ref()), sanitizer.as_deref()].into_iter()),
+    );
     // Last, because a sanitizer's library must be first.
     command.env("LD_PRELOAD", joined([others.as_deref()].into_iter().chain(preloads)));
     let folders = folders.iter().map(|folder| Some(folder.as_os_str()));

@@ -1,51 +1,111 @@
-//! The kernels that qualify a compiler, taken from NVIDIA's machine code through the translator to a device.
+//! Kernels with known answers, taken from NVIDIA's machine code through the translator to a device: those that qualify
+//! a compiler, and two for what only a GPU and its driver decide.
 
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use redden_compiler::qualification::{self, BLOCK, Case, GRID, THREADS};
+use redden_device::services::Services;
 use redden_device::{Device, Image, Launch, LoadedModule, Placement, Queue};
 
 pub struct SelfTest {
     device: Arc<dyn Device>,
     modules: Vec<Arc<LoadedModule>>,
+    _services: Services,
+}
+
+fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 impl SelfTest {
     pub fn load(device: &Arc<dyn Device>) -> Result<Self> {
-        let load = |module| Ok(Arc::new(LoadedModule::load(device, Arc::new(Image::from(module)), 0)?));
-        let modules =
-            qualification::modules().map_err(Error::msg)?.into_iter().map(load).collect::<Result<_>>()?;
-        Ok(Self { device: Arc::clone(device), modules })
+        let services = Services::new(device)?;
+        let own = redden_sass::read("the self-test", include_bytes!("self_test.sass"), &Default::default())?;
+        let load = |module| {
+            Ok(Arc::new(LoadedModule::load(device, Arc::new(Image::from(module)), services.address())?))
+        };
+        let modules = qualification::modules().map_err(Error::msg)?.into_iter().chain(own.modules);
+        Ok(Self {
+            device: Arc::clone(device),
+            modules: modules.map(load).collect::<Result<_>>()?,
+            _services: services,
+        })
     }
 
     pub fn run(&self, case: &Case) -> Result<String> {
-        let buffer = self.launch(case.kernel).inspect_err(|_| self.device.recover())?;
+        let buffer = self.launch(case.kernel, None, Placement::Device, qualification::buffer())?;
         case.check(&buffer).map_err(Error::msg)?;
         Ok(format!("{THREADS} words are right"))
     }
 
-    fn launch(&self, kernel: &str) -> Result<Vec<u8>> {
+    /// Most atomic operations cannot cross PCIe, and some boards carry none.
+    pub fn host_atomics(&self) -> Result<String> {
+        const START: u32 = 50;
+        const LIMIT: u32 = 99;
+        let operations: [fn(u32, u32) -> u32; 8] = [
+            |old, own| old + own,
+            u32::max,
+            u32::min,
+            |old, own| old | own,
+            |old, own| old & own,
+            |old, own| old ^ own,
+            |old, _| (old + 1) % (LIMIT + 1),
+            |old, _| (old + LIMIT) % (LIMIT + 1),
+        ];
+        let expected =
+            operations.map(|operation| (0..GRID[0]).flat_map(|_| 1..=BLOCK[0]).fold(START, operation));
+        for (placement, name) in [(Placement::Managed, "managed"), (Placement::Host, "mapped")] {
+            let found = self.launch("_Z12host_atomicsPj", None, placement, bytes(&[START; 8]))?;
+            ensure!(
+                found == bytes(&expected),
+                "atomic operations on {name} memory are lost; the board may lack PCIe atomics"
+            );
+        }
+        Ok("right in managed and in mapped memory".into())
+    }
+
+    pub fn cooperative_launch(&self) -> Result<String> {
+        let properties = self.device.properties();
+        if !properties.has_cooperative_launch {
+            return Ok("the driver lacks it, and programs are told so".into());
+        }
+        let blocks = properties.multiprocessors;
+        let found = self.launch("_Z11cooperativePj", Some(blocks), Placement::Device, bytes(&[0; 2]))?;
+        ensure!(found == bytes(&[blocks * BLOCK[0]; 2]), "the blocks did not all meet");
+        Ok(format!("{blocks} blocks met"))
+    }
+
+    /// Gives the buffer as the kernel left it.
+    fn launch(
+        &self,
+        kernel: &str,
+        cooperating: Option<u32>,
+        placement: Placement,
+        mut bytes: Vec<u8>,
+    ) -> Result<Vec<u8>> {
         let holder = self.modules.iter().find(|module| module.image().kernel_id(kernel).is_ok());
         let (device, kernel) =
             (&self.device, self.device.load(holder.context("it is not built in")?, kernel)?);
-        let mut bytes = qualification::buffer();
-        let buffer = device.allocate(bytes.len(), Placement::Device)?;
+        let buffer = device.allocate(bytes.len(), placement)?;
         let launch = Launch {
-            grid: GRID,
+            grid: cooperating.map_or(GRID, |blocks| [blocks, 1, 1]),
             block: BLOCK,
             dynamic_shared: 0,
             arguments: qualification::arguments(buffer),
-            cooperative: false,
+            cooperative: cooperating.is_some(),
             stack_bytes: 0,
         };
         // SAFETY: the buffer was allocated with the size of `bytes`.
         unsafe {
             device.write(buffer, &bytes)?;
-            kernel.launch(Queue::DEFAULT, &launch)?;
+            kernel
+                .launch(Queue::DEFAULT, &launch)
+                .and_then(|()| device.wait(Queue::DEFAULT))
+                .inspect_err(|_| device.recover())?;
             device.read(buffer, &mut bytes)?;
         }
-        device.free(buffer, Placement::Device)?;
+        device.free(buffer, placement)?;
         Ok(bytes)
     }
 }

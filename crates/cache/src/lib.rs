@@ -30,6 +30,7 @@ pub fn variable<T: FromStr<Err: std::fmt::Display>>(name: &str) -> Result<Option
     parsed.map_err(|cause| InvalidVariable(format!("{name}={} is not valid: {cause}", value.display())))
 }
 
+#[derive(Clone)]
 pub struct Cache {
     /// `None` if the user has no home.
     folder: Option<PathBuf>,

@@ -144,7 +144,7 @@ impl Compiler {
         clang.args(["-xir", "-", "-o", "-", "-nogpulib", "-fno-crash-diagnostics"]).args(options);
         clang.arg(if wants_text { "-S" } else { "-c" }).arg(format!("--target={}", target.triple()));
         clang.arg(format!("{}={target}", if target.is_amd() { "-mcpu" } else { "-march" }));
-        self.run(&mut clang, llvm)
+        self.run(&clang, llvm)
     }
 }
 

@@ -94,7 +94,10 @@ impl Part {
         for line in text.lines() {
             let (code, encoding) =
                 line.rfind("/* 0x").map_or((line, ""), |at| (line[..at].trim_end(), &line[at..]));
-            if let Some(address) = address(code).filter(|_| code.contains("FSEL") && code.contains("NAN")) {
+            // Every division has a `MUFU.RSQ` of a NaN, whose bits it ignores.
+            let needs_bits =
+                ["QNAN", "SNAN"].iter().any(|nan| code.contains(nan)) && !code.contains("MUFU.RSQ ");
+            if let Some(address) = address(code).filter(|_| needs_bits) {
                 _ = writeln!(self.data, "{ENCODING}{function} {address} {encoding}");
             }
             if !code.is_empty() || encoding.is_empty() {

@@ -25,6 +25,11 @@ pub struct Options {
 
 /// Every row is written, in order and with all its other columns.
 pub fn translate(input: &Path, output: &Path, options: &Options, run: Run) -> Result<Written> {
+    anyhow::ensure!(
+        !crate::table::is_same_file(input, output),
+        "{} would be overwritten by its own translation; choose another name",
+        input.display()
+    );
     let table = Table::open(input)?;
     let (layout, judge) = (Layout::of(&table)?, Judge::new(options.seed)?);
     let mut columns = table.columns.clone();

@@ -48,39 +48,52 @@ pub trait Device: Any + Send + Sync {
 
     /// A blocking queue takes turns with [`Queue::DEFAULT`], as CUDA's streams do with the legacy stream.
     fn create_queue(&self, blocking: bool) -> Result<Queue>;
+    /// For redden's own copies and fills, which must not wait for a kernel that is waiting for the host.
+    fn side_queue(&self) -> Result<Queue>;
     /// Work already in the queue still runs.
     fn destroy_queue(&self, queue: Queue) -> Result<()>;
     fn mark(&self, queue: Queue) -> Result<Arc<dyn Marker>>;
     /// Runs `function` on some other thread once the queue gets there. Later work waits for it.
     fn call(&self, queue: Queue, function: HostFunction) -> Result<()>;
     fn is_idle(&self, queue: Queue) -> Result<bool>;
+    /// Whether every queue is idle, destroyed ones included.
+    fn is_all_idle(&self) -> Result<bool>;
     fn wait(&self, queue: Queue) -> Result<()>;
     fn wait_for_all(&self) -> Result<()>;
     /// Forgets a fault, where the device can.
     fn recover(&self);
 }
 
+/// These are done when they return, and wait for no other work.
 impl dyn Device {
-    /// Copies into memory that this device allocated, and waits.
-    ///
     /// # Safety
-    /// The range lies within one allocation.
+    /// The range lies within one allocation of this device's.
     pub unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<()> {
-        let (to, from) = (Rows::at(address), Rows::at(bytes.as_ptr() as u64));
-        // SAFETY: the caller vouches for the device's side, and `bytes` outlives the wait.
-        unsafe { self.copy(Queue::DEFAULT, to, from, Rectangle::line(bytes.len()))? };
-        self.wait(Queue::DEFAULT)
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_aside(address, bytes.as_ptr() as u64, bytes.len()) }
     }
 
-    /// Copies out of memory that this device allocated, and waits.
-    ///
     /// # Safety
-    /// The range lies within one allocation.
+    /// As for `write`.
     pub unsafe fn read(&self, address: u64, bytes: &mut [u8]) -> Result<()> {
-        let (to, from) = (Rows::at(bytes.as_mut_ptr() as u64), Rows::at(address));
-        // SAFETY: the caller vouches for the device's side, and `bytes` outlives the wait.
-        unsafe { self.copy(Queue::DEFAULT, to, from, Rectangle::line(bytes.len()))? };
-        self.wait(Queue::DEFAULT)
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_aside(bytes.as_mut_ptr() as u64, address, bytes.len()) }
+    }
+
+    pub fn allocate_zeroed(&self, size: usize, placement: Placement) -> Result<u64> {
+        let (queue, address) = (self.side_queue()?, self.allocate(size, placement)?);
+        // SAFETY: that is the allocation just made.
+        unsafe { self.fill(queue, Rows::at(address), Pattern::Byte(0), Rectangle::line(size))? };
+        self.wait(queue).map(|()| address)
+    }
+
+    /// # Safety
+    /// Both ranges are valid for the length of the call.
+    unsafe fn copy_aside(&self, to: u64, from: u64, size: usize) -> Result<()> {
+        let queue = self.side_queue()?;
+        // SAFETY: the caller's promise, and the call lasts until the queue has passed the copy.
+        unsafe { self.copy(queue, Rows::at(to), Rows::at(from), Rectangle::line(size))? };
+        self.wait(queue)
     }
 }
 
@@ -187,9 +200,12 @@ pub struct Launch {
     pub arguments: Vec<u8>,
     /// All blocks must be resident together.
     pub cooperative: bool,
-    /// The stack that the program asked for each thread, which matters only where there is recursion.
+    /// The stack that the program asked for each thread, which matters only with recursion or `alloca`.
     pub stack_bytes: u32,
 }
+
+/// The rate at which translated code for an AMD GPU and the interpreter count cycles: one for each nanosecond.
+pub(crate) const NOMINAL_CLOCK_KHZ: u32 = 1_000_000;
 
 /// What differs from one device to the next. The rest of what a program may ask is fixed by the runtime.
 #[derive(Clone, Debug)]
@@ -200,6 +216,8 @@ pub struct Properties {
     pub target: Option<String>,
     pub total_memory: u64,
     pub multiprocessors: u32,
+    pub has_cooperative_launch: bool,
+    /// The rate of `clock64`.
     pub clock_khz: u32,
     pub memory_clock_khz: u32,
     pub memory_bus_bits: u32,

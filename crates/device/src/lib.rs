@@ -19,6 +19,7 @@ mod settings;
 pub mod software;
 mod tally;
 mod translator;
+mod variants;
 
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ pub use redden_cache::{Cache, CacheUsage};
 pub use settings::{DeviceKind, Settings};
 pub use tally::{Counts, LaunchRecord};
 pub use translator::{Code, Translator};
+pub use variants::Variants;
 
 use software::{Emulator, Interpreter, SoftwareDevice};
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use redden_sass::{Segment, SegmentKind};
 
-use crate::{Code, Device, Error, Image, Pattern, Placement, Queue, Rectangle, Result, Rows};
+use crate::{Code, Device, Error, Image, Placement, Result};
 
 /// What [`Device::allocate`] promises.
 const ALLOCATION_ALIGNMENT: u64 = 256;
@@ -60,13 +60,10 @@ impl LoadedModule {
         let size =
             segment.size.max(least).checked_next_multiple_of(16).and_then(|size| size.checked_add(slack));
         let size = size.ok_or(Error::OutOfMemory)? as usize;
-        let address = self.device.allocate(size, placement)?;
+        let address = self.device.allocate_zeroed(size, placement)?;
         self.allocations.push((address, placement));
         self.segments.push(address.next_multiple_of(segment.align.max(1)));
-        // SAFETY: that is the allocation just made, and freeing it waits.
-        unsafe {
-            self.device.fill(Queue::DEFAULT, Rows::at(address), Pattern::Byte(0), Rectangle::line(size))
-        }
+        Ok(())
     }
 
     /// The segment's bytes as far as the last that is not zero.

@@ -64,14 +64,15 @@ pub fn assemble_if_needed(bytes: &[u8], source: &str) -> Result<Option<Vec<u8>>>
 }
 
 fn run(ptxas: &Path, text: &[u8], target: u32) -> std::io::Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
-    let (input, output) = (folder.path().join("module.ptx"), folder.path().join("module.cubin"));
-    std::fs::write(&input, text.split(|&byte| byte == 0).next().unwrap_or(text))?;
     let mut command = Command::new(ptxas);
-    command.env_remove("LD_PRELOAD").arg(format!("-arch=sm_{target}")).arg(input).arg("-o").arg(&output);
-    let done = command.output()?;
+    command.arg(format!("-arch=sm_{target}")).args([redden_process::INPUT, "-o", redden_process::OUTPUT]);
+    let done = redden_process::run(
+        &command,
+        text.split(|&byte| byte == 0).next().unwrap_or(text),
+        Default::default(),
+    )?;
     if !done.status.success() {
         return Err(std::io::Error::other(String::from_utf8_lossy(&done.stderr).trim().to_owned()));
     }
-    std::fs::read(output)
+    Ok(done.stdout)
 }

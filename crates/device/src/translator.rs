@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use redden_cache::{Cache, Key, digest};
 use redden_compiler::{Compiler, Emit};
 use redden_sass::{FunctionId, INSTRUCTION_BYTES};
-use redden_translate::{Data, Lifted, Options, Target};
+use redden_translate::{Data, Lifted, Options, Target, Variant};
 
 use crate::{Dump, Error, Image, Result, Settings, progress};
 
@@ -60,7 +60,7 @@ impl Translator {
     pub fn new(target: &str, settings: &Settings) -> Result<Self> {
         let target = target.parse().map_err(Error::Unavailable)?;
         Ok(Self {
-            options: Options { target, data: Data::Imported, strict: true },
+            options: Options { target, data: Data::Imported, strict: true, ..Options::default() },
             compiler: Compiler::find(target),
             cache: Cache::from_environment()?,
             dump: settings.dump.clone(),
@@ -73,7 +73,10 @@ impl Translator {
         self.options.target
     }
 
-    pub fn translate(&self, image: &Image, kernel: &str) -> Result<Code> {
+    pub fn translate(&self, image: &Image, kernel: &str, variant: Variant) -> Result<Code> {
+        if variant != self.options.variant {
+            return self.of_variant(variant).translate(image, kernel, variant);
+        }
         let id = image.kernel_id(kernel)?;
         if let Some(folder) = &self.dump {
             self.dump(folder, image, id)?;
@@ -83,6 +86,18 @@ impl Translator {
         }
         let title = format!("translating {}", image.module().function(id).demangled_name());
         progress::while_doing(&title, || self.make(image, id))
+    }
+
+    /// One that knows nothing of batches, since such kernels are few.
+    fn of_variant(&self, variant: Variant) -> Self {
+        Self {
+            options: Options { variant, ..self.options },
+            compiler: self.compiler.clone(),
+            cache: self.cache.clone(),
+            dump: self.dump.clone(),
+            histories: Mutex::default(),
+            batches: Mutex::default(),
+        }
     }
 
     /// Makes sure that the cache holds a kernel.

@@ -64,6 +64,10 @@ pub enum Violation {
         "the wave waits for ever on a stale copy of {address:#x}: the load lacks glc, or an invalidation"
     )]
     StaleRead { address: u64 },
+    #[error(
+        "{address:#x} is in the host's memory, and PCIe carries no atomic operation but add, swap and compare-and-swap"
+    )]
+    RemoteAtomic { address: u64 },
     #[error("hazard: {0}")]
     Hazard(&'static str),
 }

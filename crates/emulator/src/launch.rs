@@ -35,6 +35,8 @@ pub struct Options {
     /// Moves the results of approximate instructions within their documented error.
     /// Without it they are computed in double precision and rounded to nearest.
     pub wobble: Option<u64>,
+    /// Clocks follow the host's, at 100 MHz. Otherwise they count instructions, so that a launch can be repeated.
+    pub real_time: bool,
     /// Stops the launch after about this many wave instructions.
     pub step_limit: Option<u64>,
     /// How long stuck waves wait for the host to change memory before they count as a deadlock.
@@ -47,6 +49,9 @@ pub struct Options {
     pub dynamic_stack: u32,
     /// A vector load just outside an allocation gives zeros and [`Stats::stray_read`], rather than a fault.
     pub tolerate_stray_reads: bool,
+    /// On [remote](redden_memory::Region::is_remote) memory, an atomic operation that PCIe does not carry is a fault.
+    /// A Radeon drops it. Strict mode implies this.
+    pub checks_remote_atomics: bool,
     /// Collects [`Stats::executed`].
     pub coverage: bool,
     /// The widest host instructions to use, if the host has them.
@@ -61,12 +66,14 @@ impl Default for Options {
             strict: false,
             seed: None,
             wobble: None,
+            real_time: false,
             step_limit: None,
             patience: Duration::ZERO,
             memory_limit: 16 << 30,
             threads: 0,
             dynamic_stack: 16 << 10,
             tolerate_stray_reads: false,
+            checks_remote_atomics: false,
             coverage: false,
             simd: crate::Simd::Avx512,
             host: None,

@@ -1,12 +1,15 @@
 // The part of HIP that redden uses. STAND_IN_GPUS lists the GPUs, such as "gfx90a:xnack- gfx1100".
 //
 // It is as lazy as HIP's rules allow: queued work runs only when the host waits for it or for something that depends
-// on it. So a missing wait or dependency gives a wrong result every time.
+// on it. So a missing wait or dependency gives a wrong result every time, and a needless wait for a kernel that is
+// waiting for the host ends the process. Managed memory is the host's, as on a Radeon. With STAND_IN_NO_COOPERATIVE
+// set, the GPUs lack cooperative launches.
 
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -15,16 +18,19 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 extern "C" {
 void* engine_allocate(size_t size);
+bool engine_put_in_host(void* address);
 bool engine_register(void* address, size_t size);
 bool engine_free(void* address);
 void* engine_load(const void* bytes, size_t size, const char* chip);
 void* engine_global(void* module, const char* name, size_t* size);
 void* engine_queue(void* module, const char* kernel, const unsigned* shape, void** parameters);
-bool engine_run(void* queued);
+enum Outcome { kFinished, kFaulted, kWaitsForHost };
+Outcome engine_run(void* queued);
 }
 
 namespace {
@@ -65,6 +71,7 @@ struct State {
   std::vector<hipStream_t> streams;  // first the null stream of each GPU
   std::set<void*> host_memory;
   hipError_t fault = hipSuccess;
+  bool waits_for_host = false;  // the step that ran last
   long clock = 0;
 }& state = *new State;
 thread_local int current = 0;
@@ -75,7 +82,7 @@ thread_local int current = 0;
 
 hipStream_t resolve(hipStream_t stream) { return stream ? stream : state.streams[current]; }
 
-hipError_t finish(const std::shared_ptr<Step>& last) {
+hipError_t advance(const std::shared_ptr<Step>& last) {
   for (std::vector<Step*> pending{last.get()}; !pending.empty();) {
     Step* step = pending.back();
     if (!step || step->finished_at) {
@@ -88,15 +95,22 @@ hipError_t finish(const std::shared_ptr<Step>& last) {
       continue;
     }
     if (step->work && !state.fault) step->work();
+    REQUIRE(!std::exchange(state.waits_for_host, false), hipErrorNotReady);
     step->finished_at = ++state.clock;
     step->after.clear();
   }
   return state.fault;
 }
 
+hipError_t finish(const std::shared_ptr<Step>& last) {
+  if (advance(last) != hipErrorNotReady) return state.fault;
+  fputs("the host waits for a kernel that waits for the host\n", stderr);
+  abort();
+}
+
 hipError_t poll(const std::shared_ptr<Step>& step) {
   bool was_ready = !step || step->finished_at;
-  hipError_t fault = finish(step);
+  hipError_t fault = advance(step);
   return was_ready ? fault : hipErrorNotReady;
 }
 
@@ -125,7 +139,10 @@ hipError_t launch(hipFunction_t function, std::vector<unsigned> shape, hipStream
   REQUIRE(size_t(shape[0]) * shape[3] <= UINT32_MAX, hipErrorInvalidConfiguration);
   void* queued = engine_queue(function->module.code, function->name.c_str(), shape.data(), parameters);
   REQUIRE(queued, hipErrorLaunchFailure);
-  return queue(stream, [=] { state.fault = engine_run(queued) ? hipSuccess : hipErrorIllegalAddress; });
+  return queue(stream, [=] {
+    Outcome outcome = engine_run(queued);
+    state.waits_for_host = outcome == kWaitsForHost, state.fault = outcome == kFaulted ? hipErrorIllegalAddress : hipSuccess;
+  });
 }
 
 }  // namespace
@@ -142,9 +159,6 @@ hipError_t hipInit(unsigned) {
 hipError_t hipDrvGetErrorName(hipError_t, const char** name) { return *name = "a stand-in's error", hipSuccess; }
 hipError_t hipGetDeviceCount(int* count) { return (*count = state.gpus.size()) ? hipSuccess : hipErrorNoDevice; }
 hipError_t hipSetDevice(int device) { return current = device, hipSuccess; }
-hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t) {
-  return limit == hipLimitStackSize ? hipSuccess : hipErrorUnsupportedLimit;
-}
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   const std::string& gpu = state.gpus[device];
   memset(properties, 0x55, sizeof *properties);
@@ -152,6 +166,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   strcpy(properties->gcnArchName, gpu.c_str());
   properties->warpSize = gpu.rfind("gfx9", 0) == 0 ? 64 : 32;
   properties->totalGlobalMem = kMemory, properties->multiProcessorCount = 42, properties->integrated = 0;
+  properties->cooperativeLaunch = !getenv("STAND_IN_NO_COOPERATIVE");
   properties->clockRate = 2001, properties->memoryClockRate = 2002, properties->memoryBusWidth = 2003;
   properties->l2CacheSize = 2004, properties->pciDomainID = 5, properties->pciBusID = 6, properties->pciDeviceID = 7;
   return hipSuccess;
@@ -171,12 +186,13 @@ hipError_t hipMalloc(void** address, size_t size) {
   return hipSuccess;
 }
 hipError_t hipMallocManaged(void** address, size_t size, unsigned flags) {
-  return flags == hipMemAttachGlobal ? hipMalloc(address, size) : hipErrorInvalidValue;
+  REQUIRE(flags == hipMemAttachGlobal, hipErrorInvalidValue);
+  return hipMalloc(address, size) == hipSuccess && engine_put_in_host(*address) ? hipSuccess : hipErrorOutOfMemory;
 }
 hipError_t hipHostMalloc(void** address, size_t size, unsigned flags) {
   LOCKED;
   REQUIRE(flags == (hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent), hipErrorInvalidValue);
-  REQUIRE(hipMalloc(address, size) == hipSuccess, hipErrorOutOfMemory);
+  REQUIRE(hipMallocManaged(address, size, hipMemAttachGlobal) == hipSuccess, hipErrorOutOfMemory);
   return state.host_memory.insert(*address), hipSuccess;
 }
 hipError_t hipFree(void* address) {
@@ -239,13 +255,14 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gx, unsigned g
 }
 hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
                                             unsigned by, unsigned bz, unsigned lds, hipStream_t stream, void** parameters) {
+  REQUIRE(!getenv("STAND_IN_NO_COOPERATIVE"), hipErrorLaunchFailure);
   return launch(function, {gx, gy, gz, bx, by, bz, lds, 1}, stream, parameters);
 }
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t, int, size_t) {
   return *blocks = 1, hipSuccess;
 }
 
-hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
+hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int) {
   LOCKED;
   return state.streams.push_back(*stream = new ihipStream_t{current, flags != hipStreamNonBlocking}), hipSuccess;
 }

@@ -7,7 +7,7 @@
 use std::ffi::{CStr, c_char};
 use std::sync::LazyLock;
 
-use redden_emulator::{CodeObject, Launch, Module, Options};
+use redden_emulator::{CodeObject, FaultKind, Launch, Module, Options};
 use redden_memory::Memory;
 
 pub const HIP_SOURCE: &str = include_str!("hip.cpp");
@@ -29,9 +29,14 @@ extern "C" fn engine_allocate(size: u64) -> u64 {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn engine_put_in_host(address: u64) -> bool {
+    MEMORY.set_remote(address).is_ok()
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn engine_register(address: *mut u8, size: u64) -> bool {
     // SAFETY: `hipHostRegister` asks the same of its caller.
-    unsafe { MEMORY.register(address, size, false) }.is_ok()
+    unsafe { MEMORY.register(address, size, false) }.is_ok_and(|address| engine_put_in_host(address))
 }
 
 #[unsafe(no_mangle)]
@@ -80,11 +85,29 @@ extern "C" fn engine_queue(
     Some(Box::new(Queued { module, kernel: kernel.name.clone(), shape: *shape, arguments }))
 }
 
+#[repr(C)]
+enum Outcome {
+    Finished,
+    Faulted,
+    /// It is polling memory that nothing else writes, and may be run again once the host has.
+    WaitsForHost,
+}
+
+/// Of a grid that is wider than this, only so many blocks of each row run.
+const MOST_BLOCKS: u32 = 1 << 12;
+
 #[unsafe(no_mangle)]
-extern "C" fn engine_run(queued: Box<Queued>) -> bool {
+extern "C" fn engine_run(queued: &Queued) -> Outcome {
     let [gx, gy, gz, bx, by, bz, dynamic_lds, cooperative] = queued.shape;
-    let (grid, block, arguments) = ([gx, gy, gz], [bx, by, bz], &queued.arguments);
+    let (grid, block, arguments) = ([gx.min(MOST_BLOCKS), gy, gz], [bx, by, bz], &queued.arguments);
     let launch = Launch { grid, block, dynamic_lds, arguments, cooperative: cooperative != 0 };
-    let outcome = queued.module.launch(&MEMORY, &queued.kernel, &launch, &Options::default());
-    outcome.inspect_err(|fault| eprintln!("{fault}")).is_ok()
+    let options = Options { checks_remote_atomics: true, ..Options::default() };
+    match queued.module.launch(&MEMORY, &queued.kernel, &launch, &options) {
+        Ok(_) => Outcome::Finished,
+        Err(fault) if fault.kind == FaultKind::Deadlock => Outcome::WaitsForHost,
+        Err(fault) => {
+            eprintln!("{fault}");
+            Outcome::Faulted
+        }
+    }
 }

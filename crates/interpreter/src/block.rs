@@ -4,6 +4,7 @@ use crate::execute::{Executor, Pause};
 use crate::grid::Host;
 use crate::kernel::Kernel;
 use crate::lanes::{ALL_LANES, WARP_SIZE, all_or_none, first_lane, has, lanes};
+use crate::multiprocessors::Place;
 use crate::paths::{Arrival, Paths};
 use crate::random::Garbage;
 use crate::registers::{Registers, Rows};
@@ -45,6 +46,8 @@ pub enum Progress {
 pub struct Block {
     id: [u32; 3],
     shared: Vec<u32>,
+    /// Once it has asked for one.
+    place: Option<Place>,
     warps: Vec<Warp>,
     barriers: [Barrier; 16],
     /// Masks of warps: those that have not exited, and those of them that wait for something.
@@ -70,6 +73,7 @@ impl Block {
         Self {
             id,
             shared: (0..kernel.shared_bytes as usize / 4).map(|index| garbage.word(index)).collect(),
+            place: None,
             warps: (0..count).map(warp).collect(),
             barriers: Default::default(),
             live: low_bits(count),
@@ -86,7 +90,7 @@ impl Block {
         let mut progress = Progress::Polling;
         for index in host.order.bits(self.live & !self.blocked) {
             let warp = &mut self.warps[index];
-            let pause = Executor::take_turn(kernel, host, self.id, &mut self.shared, warp)?;
+            let pause = Executor::take_turn(kernel, host, self.id, &mut self.place, &mut self.shared, warp)?;
             if pause != Pause::Polling {
                 progress = Progress::Working;
             }
@@ -102,6 +106,9 @@ impl Block {
                     (0..self.barriers.len()).for_each(|barrier| self.complete(barrier, host));
                 }
             }
+        }
+        if let Some(place) = self.place.filter(|_| self.live == 0) {
+            kernel.multiprocessors.release(place);
         }
         if self.live != 0 && self.live == self.blocked {
             let warp = &self.warps[first_lane(self.live)];

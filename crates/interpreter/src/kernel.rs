@@ -1,5 +1,6 @@
 //! What all the threads of a launch share: its shape, its address windows and constant bank 0.
 
+use crate::multiprocessors::Multiprocessors;
 use crate::{Error, Fault, FaultKind, Launch, Options, Site};
 use redden_memory::Memory;
 use redden_sass::{Axis, DriverWord, Half, Label};
@@ -29,6 +30,7 @@ pub struct Kernel<'a> {
     /// All of a block's shared memory, the reserved part included.
     pub shared_bytes: u32,
     pub stack_bytes: u32,
+    pub multiprocessors: Multiprocessors,
     /// Constant bank 0, by words; `None` is a word of the driver's whose meaning is unknown.
     pub bank0: Vec<Option<u32>>,
 }
@@ -93,6 +95,7 @@ impl<'a> Kernel<'a> {
             blocks,
             shared_bytes: (shared as u32).next_multiple_of(SHARED_GRANULE),
             stack_bytes: known_stack.saturating_add(options.spare_stack).min(MOST_STACK_BYTES),
+            multiprocessors: Multiprocessors::new(options.multiprocessors, threads.div_ceil(32) as u32),
             bank0: Vec::new(),
         };
         kernel.shared_bytes += kernel.reserved_shared_bytes();

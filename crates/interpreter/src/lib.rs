@@ -13,6 +13,7 @@ mod kernel;
 mod lanes;
 mod launch;
 mod mbarrier;
+mod multiprocessors;
 mod number;
 mod observer;
 mod paths;

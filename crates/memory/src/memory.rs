@@ -130,6 +130,15 @@ impl Memory {
         Ok(())
     }
 
+    /// Says that the region that starts at `address` stands for the host's memory: see [`Region::is_remote`].
+    pub fn set_remote(&self, address: u64) -> Result<(), MemoryError> {
+        self.map()
+            .regions
+            .get(&address)
+            .map(|region| region.set_remote(true))
+            .ok_or(MemoryError::NotAllocated { address })
+    }
+
     /// Backs each page of `addresses` when it is first touched, up to `budget` bytes in all.
     /// A page that is partly covered by an allocation never appears.
     pub fn back_on_demand(&self, addresses: Range<u64>, budget: u64, fill: PageFiller) {
@@ -228,6 +237,7 @@ impl Memory {
         for region in source.regions.values() {
             let Range { start, end } = region.range();
             let mut twin = Region::private(start, end - start, true)?;
+            twin.set_remote(region.is_remote());
             twin.on_demand = region.on_demand;
             twin.set_read_only(region.is_read_only());
             for address in (start..end).step_by(buffer.len()) {

@@ -41,6 +41,7 @@ pub struct Region {
     host: *mut u8,
     _backing: Option<Backing>,
     read_only: AtomicBool,
+    remote: AtomicBool,
     /// One bit for each byte that device code wrote.
     written: Option<Box<[AtomicU64]>>,
     pub(crate) on_demand: bool,
@@ -54,7 +55,16 @@ unsafe impl Sync for Region {}
 impl Region {
     fn new(base: u64, size: u64, host: *mut u8, backing: Option<Backing>, tracked: bool) -> Self {
         let written = tracked.then(|| (0..size.div_ceil(64)).map(|_| AtomicU64::new(0)).collect());
-        Self { base, size, host, _backing: backing, read_only: false.into(), written, on_demand: false }
+        Self {
+            base,
+            size,
+            host,
+            _backing: backing,
+            read_only: false.into(),
+            remote: false.into(),
+            written,
+            on_demand: false,
+        }
     }
 
     /// A region whose device address is its host address.
@@ -96,6 +106,15 @@ impl Region {
     #[inline]
     pub fn is_read_only(&self) -> bool {
         self.read_only.load(Relaxed)
+    }
+
+    /// Whether a GPU would reach it across PCIe.
+    pub fn is_remote(&self) -> bool {
+        self.remote.load(Relaxed)
+    }
+
+    pub(crate) fn set_remote(&self, remote: bool) {
+        self.remote.store(remote, Relaxed);
     }
 
     pub(crate) fn set_read_only(&self, read_only: bool) {

@@ -54,6 +54,9 @@ impl Allocation {
 
     /// Makes the range known, and gives its address.
     pub fn publish(self: &Arc<Self>) -> u64 {
+        if self.placement != Placement::Device {
+            crate::services::share_host_memory();
+        }
         let replaced = lock(&LIVE).insert(self.address, Arc::clone(self));
         if let (None, Origin::Pool(pool)) = (replaced, &self.origin) {
             pool.note_taken(self.size);

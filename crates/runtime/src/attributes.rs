@@ -98,7 +98,7 @@ fn list(context: &Context, row: &mut dyn FnMut(Field, u32, &[u32])) {
     row(Int, 89, &[(!device.is_hardware).into()]); // concurrentManagedAccess
     row(Int, 90, &[0]);                         // computePreemptionSupported
     row(Int, 91, &[(!device.is_hardware).into()]); // canUseHostPointerForRegisteredMem
-    row(Int, 95, &[1]);                         // cooperativeLaunch
+    row(Int, 95, &[device.has_cooperative_launch.into()]); // cooperativeLaunch
     row(OldInt, 96, &[0]);                      // cooperativeMultiDeviceLaunch
     row(Size, 97, &[MOST_SHARED]);              // sharedMemPerBlockOptin
     row(Int, 100, &[0, 0]);                     // use of host page tables, directManagedMemAccessFromHost

@@ -15,7 +15,7 @@ use crate::pool::Pools;
 use crate::services::ContextServices;
 use crate::status::{Result, Status};
 use crate::stream::Stream;
-use crate::{allocation, array, event, process, stream, work};
+use crate::{allocation, array, event, exit, process, stream, work};
 
 pub static CONTEXTS: Handles<&'static Context> = Handles::new(Status::INVALID_CONTEXT);
 
@@ -98,7 +98,8 @@ impl Context {
 
     pub fn usable(&'static self) -> Result<&'static Self> {
         Status::NOT_PERMITTED.unless(!work::is_in_host_function())?;
-        Status::UNLOADING.unless(!(process::is_exiting() && self.device.properties().is_hardware))?;
+        let is_gone = self.device.properties().is_hardware || exit::left_work_running();
+        Status::UNLOADING.unless(!(process::is_exiting() && is_gone))?;
         Status::CONTEXT_DESTROYED.unless(!self.is_destroyed.load(Ordering::Relaxed))?;
         self.is_active.store(true, Ordering::Relaxed);
         self.serves_runtime.fetch_or(!is_driver_call(), Ordering::Relaxed);
@@ -164,7 +165,8 @@ impl Context {
 
     /// For a cause that has been told already. Says whether it was the first.
     pub fn spoil_quietly(&self, status: Status) -> bool {
-        self.sticky.compare_exchange(0, status.0, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+        let first = self.sticky.compare_exchange(0, status.0, Ordering::Relaxed, Ordering::Relaxed);
+        first.map(|_| exit::note_failure(status)).is_ok()
     }
 
     /// Every wait of the host for the device passes through here, with the wait's outcome.

@@ -110,6 +110,7 @@ pub fn answer(name: &'static str, body: &dyn Fn() -> Result<()>) -> i32 {
     if !is_driver_call() && status != Status::SUCCESS && status != Status::NOT_READY {
         LAST_ERROR.set(status);
     }
+    crate::exit::note_answer(status);
     CALL.set(outer);
     status.0
 }
@@ -134,5 +135,6 @@ pub fn fail(status: Status, reason: impl Display) -> Status {
 }
 
 pub fn unsupported<T>(what: impl Display) -> Result<T> {
+    crate::exit::note_failure(Status::NOT_SUPPORTED);
     Err(fail(Status::NOT_SUPPORTED, format_args!("redden does not support {what}")))
 }

@@ -3,6 +3,7 @@
 use redden_device::{Family, KernelInfo, Launch};
 
 use crate::context::Context;
+use crate::entry::{fail, unsupported};
 use crate::handles::lock;
 use crate::library::Function;
 use crate::status::{Result, Status};
@@ -16,7 +17,7 @@ pub const DEFAULT_SHARED: u32 = 48 << 10;
 /// All the LDS that RDNA3 gives a work-group.
 pub const MOST_SHARED: u32 = 64 << 10;
 pub const REGISTERS: u32 = 65536;
-pub const RESIDENT_THREADS: u32 = 1536;
+pub const RESIDENT_THREADS: u32 = redden_services::WARP_SLOTS * WARP;
 pub const RESIDENT_BLOCKS: u32 = 16;
 
 pub const STACK_SIZE: u32 = 0;
@@ -84,8 +85,18 @@ pub fn check_launch(context: &'static Context, function: &Function, launch: &Lau
     Status::INVALID_VALUE.unless(info.most_threads.is_none_or(|most| threads <= most))?;
     Status::INVALID_VALUE.unless(info.required_block.is_none_or(|required| required == launch.block))?;
     Status::OUT_OF_RESOURCES.unless(threads <= most_threads(&info))?;
+    if launch.dynamic_shared.saturating_add(info.static_shared) > MOST_SHARED {
+        crate::exit::note_failure(Status::INVALID_VALUE);
+        return Err(fail(
+            Status::INVALID_VALUE,
+            format_args!("{} needs more than 64 KiB of shared memory", function.name),
+        ));
+    }
     Status::INVALID_VALUE.unless(launch.dynamic_shared <= most_dynamic_shared(function, &info))?;
     if launch.cooperative {
+        if !context.device.properties().has_cooperative_launch {
+            return unsupported("a cooperative launch on this GPU, whose driver lacks it");
+        }
         let each = resident_blocks(context, function, threads, launch.dynamic_shared as usize)?;
         let room = u64::from(each) * u64::from(context.device.properties().multiprocessors);
         let blocks: u64 = launch.grid.iter().map(|&side| u64::from(side)).product();

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use redden_device::{Device, Settings};
 
-use crate::context::{CONTEXTS, Context};
+use crate::context::Context;
 use crate::entry::{fail, say};
 use crate::status::{Result, Status};
 
@@ -69,15 +69,10 @@ extern "C" fn forked() {
     FORKED.store(true, Ordering::Relaxed);
 }
 
-/// Lets queued kernels finish, so that a fault is told even if the program never waited.
 extern "C" fn finish() {
     let is_ours = matches!(PROCESS.get(), Some(Ok(process)) if process.id == std::process::id());
     if is_ours && !crate::work::is_in_host_function() {
-        let _ = std::panic::catch_unwind(|| {
-            for context in CONTEXTS.all() {
-                let _ = context.after_wait(context.device.wait_for_all());
-            }
-        });
+        let _ = std::panic::catch_unwind(crate::exit::finish_work);
     }
     EXITING.store(true, Ordering::Relaxed);
 }

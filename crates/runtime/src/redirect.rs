@@ -107,6 +107,9 @@ impl LoadedObject {
             return Err(obstacle);
         }
         let Linkage::Static(functions) = object.linkage else { return Ok(()) };
+        if !is_in_global_scope() {
+            stop_as_too_late(&self.path());
+        }
         let ours: HashMap<_, _> =
             crate::api::entries().map(|entry| (entry.name, entry.address as u64)).collect();
         let mut jumps = Vec::new();
@@ -125,6 +128,29 @@ impl LoadedObject {
             .map_err(|error| format!("cannot redirect its static cudart: {error}"))?;
         lock(&PATCHED).extend(jumps.first().map(|&(address, _)| (self.bias, address)));
         Ok(())
+    }
+}
+
+/// Only then has every object called the hook. Otherwise a cudart that is running has opened this library as its driver.
+fn is_in_global_scope() -> bool {
+    // SAFETY: with no name, dlopen gives the handle of the global scope. The symbol is not used.
+    unsafe {
+        !libc::dlsym(libc::dlopen(std::ptr::null(), libc::RTLD_LAZY), c"redden_hip_hipInit".as_ptr())
+            .is_null()
+    }
+}
+
+/// That cudart has the program's kernels, and can do nothing with them.
+fn stop_as_too_late(object: &Path) -> ! {
+    say(format_args!(
+        "error: {} has a static cudart, and was started without redden's runtime in LD_PRELOAD; whatever starts it \
+         must add to that variable instead of replacing it, or start it with `redden run`",
+        object.display()
+    ));
+    // SAFETY: the first flushes every stream. The program's exit handlers would call the cudart that is running.
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(1)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use redden_device::services::{Limits, Services};
 use redden_device::{Error, FaultKind, Queue};
 
 use crate::code::PlacedCode;
-use crate::context::Context;
+use crate::context::{CONTEXTS, Context};
 use crate::entry::say;
 use crate::handles::lock;
 use crate::status::{Result, Status};
@@ -17,6 +18,24 @@ use crate::work::KernelCall;
 /// By `cudaLimit`.
 const PRINTF_LIMIT: u32 = 1;
 pub const HEAP_LIMIT: u32 = 2;
+
+static SHARES_HOST_MEMORY: AtomicBool = AtomicBool::new(false);
+
+/// Tells kernels, those that are running too, that from now on an address may lead to the host's memory.
+pub fn share_host_memory() {
+    static TOLD: std::sync::Once = std::sync::Once::new();
+    TOLD.call_once(|| {
+        SHARES_HOST_MEMORY.store(true, Ordering::SeqCst);
+        for context in CONTEXTS.all() {
+            let told = lock(&context.services.device)
+                .as_ref()
+                .map(|services| services.set_device_memory_only(false));
+            if let Some(Err(error)) = told {
+                context.spoil(Status::of(&error), &error);
+            }
+        }
+    });
+}
 
 #[derive(Default)]
 pub struct ContextServices {
@@ -44,7 +63,10 @@ impl Context {
     ) -> Result<T> {
         let outcome = match &mut *lock(&self.services.device) {
             Some(services) => work(services),
-            none => Services::new(&self.device).and_then(|services| work(none.insert(services))),
+            none => Services::new(&self.device).and_then(|services| {
+                services.set_device_memory_only(!SHARES_HOST_MEMORY.load(Ordering::SeqCst))?;
+                work(none.insert(services))
+            }),
         };
         // The failure may be an earlier kernel's, whose output comes first.
         outcome.or_else(|error| self.after_wait(Err(error)).and(Err(Status::UNKNOWN)))

@@ -168,8 +168,14 @@ impl LaunchRequest {
     }
 
     pub fn queue(self, stream: Handle) -> Result<()> {
-        let stream = Stream::get(stream)?;
-        stream.submit(Work::Kernel(self.accept(stream.context)?))
+        let launched =
+            Stream::get(stream).and_then(|stream| stream.submit(Work::Kernel(self.accept(stream.context)?)));
+        // An NVIDIA GPU might have run it. Other bad launches, such as those of no blocks, do nothing there either.
+        launched.inspect_err(|&status| {
+            if [Status::NO_DEVICE, Status::COOPERATIVE_TOO_LARGE].contains(&status) {
+                crate::exit::note_failure(status);
+            }
+        })
     }
 }
 

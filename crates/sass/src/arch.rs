@@ -65,7 +65,6 @@ struct Facts {
     number: u32,
     parameter_base: u32,
     shared_base: u32,
-    warps_per_multiprocessor: u32,
     words: &'static [(u32, DriverWord)],
 }
 
@@ -125,17 +124,17 @@ impl Arch {
         [Self::Sm75, Self::Sm80, Self::Sm86, Self::Sm87, Self::Sm89, Self::Sm90, Self::Sm100, Self::Sm120];
 
     fn facts(self) -> Facts {
-        let (number, parameter_base, shared_base, warps_per_multiprocessor, words) = match self {
-            Self::Sm75 => (75, 0x160, 0, 32, TURING_TO_ADA),
-            Self::Sm80 => (80, 0x160, 0, 64, TURING_TO_ADA),
-            Self::Sm86 => (86, 0x160, 0, 48, TURING_TO_ADA),
-            Self::Sm87 => (87, 0x160, 0, 48, TURING_TO_ADA),
-            Self::Sm89 => (89, 0x160, 0, 48, TURING_TO_ADA),
-            Self::Sm90 => (90, 0x210, 0x400, 64, HOPPER),
-            Self::Sm100 => (100, 0x380, 0x400, 64, BLACKWELL),
-            Self::Sm120 => (120, 0x380, 0x400, 48, BLACKWELL),
+        let (number, parameter_base, shared_base, words) = match self {
+            Self::Sm75 => (75, 0x160, 0, TURING_TO_ADA),
+            Self::Sm80 => (80, 0x160, 0, TURING_TO_ADA),
+            Self::Sm86 => (86, 0x160, 0, TURING_TO_ADA),
+            Self::Sm87 => (87, 0x160, 0, TURING_TO_ADA),
+            Self::Sm89 => (89, 0x160, 0, TURING_TO_ADA),
+            Self::Sm90 => (90, 0x210, 0x400, HOPPER),
+            Self::Sm100 => (100, 0x380, 0x400, BLACKWELL),
+            Self::Sm120 => (120, 0x380, 0x400, BLACKWELL),
         };
-        Facts { number, parameter_base, shared_base, warps_per_multiprocessor, words }
+        Facts { number, parameter_base, shared_base, words }
     }
 
     /// 89 for sm_89.
@@ -165,10 +164,6 @@ impl Arch {
     /// Bytes of each block's shared memory that the system keeps.
     pub fn reserved_shared(self) -> u32 {
         if self >= Self::Sm80 { 0x400 } else { 0 }
-    }
-
-    pub fn warps_per_multiprocessor(self) -> u32 {
-        self.facts().warps_per_multiprocessor
     }
 
     /// Every known word of constant bank 0 below the parameters, with its offset.

@@ -23,10 +23,11 @@ pub mod op;
 mod operand;
 mod routine;
 mod source;
-mod syntax;
+pub mod syntax;
 
 pub use arch::{Arch, Axis, DriverWord, Half};
 pub use container::image_size;
+pub use decode::encode;
 pub use error::{Error, Place};
 pub use input::{Input, InputKind, ReadOptions, best_arch, ptx, read};
 pub use module::*;

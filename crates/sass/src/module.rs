@@ -78,8 +78,6 @@ pub enum Gap {
     ConstantBank(u8),
     /// `parameters` come from the code's reads alone, so their boundaries and the total are uncertain.
     Parameters,
-    /// An `FSEL` has a NaN immediate, which listings print without its bits. The commonest bits are assumed.
-    NanBits,
 }
 
 /// A function's instructions: the one at byte offset `16 * i` is `instructions[i]`.
@@ -331,13 +329,6 @@ impl fmt::Display for Gap {
                 write!(f, "the listing does not give the contents of constant bank {bank}")?
             }
             Self::Parameters => write!(f, "the parameters are inferred from the code's reads")?,
-            Self::NanBits => {
-                return write!(
-                    f,
-                    "the listing does not give the bits of a NaN that FSEL picks, so the usual ones are assumed; \
-                     to supply them, use the cubin, or the output of nvdisasm -hex"
-                );
-            }
         }
         write!(f, "; to supply that, use the cubin, or the output of nvdisasm without -c")
     }

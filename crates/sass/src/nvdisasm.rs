@@ -3,7 +3,7 @@
 use crate::object::{Role, Text};
 use crate::{Error, INSTRUCTION_BYTES, Module, container::field, listing, source::MachineCode};
 use std::collections::HashMap;
-use std::{env, io::Write, path::PathBuf, process::Command};
+use std::{env, path::PathBuf, process::Command};
 
 /// Where nvdisasm is: `$REDDEN_NVDISASM`, else on the `PATH`, in a CUDA installation, or in redden's own toolchain.
 pub fn find_nvdisasm() -> Option<PathBuf> {
@@ -51,13 +51,11 @@ fn run(cubin: &[u8]) -> Result<String, String> {
         "nvdisasm, which may know more, was not found; install it with tools/setup or `pip install nvidia-cuda-nvdisasm`, \
          and put it on the PATH or name it in REDDEN_NVDISASM",
     )?;
-    let write = || {
-        let mut file = tempfile::Builder::new().suffix(".cubin").tempfile()?;
-        file.write_all(cubin).map(|()| file)
-    };
-    let file = write().map_err(|error| format!("cannot write a temporary file for nvdisasm: {error}"))?;
-    // A program under `redden run` has the runtime preloaded, which is not for nvdisasm.
-    let output = Command::new(&program).arg("-c").arg(file.path()).env_remove("LD_PRELOAD").output();
+    let output = redden_process::run(
+        Command::new(&program).args(["-c", redden_process::INPUT]),
+        cubin,
+        Default::default(),
+    );
     let output = output.map_err(|error| format!("cannot run {}: {error}", program.display()))?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);

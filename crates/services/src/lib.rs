@@ -13,6 +13,9 @@ pub mod image;
 /// The global through which a translated kernel finds the block.
 pub const SYMBOL: &str = "__redden_services";
 
+/// The warps that every device says that a multiprocessor holds.
+pub const WARP_SLOTS: u32 = 48;
+
 /// Byte offsets in the block. Every field is a `u64`, and a block of zeros is valid: it has no room
 /// for output, an empty heap and no textures.
 pub mod block {
@@ -41,13 +44,20 @@ pub mod block {
     /// Address of a `u32` in host memory, or zero. A kernel sets it to 1 when it prints or raises a fault,
     /// so the host reads the block only when there is something to collect.
     pub const BELL: u64 = 104;
-    pub const BYTES: u64 = 128;
+    /// How many the device reports, from 1 to [`MOST_MULTIPROCESSORS`]. Zero counts as 1.
+    pub const MULTIPROCESSORS: u64 = 112;
+    /// Not zero while no memory of the program's lies in the host, where most atomic operations do not work.
+    pub const DEVICE_MEMORY_ONLY: u64 = 120;
+    /// For each multiprocessor, a bit for each warp slot, set while a block that has asked for its place holds it.
+    pub const TAKEN_SLOTS: u64 = 128;
+    pub const MOST_MULTIPROCESSORS: u64 = 256;
+    pub const BYTES: u64 = 2176;
 }
 
 /// Records of `printf` and `assert`, one after another, in memory that the host keeps zeroed.
 ///
 /// A record is a `u32` size in bytes, a `u32` kind, and items. The kind is written last, so a record
-/// cut short by a trap has kind zero. An item is a number (`u64`) or a text (bytes, a NUL, and zeros
+/// that is still being written, or was cut short by a trap, has kind zero. An item is a number (`u64`) or a text (bytes, a NUL, and zeros
 /// up to a multiple of eight bytes).
 pub mod log {
     pub const HEADER_BYTES: u64 = 8;
@@ -103,7 +113,7 @@ impl std::fmt::Display for Fault {
             Self::SurfaceAlignment => {
                 "a surface was accessed at a byte offset that is not a multiple of the size"
             }
-            Self::StackOverflow => "the stack overflowed; recurse less deeply, or raise cudaLimitStackSize",
+            Self::StackOverflow => { "the stack overflowed; recurse less deeply, or raise cudaLimitStackSize, which goes up to 252 KiB" },
             Self::Gradient => "redden does not support choosing a mipmap level or anisotropy from gradients",
         })
     }

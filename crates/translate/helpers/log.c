@@ -31,7 +31,10 @@ INLINE bool reserve(u64 services, Record* record) {
   return true;
 }
 
-INLINE void publish(const Record* record, u32 kind) { GLOBAL(volatile u32, record->address + 4) = kind; }
+// The host may read the log while kernels run.
+INLINE void publish(const Record* record, u32 kind) {
+  __atomic_store_n(&GLOBAL(u32, record->address + 4), kind, __ATOMIC_RELEASE);
+}
 
 // The caller has packed the arguments in order, each aligned to its size.
 INLINE u64 take(u64* arguments, bool wide) {

@@ -11,8 +11,10 @@ mod lift;
 mod llvm;
 mod passes;
 mod target;
+mod variant;
 
 pub use target::Target;
+pub use variant::Variant;
 
 use rayon::prelude::*;
 use redden_sass::{Error, FunctionId, Module};
@@ -42,6 +44,7 @@ pub struct Options {
     pub data: Data,
     /// Refuse a kernel for what its listing lacks, instead of warning.
     pub strict: bool,
+    pub variant: Variant,
 }
 
 /// LLVM IR for the kernels that translate, and why the others do not.
@@ -137,7 +140,7 @@ fn prepare<'m>(
             .error_in(id, "a code object cannot have a kernel of this name; use letters, digits and `_`"));
     }
     let mut lower = |stack_needed| {
-        let mut raw = lift::lift(module, id, options.target, stack_needed)?;
+        let mut raw = lift::lift(module, id, *options, stack_needed)?;
         let mut banks = passes::Banks { module, kernel: id, refusals: raw.refusals };
         passes::run(&mut raw.function, &mut banks, options.target, observer)
             .map_err(|fault| module.error_in(id, fault))?;

@@ -1,8 +1,7 @@
 //! The code that is judged: redden's own translation, or someone else's assembly or code object.
 
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use redden_compiler::{Compiler, Emit};
 use redden_emulator::{CodeObject, Kernel};
@@ -11,9 +10,8 @@ use redden_translate::{Data, Options};
 
 use crate::{Error, counterpart};
 
-const MOST_FILE_BYTES: u64 = 64 << 20;
 const MOST_IMAGE_BYTES: u64 = 256 << 20;
-const TOOL_SECONDS: u64 = 10;
+const TOOL_SECONDS: u64 = 30;
 const TOOL_MEMORY: u64 = 4 << 30;
 
 /// Directives that read files, and those that could spell one of them out of pieces.
@@ -155,31 +153,18 @@ fn build(chip: Option<&str>, bytes: &[u8]) -> Result<Vec<u8>, String> {
 
 /// Runs a tool with bounds on its time, memory and output. If it rejects its input, this is what it said.
 fn confined(command: &mut Command, folder: &Path) -> Result<Option<String>, String> {
-    let limits = [
-        (libc::RLIMIT_CPU, TOOL_SECONDS),
-        (libc::RLIMIT_AS, TOOL_MEMORY),
-        (libc::RLIMIT_FSIZE, MOST_FILE_BYTES),
-        (libc::RLIMIT_CORE, 0),
-    ];
-    let lower_limits = move || {
-        for (resource, limit) in limits {
-            // SAFETY: the pointer is to a live value. The call fails only where the limit is lower already.
-            unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit }) };
-        }
-        Ok(())
+    let limits = redden_process::Limits { seconds: TOOL_SECONDS, memory_bytes: TOOL_MEMORY };
+    let gave_up = |how: &dyn std::fmt::Display| {
+        format!("LLVM gave up on it ({how}); it may need more time, memory or space than is allowed")
     };
-    // SAFETY: setrlimit is a bare system call, so it may run between fork and exec.
-    unsafe { command.pre_exec(lower_limits) };
-    let mut run = || {
-        let log = folder.join("log");
-        command
-            .current_dir(folder)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(std::fs::File::create(&log)?);
-        std::io::Result::Ok((command.status()?, std::fs::read(log)?))
-    };
-    let (status, log) = run().map_err(|error| format!("cannot run LLVM on it: {error}"))?;
+    let output =
+        redden_process::run(command.current_dir(folder), &[], limits).map_err(|error| {
+            match error.kind() {
+                std::io::ErrorKind::TimedOut => gave_up(&error),
+                _ => format!("cannot run LLVM on it: {error}"),
+            }
+        })?;
+    let (status, log) = (output.status, output.stderr);
     match status.code() {
         Some(0) => Ok(None),
         Some(1) => {
@@ -188,8 +173,6 @@ fn confined(command: &mut Command, folder: &Path) -> Result<Option<String>, Stri
                 log.lines().take(6).map(|line| line.chars().take(200).collect()).collect();
             Ok(Some(lines.join("\n").replace("candidate.s:", "line ")))
         }
-        _ => Err(format!(
-            "LLVM gave up on it ({status}); it may need more time, memory or space than is allowed"
-        )),
+        _ => Err(gave_up(&status)),
     }
 }

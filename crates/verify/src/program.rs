@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use redden_device::software::{Engine, MULTIPROCESSORS, Runnable};
-use redden_device::{Counts, Error, Launch, LoadedModule, Result, Settings, Translator};
+use redden_device::{Counts, Error, Launch, LoadedModule, Result, Settings, Translator, Variants};
 use redden_emulator::CodeObject;
 use redden_interpreter::Options;
 use redden_memory::Memory;
@@ -21,7 +21,7 @@ use crate::translation::Translation;
 /// An engine that runs each launch on the interpreter and on the emulator, and keeps each kernel's verdict so
 /// far in a file of its own in a folder.
 pub struct Comparing {
-    translator: Translator,
+    translator: Arc<Translator>,
     folder: PathBuf,
     seed: u64,
 }
@@ -34,7 +34,8 @@ impl Comparing {
         let Some(folder) = std::env::var_os(Self::VARIABLE).filter(|folder| !folder.is_empty()) else {
             return Ok(None);
         };
-        let translator = Translator::new(settings.target.as_deref().unwrap_or("gfx1100"), settings)?;
+        let translator =
+            Arc::new(Translator::new(settings.target.as_deref().unwrap_or("gfx1100"), settings)?);
         Ok(Some(Self { translator, folder: folder.into(), seed: settings.seed.unwrap_or(0) }))
     }
 }
@@ -58,8 +59,11 @@ impl Engine for Comparing {
         let file = tempfile::Builder::new().suffix(".json").tempfile_in(&self.folder).map_err(unavailable)?;
         let file = file.into_temp_path().keep().map_err(unavailable)?;
         let original = Original::new(image.module(), id).map_err(|error| Error::Refused(error.to_string()));
-        let code = self.translator.translate(image, kernel);
-        let code = code.and_then(|code| CodeObject::parse(&code).map_err(unavailable));
+        let (translator, own, name) = (Arc::clone(&self.translator), Arc::clone(image), kernel.to_owned());
+        let load = move |variant| {
+            CodeObject::parse(&translator.translate(&own, &name, variant)?).map_err(unavailable)
+        };
+        let code = Variants::new(module, kernel, self.translator.target(), Box::new(load));
         if let Some(refusal) = original.as_ref().err().or(code.as_ref().err()) {
             let report = KernelReport::untried(
                 image.module().function(id),
@@ -84,7 +88,7 @@ struct Compared {
     module: Arc<LoadedModule>,
     original: Original,
     /// Without it the program still runs, so that its other kernels are judged.
-    code: Option<CodeObject>,
+    code: Option<Variants<CodeObject>>,
     file: PathBuf,
     seed: u64,
     /// The launches so far, and their outcomes.
@@ -105,7 +109,7 @@ impl Runnable for Compared {
         let report = match self.code.as_ref().filter(|_| tally.difference.is_none()) {
             None => experiment.interpret(memory, options, None)?,
             Some(code) => {
-                let finished = self.judge(&experiment, memory, code, *count, tally);
+                let finished = self.judge(&experiment, memory, &*code.serving(launch)?, *count, tally);
                 // That one launch of several has nothing to do is no reason for doubt.
                 let convincing =
                     tally.doubt.as_ref().is_none_or(|doubt| doubt.kind == DoubtKind::NothingStored);

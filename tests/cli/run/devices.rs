@@ -1,6 +1,7 @@
 //! The choice of device, the HIP device on a stand-in library, ROCm's compiler, and `doctor`.
 
 use std::path::Path;
+use std::process::Command;
 use std::sync::OnceLock;
 
 use super::{SQUARES, desk, desk_with_squares, installed};
@@ -8,6 +9,10 @@ use crate::support::{Desk, Ran, SM_89, assert_holds};
 
 /// Runs redden where HIP reports these GPUs.
 fn with_gpus(desk: &Desk, gpus: &str, arguments: &[&str]) -> Ran {
+    Ran::of(&mut command_with_gpus(desk, gpus, arguments))
+}
+
+fn command_with_gpus(desk: &Desk, gpus: &str, arguments: &[&str]) -> Command {
     static LIBRARY: OnceLock<Vec<u8>> = OnceLock::new();
     let build = || {
         let engine = Path::new(env!("CARGO_BIN_EXE_redden")).with_file_name("deps/libredden_hip_stand_in.so");
@@ -19,7 +24,8 @@ fn with_gpus(desk: &Desk, gpus: &str, arguments: &[&str]) -> Ran {
     };
     desk.write("libamdhip64.so", LIBRARY.get_or_init(build));
     let mut command = desk.redden_command(arguments);
-    Ran::of(command.env("REDDEN_HIP_LIBRARY", desk.path("libamdhip64.so")).env("STAND_IN_GPUS", gpus))
+    command.env("REDDEN_HIP_LIBRARY", desk.path("libamdhip64.so")).env("STAND_IN_GPUS", gpus);
+    command
 }
 
 #[test]
@@ -46,16 +52,25 @@ fn several_gpus_are_described_and_get_their_own_code() {
     let desk = desk();
     desk.build("two_gpus.cu", "program", &[SM_89]);
     let ran = with_gpus(&desk, "gfx1100 gfx906 gfx1151", &["run", "--", "./program"]).exits(0);
-    let facts = "6 GiB, 42 units, 2001 2002 2003 2004, at 5:6:7, integrated 0";
+    let facts = "6 GiB, 42 units, 1000000 2002 2003 2004, at 5:6:7, integrated 0";
     assert_eq!(ran.stdout(), format!("Stand-in 0: {facts}\nStand-in 2: {facts}\ncudaSuccess 42\n"));
 }
 
 #[test]
 fn recorded_programs_print_the_same_through_hip() {
-    let (desk, recorded) = (desk(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/runtime"));
-    for name in
-        ["streams_diamond", "memory_kinds", "pitched_boxes", "driver_memory_launch", "graph_capture_update"]
+    let (desk, recorded) = (desk(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"));
+    let runtime = [
+        "streams_diamond",
+        "memory_kinds",
+        "pitched_boxes",
+        "driver_memory_launch",
+        "graph_capture_update",
+        "stack_limit",
+    ];
+    for (folder, name) in
+        runtime.map(|name| ("runtime", name)).into_iter().chain([("advanced", "host_atomics")])
     {
+        let recorded = recorded.join(folder);
         desk.build(
             recorded.join(name).with_extension("cu").to_str().unwrap(),
             name,
@@ -81,6 +96,7 @@ fn the_self_test_passes_on_each_device() {
             report.stdout().matches("words are right").count(),
             redden_compiler::qualification::CASES.len()
         );
+        assert_holds(&report.stdout(), &["right in managed and in mapped memory", "blocks met"]);
     }
 }
 
@@ -106,4 +122,49 @@ fn a_kernel_may_wait_for_the_host_on_the_strict_emulator() {
     desk.build("late_host.cu", "program", &[SM_89]);
     let mut run = desk.redden_command(&["run", "--device", "emulator", "--strict", "--", "./program"]);
     assert_eq!(Ran::of(&mut run).exits(0).stdout(), "cudaSuccess 7\n");
+}
+
+fn desk_with_limits() -> Desk {
+    static PROGRAM: OnceLock<Vec<u8>> = OnceLock::new();
+    let desk = desk();
+    desk.write("limits.cu", include_str!("fixtures/limits.cu"));
+    desk.write("other.cu", "__device__ int seven = 7; __global__ void copy_seven(int* to) { *to = seven; }");
+    desk.write("built", PROGRAM.get_or_init(|| desk.build("limits.cu", "built", &[SM_89, "other.cu"])));
+    desk.tool("install", &["built", "limits"]);
+    desk
+}
+
+#[test]
+fn a_gpu_without_cooperative_launches_says_so_and_goes_on() {
+    let desk = desk_with_limits();
+    let without = |words| {
+        Ran::of(command_with_gpus(&desk, "gfx1100", words).env("STAND_IN_NO_COOPERATIVE", "1")).exits(0)
+    };
+    let words = ["run", "--", "./limits", "cooperative"];
+    assert_eq!(with_gpus(&desk, "gfx1100", &words).exits(0).stdout(), "1 cudaSuccess cudaSuccess\n");
+    assert_eq!(
+        without(&words).says(&["cooperative launch"]).stdout(),
+        "0 cudaErrorNotSupported cudaSuccess\n"
+    );
+    assert_holds(&without(&["doctor", "--self-test"]).stdout(), &["the driver lacks it"]);
+}
+
+#[test]
+fn nothing_of_reddens_waits_for_a_kernel_that_waits_for_the_host() {
+    let desk = desk_with_limits();
+    let beside = with_gpus(&desk, "gfx1100", &["run", "--", "./limits", "beside"]).exits(0);
+    assert_eq!(beside.stdout(), "kernel 0\nhost 0\nkernel 1\nhost 1\ncudaSuccess 7\n");
+    for device in ["emulator", "interpreter"] {
+        assert_eq!(
+            desk.redden(&["run", "--device", device, "--", "./limits", "behind"]).exits(0).stdout(),
+            "cudaSuccess 7\n"
+        );
+    }
+}
+
+#[test]
+fn a_grid_too_wide_for_one_dispatch_takes_several() {
+    let ran = with_gpus(&desk_with_limits(), "gfx1100", &["run", "--", "./limits", "wide"]).exits(0);
+    // 1024 threads leave room for 2^22 - 1 blocks, so the third dispatch has the last five.
+    assert_eq!(ran.stdout(), "cudaSuccess: 8388611 blocks, the last is 8388610, 5 of the last five ran\n");
 }

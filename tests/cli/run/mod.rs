@@ -3,6 +3,7 @@
 mod cache;
 mod devices;
 mod hip;
+mod processes;
 mod programs;
 
 use std::os::unix::fs::PermissionsExt;

@@ -4,8 +4,10 @@
 //! the source, and links to the folders with its headers. That also keeps this machine's paths out of the rows.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{fs, io};
+
+use redden_process::Limits;
 
 use super::Options;
 use super::sources::Source;
@@ -59,14 +61,18 @@ impl<'a> Workshop<'a> {
     /// A tool's standard output, or the line that says why it failed.
     pub fn run(&self, tool: &Path, arguments: &[&str], flags: &[String]) -> Result<String, String> {
         let name = tool.file_name().unwrap_or_default().display();
-        // Unlike a kill of our own, `timeout` also ends the programs that a compiler driver starts.
-        let mut command = Command::new("timeout");
-        command.arg(self.seconds.to_string()).arg(tool).args(arguments).args(flags);
-        command.current_dir(&self.folder).env("TMPDIR", self.folder.path()).stdin(Stdio::null());
-        let output = command.output().map_err(|error| format!("cannot run {name} under timeout: {error}"))?;
+        let mut command = Command::new(tool);
+        command.args(arguments).args(flags).current_dir(&self.folder).env("TMPDIR", self.folder.path());
+        let output =
+            redden_process::run(&command, &[], Limits { seconds: self.seconds, ..Limits::default() });
+        let output = output.map_err(|error| match error.kind() {
+            io::ErrorKind::TimedOut => {
+                format!("{name} took more than {} s; --timeout allows more", self.seconds)
+            }
+            _ => format!("cannot run {name}: {error}"),
+        })?;
         match output.status.code() {
             Some(0) => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            Some(124) => Err(format!("{name} took more than {} s; --timeout allows more", self.seconds)),
             _ => {
                 let said = String::from_utf8_lossy(&output.stderr);
                 let is_error = |line: &&str| ["error", "fatal"].iter().any(|word| line.contains(word));

@@ -131,9 +131,10 @@ pub fn score(judge: &Judge, input: &Path, options: &Options, outputs: &Outputs, 
         columns.names()
     );
     for output in outputs.results.iter().chain(&outputs.report) {
-        let is_input =
-            output.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path));
-        ensure!(!is_input, "{name} would be overwritten by its own scores; choose another name");
+        ensure!(
+            !crate::table::is_same_file(input, output),
+            "{name} would be overwritten by its own scores; choose another name"
+        );
     }
     let mut results =
         outputs.results.as_deref().map(|path| Writer::create(path, Columns::default())).transpose()?;

@@ -182,3 +182,9 @@ impl Writer {
         })
     }
 }
+
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    first
+        .canonicalize()
+        .is_ok_and(|first| first.is_file() && second.canonicalize().is_ok_and(|second| first == second))
+}

@@ -21,6 +21,7 @@ mod attribute {
     pub const MEMORY_CLOCK: u32 = 36;
     pub const MEMORY_BUS: u32 = 37;
     pub const L2_BYTES: u32 = 38;
+    pub const COOPERATIVE_LAUNCH: u32 = 95;
     pub const MAJOR: u32 = 75;
 }
 
@@ -112,6 +113,7 @@ pub fn open(settings: &Settings) -> Result<Arc<dyn Device>> {
             target: Some(TARGET.into()),
             total_memory,
             multiprocessors: read(attribute::MULTIPROCESSORS)?,
+            has_cooperative_launch: read(attribute::COOPERATIVE_LAUNCH)? != 0,
             clock_khz: read(attribute::CLOCK)?,
             memory_clock_khz: read(attribute::MEMORY_CLOCK)?,
             memory_bus_bits: read(attribute::MEMORY_BUS)?,

@@ -14,6 +14,7 @@ pub type Code = i32;
 
 pub const NOT_FOUND: Code = 500;
 pub const NOT_READY: Code = 600;
+pub const COOPERATIVE_TOO_LARGE: Code = 720;
 
 /// A function of the library, which remembers its name for messages.
 #[derive(Clone, Copy)]
@@ -77,7 +78,6 @@ driver! {
     error_name: "hipDrvGetErrorName" "cuGetErrorName" (Code, *mut *const c_char);
     initialize: "hipInit" "cuInit" (u32);
     count_devices: "hipGetDeviceCount" "cuDeviceGetCount" (*mut i32);
-    set_limit: "hipDeviceSetLimit" "cuCtxSetLimit" (u32, usize);
     synchronize: "hipDeviceSynchronize" "cuCtxSynchronize" ();
 
     memory_info: "hipMemGetInfo" "cuMemGetInfo_v2" (*mut u64, *mut u64);
@@ -105,7 +105,7 @@ driver! {
     occupancy: "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor" "cuOccupancyMaxActiveBlocksPerMultiprocessor"
         (*mut u32, Raw, u32, usize);
 
-    create_stream: "hipStreamCreateWithFlags" "cuStreamCreate" (*mut Raw, u32);
+    create_stream: "hipStreamCreateWithPriority" "cuStreamCreateWithPriority" (*mut Raw, u32, i32);
     destroy_stream: "hipStreamDestroy" "cuStreamDestroy_v2" (Raw);
     query_stream: "hipStreamQuery" "cuStreamQuery" (Raw);
     synchronize_stream: "hipStreamSynchronize" "cuStreamSynchronize" (Raw);

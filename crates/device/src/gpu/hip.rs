@@ -19,7 +19,6 @@ mod field {
     pub const NAME: usize = 0;
     pub const TOTAL_MEMORY: usize = 288;
     pub const WAVE_SIZE: usize = 308;
-    pub const CLOCK: usize = 348;
     pub const MULTIPROCESSORS: usize = 388;
     pub const INTEGRATED: usize = 396;
     pub const PCI_BUS: usize = 584;
@@ -28,6 +27,7 @@ mod field {
     pub const MEMORY_CLOCK: usize = 608;
     pub const MEMORY_BUS: usize = 612;
     pub const L2_BYTES: usize = 616;
+    pub const COOPERATIVE_LAUNCH: usize = 688;
     pub const ARCHITECTURE: usize = 1160;
     pub const END: usize = 1472;
 }
@@ -57,7 +57,8 @@ impl RawProperties {
             total_memory: u64::from(self.word(field::TOTAL_MEMORY))
                 | u64::from(self.word(field::TOTAL_MEMORY + 4)) << 32,
             multiprocessors: self.word(field::MULTIPROCESSORS),
-            clock_khz: self.word(field::CLOCK),
+            has_cooperative_launch: self.word(field::COOPERATIVE_LAUNCH) != 0,
+            clock_khz: crate::NOMINAL_CLOCK_KHZ,
             memory_clock_khz: self.word(field::MEMORY_CLOCK),
             memory_bus_bits: self.word(field::MEMORY_BUS),
             l2_bytes: self.word(field::L2_BYTES),

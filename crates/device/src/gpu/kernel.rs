@@ -3,13 +3,13 @@
 use std::ffi::CString;
 use std::sync::Arc;
 
-use super::Gpu;
-use super::driver::{Function, NOT_FOUND, Raw, call};
-use crate::{Counts, Device, Error, Kernel, KernelInfo, Launch, LaunchRecord, LoadedModule, Queue, Result};
+use redden_translate::Variant;
 
-/// Stack for a kernel that recurses, if the program asks for less: a translation's frames are larger than
-/// NVIDIA's.
-const RECURSION_STACK: u32 = 16 << 10;
+use super::Gpu;
+use super::driver::{COOPERATIVE_TOO_LARGE, Function, NOT_FOUND, Raw, call};
+use crate::{
+    Counts, Device, Error, Kernel, KernelInfo, Launch, LaunchRecord, LoadedModule, Queue, Result, Variants,
+};
 
 /// A translation in the driver's hands.
 struct GpuCode {
@@ -23,10 +23,8 @@ pub struct GpuKernel {
     gpu: Arc<Gpu>,
     name: String,
     info: Arc<KernelInfo>,
-    recurses: bool,
-    function: Raw,
-    /// Owns the code as well as the data.
-    _module: Arc<LoadedModule>,
+    /// Their module owns the code as well as the data.
+    functions: Variants<Raw>,
 }
 
 fn c_name(name: &str) -> Result<CString> {
@@ -35,19 +33,56 @@ fn c_name(name: &str) -> Result<CString> {
 
 impl GpuKernel {
     pub(super) fn load(gpu: &Arc<Gpu>, module: &Arc<LoadedModule>, name: &str) -> Result<Self> {
-        let id = module.image().kernel_id(name)?;
+        let (own_gpu, own_module, own_name) = (Arc::clone(gpu), Arc::clone(module), name.to_owned());
+        let load = Box::new(move |variant| Self::function(&own_gpu, &own_module, &own_name, variant));
+        let functions = Variants::new(module, name, gpu.translator.target(), load)?;
         let info = Arc::clone(&module.image().kernels()[name]);
-        let bytes = gpu.translator.translate(module.image(), name)?;
+        Ok(Self { gpu: Arc::clone(gpu), name: name.to_owned(), info, functions })
+    }
+
+    fn function(gpu: &Arc<Gpu>, module: &LoadedModule, name: &str, variant: Variant) -> Result<Raw> {
+        let bytes = gpu.translator.translate(module.image(), name, variant)?;
         let code = module
             .load_once(&bytes, || GpuCode::load(gpu, module, &bytes))
             .map_err(|error| Error::Refused(format!("the translation of {name} does not load: {error}")))?;
         let (driver, mut function) = (gpu.enter()?, 0);
         // SAFETY: the code is loaded, and the name is a C string.
         unsafe { call!(driver, driver.find_function, &mut function, code.handle, c_name(name)?.as_ptr())? };
-        gpu.vendor.widen_shared_memory(driver, function)?;
-        let recurses = module.image().module().function(id).stack_bytes.is_none();
-        let (gpu, name) = (Arc::clone(gpu), name.to_owned());
-        Ok(Self { gpu, name, info, recurses, function, _module: Arc::clone(module) })
+        gpu.vendor.widen_shared_memory(driver, function).map(|()| function)
+    }
+
+    fn dispatch(
+        &self,
+        function: Raw,
+        stream: Raw,
+        launch: &Launch,
+        [gx, gy, gz]: [u32; 3],
+        added: &[u8],
+    ) -> Result<()> {
+        let (driver, [bx, by, bz], shared) = (self.gpu.enter()?, launch.block, launch.dynamic_shared);
+        let parameters = self.info.parameters.iter().map(|place| launch.arguments[place.clone()].as_ptr());
+        let pointers: Vec<_> = parameters.chain([added.as_ptr()]).collect();
+        let pointers = pointers.as_ptr();
+        // SAFETY: a translation has one argument for each CUDA parameter, of the same size, and perhaps the added one;
+        // the call copies them.
+        let (name, code) = unsafe {
+            if launch.cooperative {
+                let Function { name, call } = driver.launch_cooperative;
+                (name, call(function, gx, gy, gz, bx, by, bz, shared, stream, pointers))
+            } else {
+                let Function { name, call } = driver.launch;
+                (name, call(function, gx, gy, gz, bx, by, bz, shared, stream, pointers, std::ptr::null()))
+            }
+        };
+        // The launch was valid CUDA, so a refusal means that this GPU cannot do what NVIDIA's would.
+        driver.check(name, code).map_err(|error| match error {
+            Error::Fault { .. } | Error::Driver { code: COOPERATIVE_TOO_LARGE, .. } => error,
+            _ => Error::Refused(format!(
+                "cannot launch {} on {:?} blocks of {:?} threads with {shared} bytes of dynamic \
+                 shared memory: {error}",
+                self.name, launch.grid, launch.block
+            )),
+        })
     }
 }
 
@@ -82,34 +117,8 @@ impl GpuCode {
 
 impl Kernel for GpuKernel {
     fn launch(&self, Queue(stream): Queue, launch: &Launch) -> Result<()> {
-        if self.recurses {
-            self.gpu.reserve_stack(launch.stack_bytes.max(RECURSION_STACK))?;
-        }
-        let (driver, function, shared) = (self.gpu.enter()?, self.function, launch.dynamic_shared);
-        let ([gx, gy, gz], [bx, by, bz]) = (launch.grid, launch.block);
-        let parameters = self.info.parameters.iter().map(|place| launch.arguments[place.clone()].as_ptr());
-        let pointers: Vec<_> = parameters.chain([std::ptr::null()]).collect();
-        let pointers = pointers.as_ptr();
-        // SAFETY: a translation has one argument for each CUDA parameter, of the same size; the call copies
-        // them.
-        let (name, code) = unsafe {
-            if launch.cooperative {
-                let Function { name, call } = driver.launch_cooperative;
-                (name, call(function, gx, gy, gz, bx, by, bz, shared, stream, pointers))
-            } else {
-                let Function { name, call } = driver.launch;
-                (name, call(function, gx, gy, gz, bx, by, bz, shared, stream, pointers, std::ptr::null()))
-            }
-        };
-        // The launch was valid CUDA, so a refusal means that this GPU cannot do what NVIDIA's would.
-        driver.check(name, code).map_err(|error| match error {
-            Error::Fault { .. } => error,
-            _ => Error::Refused(format!(
-                "cannot launch {} on {:?} blocks of {:?} threads with {shared} bytes of dynamic \
-                 shared memory: {error}",
-                self.name, launch.grid, launch.block
-            )),
-        })?;
+        let function = *self.functions.serving(launch)?;
+        self.functions.pieces(launch, |grid, added| self.dispatch(function, stream, launch, grid, added))?;
         LaunchRecord::append(self.gpu.tally.as_deref(), &self.name, Counts::default())
     }
 
@@ -117,7 +126,14 @@ impl Kernel for GpuKernel {
         let (driver, mut blocks) = (self.gpu.enter()?, 0);
         // SAFETY: the function is loaded, and the only pointer is to a local.
         unsafe {
-            call!(driver, driver.occupancy, &mut blocks, self.function, threads, dynamic_shared as usize)?
+            call!(
+                driver,
+                driver.occupancy,
+                &mut blocks,
+                *self.functions.usual,
+                threads,
+                dynamic_shared as usize
+            )?
         };
         Ok(Some(blocks))
     }

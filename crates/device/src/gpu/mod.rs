@@ -9,8 +9,7 @@ mod kernel;
 use std::any::Any;
 use std::ffi::c_void;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use driver::{Driver, Raw, call};
 
@@ -21,7 +20,8 @@ use crate::{
 
 const PORTABLE_AND_MAPPED: u32 = 3;
 const ATTACH_GLOBAL: u32 = 1;
-const STACK_LIMIT: u32 = 0;
+const NON_BLOCKING: u32 = 1;
+const HIGH_PRIORITY: i32 = -1;
 
 /// What HIP and NVIDIA's driver do differently.
 trait Vendor: Send + Sync {
@@ -41,10 +41,18 @@ struct Gpu {
     properties: Properties,
     translator: Translator,
     tally: Option<PathBuf>,
-    /// The most stack that has been set aside for each thread.
-    stack_bytes: AtomicU32,
+    side_queue: OnceLock<Result<Queue>>,
+    queues: Mutex<Queues>,
     /// Events whose markers are gone.
     spare_events: Mutex<Vec<Raw>>,
+}
+
+/// The program's own.
+#[derive(Default)]
+struct Queues {
+    live: Vec<Queue>,
+    /// Of those that it has destroyed, which may still be running.
+    ends: Vec<Arc<dyn Marker>>,
 }
 
 impl Gpu {
@@ -56,24 +64,27 @@ impl Gpu {
         tally: Option<PathBuf>,
     ) -> Arc<dyn Device> {
         let (driver, vendor) = (Arc::clone(driver), Box::new(vendor));
-        let (stack_bytes, spare_events) = (AtomicU32::new(1024), Mutex::default());
-        Arc::new(Arc::new(Self { driver, vendor, properties, translator, tally, stack_bytes, spare_events }))
+        let (side_queue, queues, spare_events) = Default::default();
+        Arc::new(Arc::new(Self {
+            driver,
+            vendor,
+            properties,
+            translator,
+            tally,
+            side_queue,
+            queues,
+            spare_events,
+        }))
     }
 
     /// The driver, with this GPU selected.
     fn enter(&self) -> Result<&Driver> {
         self.vendor.select(&self.driver).map(|()| &*self.driver)
     }
+}
 
-    fn reserve_stack(&self, bytes: u32) -> Result<()> {
-        if bytes > self.stack_bytes.load(Ordering::Relaxed) {
-            let driver = self.enter()?;
-            // SAFETY: it takes plain numbers.
-            unsafe { call!(driver, driver.set_limit, STACK_LIMIT, bytes as usize)? };
-            self.stack_bytes.fetch_max(bytes, Ordering::Relaxed);
-        }
-        Ok(())
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Rows that lie end to end are one long row.
@@ -182,19 +193,34 @@ impl Device for Arc<Gpu> {
     fn create_queue(&self, blocking: bool) -> Result<Queue> {
         let (driver, mut stream) = (self.enter()?, 0);
         // SAFETY: the only pointer is to a local.
-        unsafe { call!(driver, driver.create_stream, &mut stream, (!blocking).into())? };
+        unsafe { call!(driver, driver.create_stream, &mut stream, (!blocking).into(), 0)? };
+        lock(&self.queues).live.push(Queue(stream));
         Ok(Queue(stream))
     }
 
+    /// HIP deals its streams out over four hardware queues, but has others for each priority.
+    fn side_queue(&self) -> Result<Queue> {
+        let create = || {
+            let (driver, mut stream) = (self.enter()?, 0);
+            // SAFETY: the only pointer is to a local.
+            unsafe { call!(driver, driver.create_stream, &mut stream, NON_BLOCKING, HIGH_PRIORITY)? };
+            Ok(Queue(stream))
+        };
+        self.side_queue.get_or_init(create).clone()
+    }
+
     fn destroy_queue(&self, queue: Queue) -> Result<()> {
-        let driver = self.enter()?;
+        let (driver, Queues { live, ends }) = (self.enter()?, &mut *lock(&self.queues));
+        live.retain(|&other| other != queue);
+        ends.retain(|end| matches!(end.is_reached(), Ok(false)));
+        ends.extend(self.mark(queue));
         // SAFETY: a queue holds a stream that `create_queue` made.
         unsafe { call!(driver, driver.destroy_stream, queue.0) }
     }
 
     fn mark(&self, queue: Queue) -> Result<Arc<dyn Marker>> {
         let driver = self.enter()?;
-        let mut event = self.spare_events.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or(0);
+        let mut event = lock(&self.spare_events).pop().unwrap_or(0);
         // SAFETY: the only pointer is to a local, and the stream is one that `create_queue` made.
         unsafe {
             if event == 0 {
@@ -220,6 +246,16 @@ impl Device for Arc<Gpu> {
         let driver = self.enter()?;
         // SAFETY: the stream is one that `create_queue` made.
         driver.is_ready(driver.query_stream.name, unsafe { (driver.query_stream.call)(queue.0) })
+    }
+
+    fn is_all_idle(&self) -> Result<bool> {
+        let Queues { live, ends } = &*lock(&self.queues);
+        let queues =
+            [Queue::DEFAULT].into_iter().chain(live.iter().copied()).map(|queue| self.is_idle(queue));
+        queues
+            .chain(ends.iter().map(|end| end.is_reached()))
+            .find(|idle| !matches!(idle, Ok(true)))
+            .unwrap_or(Ok(true))
     }
 
     fn wait(&self, queue: Queue) -> Result<()> {
@@ -275,6 +311,6 @@ impl Marker for GpuMarker {
 
 impl Drop for GpuMarker {
     fn drop(&mut self) {
-        self.gpu.spare_events.lock().unwrap_or_else(PoisonError::into_inner).push(self.event);
+        lock(&self.gpu.spare_events).push(self.event);
     }
 }

@@ -1,10 +1,12 @@
 //! The host's side of printf, assert, the heap and textures: it owns the block that `redden_services` lays out.
 
 mod descriptor;
+mod log;
 mod printf;
 mod records;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use descriptor::{Channel, Format, Layout, Sampler, Shape};
 pub use records::Printed;
@@ -33,13 +35,10 @@ pub struct Limits {
 /// One context's services. The log and the heap are made when a module that needs them first runs.
 pub struct Services {
     device: Arc<dyn Device>,
-    /// For this type's own copies, which must not wait for the program's streams.
-    queue: Queue,
     allocations: Vec<(u64, Placement)>,
     block: u64,
     bell: u64,
-    /// Its address in host memory, where it can be read after a trap, and its size.
-    log: Option<(u64, usize)>,
+    log: Option<log::Log>,
     has_heap: bool,
     table: u64,
     /// A copy of the table. Handle 0 is never given out.
@@ -52,7 +51,6 @@ impl Services {
     pub fn new(device: &Arc<dyn Device>) -> Result<Self> {
         let mut services = Self {
             device: Arc::clone(device),
-            queue: device.create_queue(false)?,
             allocations: Vec::new(),
             block: 0,
             bell: 0,
@@ -67,12 +65,18 @@ impl Services {
             services.allocate_zeroed(block::BYTES as usize + WORKSPACE_BYTES, Placement::Device)?;
         services.bell = services.allocate_zeroed(4, Placement::Host)?;
         services.set(block::BELL, services.bell)?;
+        services.set(block::MULTIPROCESSORS, device.properties().multiprocessors.into())?;
         services.grow_table()?;
         Ok(services)
     }
 
     pub fn address(&self) -> u64 {
         self.block
+    }
+
+    /// Says whether kernels can reach no memory but the device's own, so that they may use all its atomic operations.
+    pub fn set_device_memory_only(&self, holds: bool) -> Result<()> {
+        self.set(block::DEVICE_MEMORY_ONLY, holds.into())
     }
 
     /// Once there is a heap, its size is fixed.
@@ -108,37 +112,32 @@ impl Services {
         launched
     }
 
-    /// Takes what kernels have printed, and gives the first thing that went wrong in one.
-    ///
-    /// If there is anything to take, this waits for all queued work, so that no kernel is writing.
+    /// Takes what kernels have printed, and gives the first thing that went wrong in one. It waits for no kernel.
     pub fn collect(&mut self) -> (Printed, Result<()>) {
-        let bell = self.bell as *mut u32;
         // SAFETY: the bell is an aligned allocation of this type's in host memory.
-        if unsafe { bell.read_volatile() } == 0 {
+        let bell = unsafe { AtomicU32::from_ptr(self.bell as *mut u32) };
+        if bell.load(Ordering::Acquire) == 0 {
             return (Printed::default(), Ok(()));
         }
-        let finished = self.device.wait_for_all();
-        // SAFETY: as above.
-        unsafe { bell.write_volatile(0) };
+        // No launch begins meanwhile, so a device that is idle stays so. One that has faulted runs nothing more.
+        let idle = self.device.is_all_idle();
+        let is_over = !matches!(idle, Ok(false));
         // After a trap the block may be out of reach, but the log is not.
-        let counters = finished.and_then(|()| Ok((self.get(block::LOG_USED)?, self.get(block::FAULT)?)));
-        let used = counters.as_ref().map_or(usize::MAX, |&(used, _)| used as usize);
-        let mut printed = Printed::default();
-        if let Some((address, capacity)) = self.log {
-            // SAFETY: the log is an allocation of this type's in host memory, and no kernel is running.
-            let log = unsafe { std::slice::from_raw_parts_mut(address as *mut u8, used.min(capacity)) };
-            printed = Printed::read(log);
-            printed.is_incomplete = counters.is_ok() && used > capacity;
-            log.fill(0);
-        }
+        let counters = idle.and_then(|_| Ok((self.get(block::LOG_USED)?, self.get(block::FAULT)?)));
+        let used = counters.as_ref().ok().map(|&(used, _)| used as usize);
+        let printed = self.log.as_mut().map(|log| log.take(used, is_over)).unwrap_or_default();
         let outcome = match counters {
             // A thread that left at an assertion may be why the rest went wrong.
             Err(_) if !printed.assertions.is_empty() => Err(Fault::Assertion.into()),
             Err(error) => Err(error),
-            Ok((_, fault)) => self
-                .set(block::LOG_USED, 0)
-                .and(Fault::from_word(fault).map_or(Ok(()), |fault| Err(fault.into()))),
+            Ok((_, fault)) => {
+                let emptied = if is_over { self.set(block::LOG_USED, 0) } else { Ok(()) };
+                emptied.and(Fault::from_word(fault).map_or(Ok(()), |fault| Err(fault.into())))
+            }
         };
+        if is_over {
+            bell.store(0, Ordering::Release);
+        }
         (printed, outcome)
     }
 
@@ -179,16 +178,15 @@ impl Services {
     }
 
     fn provide_log(&mut self, bytes: usize) -> Result<()> {
-        if self.log.is_some_and(|(_, capacity)| capacity >= bytes) {
+        if self.log.as_ref().is_some_and(|log| log.capacity() >= bytes) {
             return Ok(());
         }
         let address = self.allocate_zeroed(bytes, Placement::Host)?;
-        if let Some((old, capacity)) = self.log {
+        if self.log.is_some() {
             self.device.wait_for_all()?;
-            // SAFETY: both are allocations of this type's in host memory, and no kernel is running.
-            unsafe { std::ptr::copy_nonoverlapping(old as *const u8, address as *mut u8, capacity) };
         }
-        self.log = Some((address, bytes));
+        // SAFETY: the allocation is in host memory and lasts as long as this type, and no kernel is using the old log.
+        self.log = Some(unsafe { log::Log::new(address, bytes, self.log.take()) });
         self.set(block::LOG_ADDRESS, address)?;
         self.set(block::LOG_CAPACITY, bytes as u64)
     }
@@ -214,18 +212,15 @@ impl Services {
     }
 
     fn allocate_zeroed(&mut self, size: usize, placement: Placement) -> Result<u64> {
-        let address = self.allocate(size, placement)?;
-        // SAFETY: that is the allocation just made.
-        unsafe { self.device.fill(self.queue, Rows::at(address), Pattern::Byte(0), Rectangle::line(size))? };
-        self.device.wait(self.queue).map(|()| address)
+        let address = self.device.allocate_zeroed(size, placement)?;
+        self.allocations.push((address, placement));
+        Ok(address)
     }
 
     /// `address` lies in one of this type's allocations, with room for the bytes.
     fn write(&self, address: u64, bytes: &[u8]) -> Result<()> {
-        let (to, from) = (Rows::at(address), Rows::at(bytes.as_ptr() as u64));
-        // SAFETY: see above; and `bytes` outlives the wait.
-        unsafe { self.device.copy(self.queue, to, from, Rectangle::line(bytes.len()))? };
-        self.device.wait(self.queue)
+        // SAFETY: see above.
+        unsafe { self.device.write(address, bytes) }
     }
 
     fn set(&self, field: u64, value: u64) -> Result<()> {
@@ -242,10 +237,8 @@ impl Services {
 
     fn get(&self, field: u64) -> Result<u64> {
         let mut bytes = [0; 8];
-        let (to, from) = (Rows::at(bytes.as_mut_ptr() as u64), Rows::at(self.block + field));
-        // SAFETY: the field lies in the block, and `bytes` outlives the wait.
-        unsafe { self.device.copy(self.queue, to, from, Rectangle::line(8))? };
-        self.device.wait(self.queue).map(|()| u64::from_le_bytes(bytes))
+        // SAFETY: the field lies in the block.
+        unsafe { self.device.read(self.block + field, &mut bytes) }.map(|()| u64::from_le_bytes(bytes))
     }
 }
 
@@ -255,7 +248,6 @@ impl Drop for Services {
         for &(address, placement) in &self.allocations {
             let _ = self.device.free(address, placement);
         }
-        let _ = self.device.destroy_queue(self.queue);
     }
 }
 

@@ -57,19 +57,12 @@ impl Printed {
         out.len() - before
     }
 
-    pub(super) fn read(log: &[u8]) -> Self {
-        let (mut printed, mut rest) = (Self::default(), Items(log));
-        while let Some(header) = rest.number() {
-            // A thread that a trap stopped may have left a header of zeros, or one with no kind.
-            let size = u64::from(header as u32).saturating_sub(log::HEADER_BYTES);
-            let Some(items) = rest.0.split_off(..size as usize) else { break };
-            match (header >> 32) as u32 {
-                log::PRINTF => printf::format(&mut printed.text, Items(items)),
-                log::ASSERT => assertion(&mut printed.assertions, Items(items)),
-                _ => None,
-            };
-        }
-        printed
+    pub(super) fn add_record(&mut self, kind: u32, items: &[u8]) {
+        match kind {
+            log::PRINTF => printf::format(&mut self.text, Items(items)),
+            log::ASSERT => assertion(&mut self.assertions, Items(items)),
+            _ => None,
+        };
     }
 }
 
@@ -92,30 +85,12 @@ fn assertion(out: &mut Vec<u8>, mut items: Items) -> Option<()> {
 mod tests {
     use super::*;
 
-    fn record(kind: u32, format: &str, numbers: &[u64]) -> Vec<u8> {
-        let mut items = format.as_bytes().to_vec();
+    fn text(format: &str, numbers: &[u64]) -> String {
+        let (mut items, mut printed) = (format.as_bytes().to_vec(), Printed::default());
         items.resize((items.len() + 1).next_multiple_of(8), 0);
         items.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
-        [&(items.len() as u32 + 8).to_le_bytes(), &kind.to_le_bytes(), &items[..]].concat()
-    }
-
-    fn text(format: &str, numbers: &[u64]) -> String {
-        String::from_utf8(Printed::read(&record(log::PRINTF, format, numbers)).text).unwrap()
-    }
-
-    #[test]
-    fn records_that_a_trap_cut_short_are_passed_over() {
-        let log =
-            [record(log::PRINTF, "a", &[]), record(0, "b", &[]), vec![0; 24], record(log::PRINTF, "c", &[])];
-        assert_eq!(Printed::read(&log.concat()).text, b"ac");
-    }
-
-    #[test]
-    fn a_log_cut_anywhere_gives_its_whole_records() {
-        let log = record(log::PRINTF, "%d", &[7]).repeat(3);
-        for length in 0..=log.len() {
-            assert_eq!(Printed::read(&log[..length]).text, b"7".repeat(length / 24));
-        }
+        printed.add_record(log::PRINTF, &items);
+        String::from_utf8(printed.text).unwrap()
     }
 
     #[test]

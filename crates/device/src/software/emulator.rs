@@ -5,16 +5,17 @@ use std::time::Duration;
 
 use redden_emulator::{CodeObject, Fault, FaultKind as Kind, LoadError, Module, Options};
 use redden_memory::Memory;
-use redden_translate::Target;
+use redden_translate::{Target, Variant};
 
 use super::{Engine, Runnable, kind_of};
-use crate::{Counts, Error, FaultKind, Launch, LoadedModule, Result, Settings, Translator};
+use crate::{Counts, Error, FaultKind, Launch, LoadedModule, Result, Settings, Translator, Variants};
 
 /// The program runs on beside a kernel, and may be about to write what the kernel waits for.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+#[derive(Clone)]
 pub struct Emulator {
-    translator: Translator,
+    translator: Arc<Translator>,
     options: Options,
 }
 
@@ -27,6 +28,7 @@ impl Emulator {
             seed,
             wobble: seed,
             threads: seed.is_some().into(),
+            real_time: seed.is_none(),
             patience: PATIENCE,
             tolerate_stray_reads: !strict,
             ..Options::default()
@@ -39,7 +41,7 @@ impl Emulator {
                 translator.target()
             )));
         }
-        Ok(Self { translator, options })
+        Ok(Self { translator: Arc::new(translator), options })
     }
 
     /// Translates a kernel, loads it into `memory`, and points it at the module's data.
@@ -48,11 +50,12 @@ impl Emulator {
         memory: &Arc<Memory>,
         module: &Arc<LoadedModule>,
         kernel: &str,
+        variant: Variant,
     ) -> Result<EmulatedKernel> {
         let refuse = |cause: &dyn std::fmt::Display| {
             Error::Refused(format!("the emulator cannot load {kernel}: {cause}"))
         };
-        let bytes = self.translator.translate(module.image(), kernel)?;
+        let bytes = self.translator.translate(module.image(), kernel, variant)?;
         let code = module.load_once(&bytes, || {
             let loaded = CodeObject::parse(&bytes).and_then(|code| LoadedCode::load(&code, memory));
             let code = loaded.map_err(|error| refuse(&error))?;
@@ -86,7 +89,25 @@ impl Engine for Emulator {
         module: &Arc<LoadedModule>,
         kernel: &str,
     ) -> Result<Box<dyn Runnable>> {
-        Ok(Box::new(self.translate(memory, module, kernel)?))
+        let (emulator, memory, own, name) =
+            (self.clone(), Arc::clone(memory), Arc::clone(module), kernel.to_owned());
+        let load = Box::new(move |variant| emulator.translate(&memory, &own, &name, variant));
+        Ok(Box::new(Variants::new(module, kernel, self.translator.target(), load)?))
+    }
+}
+
+impl Runnable for Variants<EmulatedKernel> {
+    fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
+        let (kernel, mut counts) = (self.serving(launch)?, Counts::default());
+        self.pieces(launch, |grid, added| {
+            let mut piece = Launch { grid, ..launch.clone() };
+            if !added.is_empty() {
+                piece.arguments.resize(launch.arguments.len().next_multiple_of(4), 0);
+                piece.arguments.extend(added);
+            }
+            kernel.run(memory, &piece).map(|more| counts.add(more))
+        })?;
+        Ok(counts)
     }
 }
 

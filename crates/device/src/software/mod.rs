@@ -28,6 +28,9 @@ use crate::{
 /// quick.
 pub const MULTIPROCESSORS: u32 = 32;
 
+/// Its work is done by whoever asks for it, and the others' by the worker.
+const AT_ONCE: Queue = Queue(2);
+
 pub trait Engine: Send + Sync {
     /// The device's name, as programs print it.
     fn name(&self) -> String;
@@ -88,8 +91,9 @@ impl SoftwareDevice {
             target: engine.target(),
             total_memory: host_memory.max(0) as u64,
             multiprocessors: MULTIPROCESSORS,
+            has_cooperative_launch: true,
+            clock_khz: crate::NOMINAL_CLOCK_KHZ,
             // Nominal, and not zero, because programs divide by them.
-            clock_khz: 1_000_000,
             memory_clock_khz: 1_000_000,
             memory_bus_bits: 64,
             l2_bytes: 1 << 20,
@@ -101,7 +105,11 @@ impl SoftwareDevice {
         Arc::new(Self { engine: Box::new(engine), line, hostcalls, properties, allocated: AtomicU64::new(0) })
     }
 
-    fn queue(&self, job: impl FnOnce() + Send + 'static) -> Result<()> {
+    fn queue(&self, queue: Queue, job: impl FnOnce() + Send + 'static) -> Result<()> {
+        if queue == AT_ONCE {
+            job();
+            return Ok(());
+        }
         let infallible = move || {
             job();
             Ok(())
@@ -143,11 +151,14 @@ impl Device for SoftwareDevice {
         Ok(self.properties.total_memory.saturating_sub(self.allocated.load(Ordering::Relaxed)))
     }
 
-    fn allocate(&self, size: usize, _: Placement) -> Result<u64> {
+    fn allocate(&self, size: usize, placement: Placement) -> Result<u64> {
         if size as u64 > self.free_memory()? {
             return Err(Error::OutOfMemory);
         }
         let address = self.line.memory.allocate(size as u64).map_err(misuse)?;
+        if placement != Placement::Device {
+            self.line.memory.set_remote(address).map_err(misuse)?;
+        }
         self.allocated.fetch_add(size as u64, Ordering::Relaxed);
         Ok(address)
     }
@@ -159,26 +170,28 @@ impl Device for SoftwareDevice {
 
     unsafe fn register(&self, address: u64, size: usize) -> Result<u64> {
         // SAFETY: the caller keeps the range until `unregister`, which waits for every kernel.
-        unsafe { self.line.memory.register(address as *mut u8, size as u64, false) }.map_err(misuse)
+        let address =
+            unsafe { self.line.memory.register(address as *mut u8, size as u64, false) }.map_err(misuse)?;
+        self.line.memory.set_remote(address).map(|()| address).map_err(misuse)
     }
 
     fn unregister(&self, address: u64) -> Result<()> {
         self.release(address).map(drop)
     }
 
-    unsafe fn copy(&self, _: Queue, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
-        self.queue(move || {
+    unsafe fn copy(&self, queue: Queue, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
+        self.queue(queue, move || {
             for row in 0..size.height {
-                // SAFETY: the caller keeps both sides valid, and no kernel runs while this thread copies.
+                // SAFETY: the caller keeps both sides valid, and no kernel is using them.
                 unsafe { std::ptr::copy(from.row(row) as *const u8, to.row(row) as *mut u8, size.width) };
             }
         })
     }
 
-    unsafe fn fill(&self, _: Queue, to: Rows, pattern: Pattern, size: Rectangle) -> Result<()> {
-        self.queue(move || {
+    unsafe fn fill(&self, queue: Queue, to: Rows, pattern: Pattern, size: Rectangle) -> Result<()> {
+        self.queue(queue, move || {
             for row in 0..size.height {
-                // SAFETY: the caller keeps the rows valid, and no kernel runs while this thread fills.
+                // SAFETY: the caller keeps the rows valid, and no kernel is using them.
                 let bytes = unsafe { std::slice::from_raw_parts_mut(to.row(row) as *mut u8, size.width) };
                 repeat_into(bytes, &pattern.value().to_le_bytes()[..pattern.size()]);
             }
@@ -203,6 +216,10 @@ impl Device for SoftwareDevice {
         Ok(Queue(1))
     }
 
+    fn side_queue(&self) -> Result<Queue> {
+        Ok(AT_ONCE)
+    }
+
     fn destroy_queue(&self, _: Queue) -> Result<()> {
         Ok(())
     }
@@ -217,16 +234,20 @@ impl Device for SoftwareDevice {
         Ok(Arc::new(SoftwareMarker { worker: Arc::clone(&self.line.worker), ticket, reached }))
     }
 
-    fn call(&self, _: Queue, function: HostFunction) -> Result<()> {
-        self.queue(function)
+    fn call(&self, queue: Queue, function: HostFunction) -> Result<()> {
+        self.queue(queue, function)
     }
 
     fn is_idle(&self, _: Queue) -> Result<bool> {
+        self.is_all_idle()
+    }
+
+    fn is_all_idle(&self) -> Result<bool> {
         self.line.worker.has_finished(self.line.worker.latest_ticket())
     }
 
-    fn wait(&self, _: Queue) -> Result<()> {
-        self.wait_for_all()
+    fn wait(&self, queue: Queue) -> Result<()> {
+        if queue == AT_ONCE { Ok(()) } else { self.wait_for_all() }
     }
 
     fn wait_for_all(&self) -> Result<()> {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, fence};
 use redden_memory::{Access, Accessor, MemoryError, Region};
 
 use super::{Outcome, Stop, stop};
+use crate::Violation;
 use crate::isa::atomic::{Atomic, Flush};
 use crate::isa::{Cache, LANES, Row, each_lane};
 
@@ -46,6 +47,7 @@ pub struct Direct<'m> {
     /// Something happened that could end another wave's wait.
     pub changed: bool,
     pub tolerates_stray_reads: bool,
+    pub checks_remote_atomics: bool,
     /// The first tolerated read since this was last taken.
     pub stray_read: Option<Stop>,
 }
@@ -184,9 +186,17 @@ impl Port for Direct<'_> {
     fn update(&mut self, request: &Request, update: &Update, old: &mut [Row; 2]) -> Outcome {
         // The adder in the cache ignores the MODE register.
         let flush = Flush { inputs: update.kind == Atomic::FloatAdd, result: false };
+        let needs_device_memory = self.checks_remote_atomics
+            && !matches!(update.kind, Atomic::Add | Atomic::Swap | Atomic::CompareSwap);
         for lane in each_lane(request.lanes) {
+            let address = request.addresses[lane];
+            if needs_device_memory
+                && self.accessor.region(address, 1, Access::Read).is_some_and(Region::is_remote)
+            {
+                return stop(Violation::RemoteAtomic { address }, Some(lane));
+            }
             let mut new = 0;
-            let result = self.accessor.update(request.addresses[lane], request.bytes.into(), |old| {
+            let result = self.accessor.update(address, request.bytes.into(), |old| {
                 new = update.kind.apply(request.bytes, old, update.operands[lane], flush);
                 new
             });

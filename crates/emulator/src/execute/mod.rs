@@ -13,6 +13,9 @@ mod vector;
 pub use state::{Mode, State};
 pub use vector::Workspace;
 
+use std::sync::LazyLock;
+use std::time::Instant;
+
 use self::global::Port;
 use self::local::Lds;
 use crate::FaultKind;
@@ -63,12 +66,36 @@ pub struct Setting {
     pub base: u64,
     /// At the start of the block, in instructions.
     pub time: u64,
+    pub clock: Clock,
     pub wave_index: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    Instructions,
+    Host,
+    /// The host's, as it was when the block began, for a block that is run twice.
+    Stopped(u64),
+}
+
+impl Clock {
+    /// At 100 MHz.
+    pub fn host_ticks() -> u64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        (START.elapsed().as_nanos() / 10) as u64 + 1
+    }
 }
 
 impl Setting {
     pub fn new(simd: Simd, wobble: u16, base: u64) -> Self {
-        Self { simd: simd.min(Simd::detect()), wobble, base, time: 0, wave_index: 0 }
+        Self {
+            simd: simd.min(Simd::detect()),
+            wobble,
+            base,
+            time: 0,
+            clock: Clock::Instructions,
+            wave_index: 0,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The scalar unit.
 
 use super::global::Port;
-use super::{Mode, Outcome, State, Surroundings, stop};
+use super::{Clock, Mode, Outcome, State, Surroundings, stop};
 use crate::isa::float::{F16, Float};
 use crate::isa::operation::{Env, Kind, Type, Value, Width};
 use crate::isa::{
@@ -70,7 +70,11 @@ pub fn system(
     let setting = around.setting;
     let mut now = || {
         around.port.note_clock_read();
-        setting.time + index as u64
+        match setting.clock {
+            Clock::Instructions => setting.time + index as u64,
+            Clock::Host => Clock::host_ticks(),
+            Clock::Stopped(ticks) => ticks,
+        }
     };
     match *system {
         System::Get { target, register, shift, mask } => {

@@ -9,7 +9,7 @@ use super::watchdog::Watchdog;
 use super::{Dispatch, Shared};
 use crate::decode::Block;
 use crate::execute::global::Direct;
-use crate::execute::{self, Flow, Outcome, Setting, Stop, Surroundings, Workspace, stop};
+use crate::execute::{self, Clock, Flow, Outcome, Setting, Stop, Surroundings, Workspace, stop};
 use crate::isa::each_lane;
 use crate::random::{Random, mix};
 use crate::strict::Checker;
@@ -69,12 +69,14 @@ impl<'a> Worker<'a> {
         let options = dispatch.options;
         let mut setting = dispatch.setting;
         setting.time = time;
+        setting.clock = if options.real_time { Clock::Host } else { Clock::Instructions };
         let core = Core {
             dispatch,
             memory: Direct {
                 accessor: dispatch.memory.accessor(),
                 changed: false,
                 tolerates_stray_reads: options.tolerate_stray_reads,
+                checks_remote_atomics: options.strict || options.checks_remote_atomics,
                 stray_read: None,
             },
             workspace: Box::default(),

@@ -18,7 +18,7 @@ use self::waits::Scoreboard;
 use crate::decode::Block;
 use crate::execute::global::Direct;
 use crate::execute::local::Lds;
-use crate::execute::{self, Flow, Outcome, Setting, State, Stop, Surroundings, Workspace};
+use crate::execute::{self, Clock, Flow, Outcome, Setting, State, Stop, Surroundings, Workspace};
 use crate::{FaultKind, Violation};
 
 /// About the most host memory that the caches, and a wave's scoreboard and stores, take.
@@ -105,7 +105,7 @@ impl Checker {
         &mut self,
         block: &Block,
         state: &mut State,
-        (lds, memory, workspace, setting): (&mut Lds, &mut Direct, &mut Workspace, Setting),
+        (lds, memory, workspace, mut setting): (&mut Lds, &mut Direct, &mut Workspace, Setting),
         wave: &mut WaveChecks,
         group: &mut GroupChecks,
     ) -> Outcome<Flow> {
@@ -116,6 +116,9 @@ impl Checker {
             checked.map_err(|violation| Box::new(Stop { kind: violation.into(), lane: None, index }))?;
         }
 
+        if setting.clock == Clock::Host {
+            setting.clock = Clock::Stopped(Clock::host_ticks());
+        }
         let port = &mut wave.port(&mut group.caches, setting.wave_index as usize, memory);
         let port = &mut Recorder::new(port, &mut self.log);
         let flow = execute::run(block, state, &mut Surroundings { lds, port, workspace, setting })?;

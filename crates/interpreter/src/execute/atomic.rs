@@ -54,7 +54,10 @@ fn add_floats(format: Format, old: u64, data: u64) -> u64 {
     let flush = format == F32;
     let [a, b] = [old, data].map(|bits| format.decode(format.flushed(bits, flush)));
     match number::add(a, b, Rounding::Nearest) {
-        Class::Nan if format == F64 => number::double_nan(&[old, data]),
+        // The adder in the cache does not even quiet one.
+        Class::Nan if format == F64 => {
+            [data, old].into_iter().find(|&bits| F64.is_nan(bits)).unwrap_or(F64.nan())
+        }
         sum => format.encode_flushed(sum, Rounding::Nearest, flush),
     }
 }

@@ -101,9 +101,11 @@ impl Executor<'_, '_> {
                 self.warp.paths.end_collective();
                 return Ok(Flow::Parked);
             }
-            ControlOp::Yield => return Ok(Flow::GiveWay(State::Yielded)),
-            // A sleep may be as short as no time at all.
-            ControlOp::Nop | ControlOp::EndCollective | ControlOp::Sleep { nanoseconds: _ } => {}
+            // A sleep may be as short as no time at all, but the warp's other lanes run meanwhile.
+            ControlOp::Yield | ControlOp::Sleep { nanoseconds: _ } => {
+                return Ok(Flow::GiveWay(State::Yielded));
+            }
+            ControlOp::Nop | ControlOp::EndCollective => {}
             ControlOp::Barrier { ref id, ref threads, packed, kind } => {
                 return self.barrier(id, threads, packed, kind);
             }

@@ -52,7 +52,7 @@ impl Executor<'_, '_> {
             }
             ConvertOp::FloatToInt { dst, ref src, byte, from, to, rounding, flush, nan_to_zero } => {
                 let from = format_of(from);
-                let nan = if nan_to_zero { 0 } else { value_of(1 << (to.bits() - 1), to) };
+                let nan = if nan_to_zero { 0 } else { 1 << (to.bits() - 1) };
                 self.convert_float(dst, src, byte, from, flush, to.bits(), |bits| {
                     from.to_integer(bits, rounding).map_or(nan, |value| clamp(value, to.bits(), to.signed()))
                         as u64

@@ -91,8 +91,7 @@ impl Executor<'_, '_> {
                 self.write(dst, result);
             }
             FloatOp::MinMaxXorSign { dst, ref a, ref b, min, flush, propagate_nan } => {
-                let signs =
-                    [self.single(&Src { abs: false, ..*a })?, self.single(&Src { abs: false, ..*b })?];
+                let signs = [self.bits(a)?, self.bits(b)?];
                 let (a, b, least) =
                     (self.flushed_single(a, flush)?, self.flushed_single(b, flush)?, self.test(min));
                 let extreme = |l: usize| F32.extreme(a[l].into(), b[l].into(), has(least, l), propagate_nan);
@@ -123,9 +122,10 @@ impl Executor<'_, '_> {
             }
             FloatOp::PickDouble { pick_a, both_nan, ref a, ref b, min, combine } => {
                 let (a, b) = (self.float_bits(a, F64, 0)?, self.float_bits(b, F64, 0)?);
-                let first = mask_where(|l| !F64.is_nan(a[l]) && F64.extreme(a[l], b[l], min, false) == a[l]);
-                let neither = mask_where(|l| F64.is_nan(a[l]) && F64.is_nan(b[l]));
-                self.write_tests([pick_a, both_nan], [first, neither], combine);
+                let wins = |l: usize| F64.extreme(a[l], b[l], min, false) == a[l] && (min || a[l] != b[l]);
+                let first = mask_where(|l| !F64.is_nan(a[l]) && wins(l));
+                self.write_predicate(pick_a, self.combined(first, combine));
+                self.write_where(both_nan, |l| F64.is_nan(a[l]) && F64.is_nan(b[l]));
             }
             FloatOp::Approximate { dst, ref src, function } => {
                 let (operand, wobble) = (self.single(src)?, self.kernel.options.wobble);

@@ -46,8 +46,8 @@ impl Executor<'_, '_> {
             }
             HalfOp::MinMax { dst, a, b, c, min, ty, flush, propagate_nan, xor_sign } => {
                 let (format, least) = (format_of(ty), self.test(min));
-                let before_abs = |half: HalfSrc| HalfSrc { src: Src { abs: false, ..half.src }, ..half };
-                let signs = [self.halves(before_abs(a), ty, false)?, self.halves(before_abs(b), ty, false)?];
+                let bare = |half: HalfSrc| HalfSrc { src: Src::plain(half.src.value), ..half };
+                let signs = [self.halves(bare(a), ty, false)?, self.halves(bare(b), ty, false)?];
                 let c = self.halves(c.unwrap_or(b), ty, flush)?;
                 let (a, b) = (self.halves(a, ty, flush)?, self.halves(b, ty, flush)?);
                 self.write_halves(dst, |h, l| {

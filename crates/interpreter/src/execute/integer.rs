@@ -370,10 +370,13 @@ impl Executor<'_, '_> {
             SpecialReg::SharedWindowHigh => same(SHARED_WINDOW),
             SpecialReg::StackLimit => same(STACK_TOP - self.kernel.stack_bytes),
             SpecialReg::SharedSize => same(self.kernel.shared_bytes),
-            SpecialReg::VirtualConfig => same(launch.module.arch.warps_per_multiprocessor() << 8),
-            SpecialReg::MultiprocessorId => self.machine_state(same(0)),
+            SpecialReg::VirtualConfig => same(redden_services::WARP_SLOTS << 8),
+            SpecialReg::MultiprocessorId => {
+                self.machine_state(same(self.place.map_or(0, |place| place.multiprocessor)))
+            }
             SpecialReg::VirtualId => {
-                self.machine_state(row(|lane| u64::from(self.warp.index) << 8 | lane as u64))
+                let slot = self.place.map_or(0, |place| place.first_slot) + self.warp.index;
+                self.machine_state(row(|lane| u64::from(slot) << 8 | lane as u64))
             }
             // The host's time at 1 GHz, so that a kernel that waits for a while does wait that long.
             SpecialReg::Clock(half) | SpecialReg::GlobalTimer(half) => {

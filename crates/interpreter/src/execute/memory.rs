@@ -1,7 +1,6 @@
 //! Loads, stores, fences and asynchronous copies.
 
 use super::Executor;
-use super::operand::select;
 use super::space::resolve;
 use crate::FaultKind;
 use crate::error::{LaneFault, Outcome};
@@ -43,11 +42,10 @@ impl Executor<'_, '_> {
                 }
             }
             MemoryOp::LoadConstant { dst, from, size } => self.load_constant(dst, from, size)?,
-            MemoryOp::InSpace { pred, dst, address, space } => {
+            MemoryOp::InSpace { pred, address, space } => {
                 let addresses = self.addresses(address, Space::Generic);
                 let inside = mask_where(|lane| resolve(Space::Generic, addresses[lane]).0 == space);
                 self.write_predicate(pred, inside);
-                self.write(dst, select(inside, &[u32::MAX; WARP_SIZE], &[0; WARP_SIZE]));
             }
             // Other blocks may be running on other threads of the host.
             MemoryOp::Fence { scope: _, sequential: _ } => fence(Ordering::SeqCst),

@@ -19,9 +19,11 @@ use crate::error::{LaneFault, Outcome};
 use crate::grid::Host;
 use crate::kernel::Kernel;
 use crate::lanes::{WARP_SIZE, first_lane};
+use crate::multiprocessors::Place;
 use crate::paths::{Arrival, Choice, State};
 use crate::{Error, FaultKind, Observer, Registers, Site, Step, Undefined};
-use redden_sass::{INSTRUCTION_BYTES, Instruction, Label, Op};
+use redden_sass::op::IntegerOp;
+use redden_sass::{INSTRUCTION_BYTES, Instruction, Label, Op, SpecialReg};
 
 /// The most instructions in a turn.
 const TURN: u32 = 1024;
@@ -46,12 +48,15 @@ enum Flow {
     Parked,
     /// It ends the turn, and is parked behind the others in this state.
     GiveWay(State),
+    /// It ends the turn, and tries the instruction again later.
+    Retry,
 }
 
 pub struct Executor<'e, 'h> {
     kernel: &'e Kernel<'e>,
     host: &'e mut Host<'h>,
     block: [u32; 3],
+    place: &'e mut Option<Place>,
     shared: &'e mut [u32],
     warp: &'e mut Warp,
     site: Site,
@@ -68,6 +73,7 @@ impl<'e, 'h> Executor<'e, 'h> {
         kernel: &'e Kernel<'e>,
         host: &'e mut Host<'h>,
         block: [u32; 3],
+        place: &'e mut Option<Place>,
         shared: &'e mut [u32],
         warp: &'e mut Warp,
     ) -> Result<Pause, Error> {
@@ -79,6 +85,7 @@ impl<'e, 'h> Executor<'e, 'h> {
             kernel,
             host,
             block,
+            place,
             shared,
             warp,
             site,
@@ -121,6 +128,10 @@ impl<'e, 'h> Executor<'e, 'h> {
                     next = target;
                 }
                 Flow::Parked => return Ok(None),
+                Flow::Retry => {
+                    self.warp.paths.postpone(next, self.active, State::Ready);
+                    return Ok(Some(Pause::Polling));
+                }
                 Flow::GiveWay(state) => {
                     self.warp.paths.postpone(self.following(), self.active, state);
                     return Ok(Some(if self.changed_memory { Pause::Working } else { Pause::Polling }));
@@ -157,6 +168,12 @@ impl<'e, 'h> Executor<'e, 'h> {
     #[inline(always)]
     fn execute(&mut self, op: &Op) -> Outcome<Flow> {
         match op {
+            Op::Integer(IntegerOp::ReadSpecial {
+                register: SpecialReg::MultiprocessorId | SpecialReg::VirtualId,
+                ..
+            }) if !self.find_place() => {
+                return Ok(Flow::Retry);
+            }
             Op::Integer(op) => self.integer(op)?,
             Op::Predicate(op) => self.predicate(op)?,
             Op::Float(op) => self.float(op)?,
@@ -170,6 +187,14 @@ impl<'e, 'h> Executor<'e, 'h> {
             Op::Matrix(op) => self.matrix(op)?,
         }
         Ok(Flow::Next)
+    }
+
+    /// False while every multiprocessor is full.
+    fn find_place(&mut self) -> bool {
+        let ([x, y, z], [width, height, _]) =
+            (self.block.map(u64::from), self.kernel.launch.grid.map(u64::from));
+        *self.place = self.place.or_else(|| self.kernel.multiprocessors.claim(x + width * (y + height * z)));
+        self.place.is_some()
     }
 
     fn following(&self) -> Site {

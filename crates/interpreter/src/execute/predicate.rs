@@ -26,6 +26,7 @@ impl Executor<'_, '_> {
                     IntCompare::Ge => !less,
                     IntCompare::True => ALL_LANES,
                 };
+                let lower = lower.filter(|_| !matches!(compare, IntCompare::False | IntCompare::True));
                 let test = lower.map_or(test, |lower| (test & !equal) | (self.test(lower) & equal));
                 self.write_tests(dsts, [test, !test], combine);
             }
@@ -38,7 +39,11 @@ impl Executor<'_, '_> {
             PredicateOp::Pack { dst, ref base, mask, byte, uniform } => {
                 let mut packed = self.bits(base)?;
                 for index in lanes(mask.into()) {
-                    let truth = self.test(PredSrc { pred: numbered(index, uniform), not: false });
+                    let truth = if index == 7 {
+                        0
+                    } else {
+                        self.test(PredSrc { pred: numbered(index, uniform), not: false })
+                    };
                     let bit = 1 << (8 * usize::from(byte) + index);
                     packed =
                         row(|lane| if has(truth, lane) { packed[lane] | bit } else { packed[lane] & !bit });

@@ -16,9 +16,14 @@ fn describe_for_driver(
     Status::INVALID_VALUE.unless(known.is_some())
 }
 
+fn recall(status: Status) -> i32 {
+    crate::exit::note_answer(status);
+    status.0
+}
+
 entry_points! { "Errors":
-    cudaGetLastError / hipExtGetLastError | hipGetLastError() -> i32 { LAST_ERROR.replace(Status::SUCCESS).0 }
-    cudaPeekAtLastError / hipPeekAtLastError() -> i32 { LAST_ERROR.get().0 }
+    cudaGetLastError / hipExtGetLastError | hipGetLastError() -> i32 { recall(LAST_ERROR.replace(Status::SUCCESS)) }
+    cudaPeekAtLastError / hipPeekAtLastError() -> i32 { recall(LAST_ERROR.get()) }
     cudaGetErrorName(status: Status) -> *const c_char {
         status.description().map_or(UNRECOGNIZED, |description| description.runtime_name).as_ptr()
     }

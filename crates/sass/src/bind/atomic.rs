@@ -97,9 +97,14 @@ fn atomic(r: &mut Reader, space: Space, returns: bool) -> Bound<A> {
         (Order::Constant, _) => return r.unsupported(),
     };
     let pred = r.optional_pred()?;
+    // That of `ATOMG` says something else, which ptxas never asks.
+    if space == Space::Global && pred != Pred::True {
+        return r.unsupported();
+    }
     let dst = if returns && r.at_reg() { r.reg()? } else { Reg::Zero };
     let address = address(r, space)?;
-    if r.flag("CAST") {
+    let is_bits = matches!(ty, AtomicType::U32 | AtomicType::U64);
+    if is_bits && r.flag("CAST") {
         r.hints(&["SPIN"]);
         let (stored, done) = if space == Space::Shared { (pred, Pred::True) } else { (Pred::True, pred) };
         return Ok(A::CompareStore {
@@ -113,7 +118,7 @@ fn atomic(r: &mut Reader, space: Space, returns: bool) -> Bound<A> {
             space,
         });
     }
-    if r.flag("CAS") {
+    if (is_bits || ty == AtomicType::B128) && r.flag("CAS") {
         return Ok(A::CompareSwap {
             dst,
             done: pred,
@@ -136,7 +141,24 @@ fn atomic(r: &mut Reader, space: Space, returns: bool) -> Bound<A> {
         ("XOR", Xor),
         ("EXCH", Exchange),
     ])?;
+    if !exists(function, ty, space) {
+        return r.unsupported();
+    }
     Ok(A::Update { dst, done: pred, address, data: r.reg()?.into(), function, ty, space, scope })
+}
+
+/// nvdisasm prints any function with any type.
+fn exists(function: AtomicFunction, ty: AtomicType, space: Space) -> bool {
+    use {AtomicFunction::*, AtomicType::*};
+    match (function, ty) {
+        (_, U32) | (Add | Min | Max, S32) | (Exchange, U64 | B128) => true,
+        _ if space == Space::Shared => false,
+        (Add | Min | Max | And | Or | Xor, U64) | (Min | Max, S64) | (Add, F32 | F32Vector { .. } | F64) => {
+            true
+        }
+        (Add | Min | Max, F16x2 | Bf16x2 | F16Vector { .. } | Bf16Vector { .. }) => true,
+        _ => false,
+    }
 }
 
 fn barrier(r: &mut Reader) -> Bound<A> {

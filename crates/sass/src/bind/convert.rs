@@ -14,12 +14,20 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         "F2F" => {
             let (to, from, dst) = (r.required(FLOAT_TYPES)?, r.required(FLOAT_TYPES)?, r.reg()?);
             let (src, byte) = float_source(r, from)?;
-            C::FloatToFloat { dst, src, byte, from, to, rounding: r.rounding(), flush: r.flag("FTZ") }
+            C::FloatToFloat {
+                dst,
+                src,
+                byte,
+                from,
+                to,
+                rounding: r.rounding(),
+                flush: flushes(r, &[from, to]),
+            }
         }
         "FRND" => {
             let (ty, dst) = (r.choice(FLOAT_TYPES).unwrap_or(FloatType::F32), r.reg()?);
             let (src, byte) = float_source(r, ty)?;
-            C::Round { dst, src, byte, ty, rounding: integral_rounding(r), flush: r.flag("FTZ") }
+            C::Round { dst, src, byte, ty, rounding: integral_rounding(r), flush: flushes(r, &[ty]) }
         }
         "F2I" => {
             let (from, dst) = (r.choice(FLOAT_TYPES).unwrap_or(FloatType::F32), r.reg()?);
@@ -32,7 +40,7 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
                 from,
                 to,
                 rounding,
-                flush: r.flag("FTZ"),
+                flush: flushes(r, &[from]),
                 nan_to_zero: r.flag("NTZ"),
             }
         }
@@ -71,6 +79,11 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         "F2FP" => pack(r)?,
         _ => return Ok(None),
     })))
+}
+
+/// Only singles can be flushed.
+fn flushes(r: &mut Reader, types: &[FloatType]) -> bool {
+    types.contains(&FloatType::F32) && r.flag("FTZ")
 }
 
 fn integral_rounding(r: &mut Reader) -> Rounding {
@@ -146,7 +159,15 @@ fn pack(r: &mut Reader) -> Bound<C> {
         _ => return r.unsupported(),
     };
     let half = r.suffix(&[("H0", Half::Low), ("H1", Half::High)]).unwrap_or(Half::Low);
-    let merge = if merges { Some((r.bits()?, half)) } else { None };
-    let (relu, finite) = (r.flag("RELU"), r.flag("SATFINITE"));
-    Ok(C::Pack { dst, input, merge, from, to, rounding: r.rounding(), relu, finite })
+    // An immediate there is printed as a single, whatever it holds.
+    let merge = if merges && !r.at_number() { Some((r.bits()?, half)) } else { None };
+    if merges && merge.is_none() {
+        return r.unsupported();
+    }
+    let (finite, rounding) = match to {
+        E4m3 | E5m2 => r.require("SATFINITE").map(|()| (true, Rounding::Nearest))?,
+        _ => (r.flag("SATFINITE"), r.rounding()),
+    };
+    let relu = r.flag("RELU");
+    Ok(C::Pack { dst, input, merge, from, to, rounding, relu, finite })
 }

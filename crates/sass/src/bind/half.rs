@@ -11,11 +11,25 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         return Ok(None);
     }
     let ty = r.choice(&[("F16_V2", HalfType::F16), ("BF16_V2", HalfType::Bf16)]).unwrap_or(HalfType::F16);
-    let flush = r.flag("FTZ");
+    let flush = ty == HalfType::F16 && r.flag("FTZ");
     let src = |r: &mut Reader| pair(r, ty);
-    let mode = |r: &mut Reader| HalfMode { ty, flush, saturate: r.flag("SAT"), relu: r.flag("RELU") };
+    let mode = |r: &mut Reader| HalfMode {
+        ty,
+        flush,
+        saturate: ty == HalfType::F16 && r.flag("SAT"),
+        relu: r.flag("RELU"),
+    };
     Ok(Some(Op::Half(match mnemonic {
-        "HADD2" if r.flag("F32") => H::AddToSingle { dst: r.reg()?, a: src(r)?, b: src(r)?, mode: mode(r) },
+        "HADD2" if r.flag("F32") => {
+            let (dst, a, b) = (r.reg()?, src(r)?, src(r)?);
+            // From sm_86 it only widens one half.
+            if r.scope.module.arch.number() > 80
+                && (a.src != Src { neg: true, ..Src::ZERO } || b.low != b.high)
+            {
+                return r.unsupported();
+            }
+            H::AddToSingle { dst, a, b, mode: mode(r) }
+        }
         "HADD2" => H::Add { dst: r.reg()?, a: src(r)?, b: src(r)?, mode: mode(r) },
         "HMUL2" => H::Mul { dst: r.reg()?, a: src(r)?, b: src(r)?, mode: mode(r) },
         "HFMA2" => {
@@ -103,7 +117,9 @@ fn pair(r: &mut Reader, ty: HalfType) -> Bound<HalfSrc> {
         ("H0_NH1", (High, Low, true)),
     ];
     let (low, high, negate_low) = r.suffix(&swizzles).unwrap_or((Low, High, false));
-    Ok(HalfSrc { src: r.float(literal(ty))?, low, high, negate_low })
+    let src = r.float(literal(ty))?;
+    // The bars come after the swizzle, and undo its negation.
+    Ok(HalfSrc { src, low, high, negate_low: negate_low && !src.abs })
 }
 
 /// sm_75 keeps some half literals as singles in bank 2: `c[0x2][0x0].F32`.

@@ -45,15 +45,10 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
         "IABS" => I::Abs { dst: r.reg()?, src: r.bits()? },
         "IMNMX" | "VIMNMX" => min_max(r, false)?,
         "VIMNMX3" => min_max(r, true)?,
-        "VIADDMNMX" => I::AddMinMax {
-            dst: r.reg()?,
-            a: negatable(r)?,
-            b: negatable(r)?,
-            c: r.bits()?,
-            min: r.pred_src()?,
-            lanes: lanes(r),
-            relu: r.flag("RELU"),
-        },
+        "VIADDMNMX" => {
+            let (dst, a, b, c, lanes) = (r.reg()?, negatable(r)?, negatable(r)?, r.bits()?, lanes(r));
+            I::AddMinMax { dst, a, b, c, min: r.pred_src()?, lanes, relu: lanes.signed() && r.flag("RELU") }
+        }
         "VABSDIFF" => {
             let lanes = if r.signed() { IntType::S32 } else { IntType::U32 };
             I::AbsDiff { dst: r.reg()?, a: r.bits()?, b: r.bits()?, c: r.bits()?, lanes, accumulate: true }
@@ -181,10 +176,17 @@ fn carry_in(r: &mut Reader, extended: bool) -> Bound<PredSrc> {
     if extended { r.pred_src() } else { Ok(PredSrc::FALSE) }
 }
 
+/// The adder can negate only one of them.
+fn first_addends(r: &mut Reader, width: Width) -> Bound<[Src; 2]> {
+    let addends = [r.addend(width)?, r.addend(width)?];
+    if addends.iter().all(|src| src.neg || src.not) { r.unsupported() } else { Ok(addends) }
+}
+
 fn add(r: &mut Reader, three: bool) -> Bound<I> {
     let (width, extended) = (r.width(), r.flag("X"));
     let (dst, carry_out) = (r.reg()?, [r.optional_pred()?, r.optional_pred()?]);
-    let srcs = [r.addend(width)?, r.addend(width)?, if three { r.addend(width)? } else { Src::ZERO }];
+    let [a, b] = first_addends(r, width)?;
+    let srcs = [a, b, if three { r.addend(width)? } else { Src::ZERO }];
     let carry_in = [carry_in(r, extended)?, carry_in(r, extended && three)?];
     Ok(I::Add { dst, carry_out, srcs, carry_in, width })
 }
@@ -206,10 +208,11 @@ fn mul_add(r: &mut Reader) -> Bound<I> {
 
 fn shift_add(r: &mut Reader) -> Bound<I> {
     let extended = r.flag("X");
-    let (dst, carry_out, a, b) = (r.reg()?, r.optional_pred()?, r.addend(W32)?, r.addend(W32)?);
+    let (dst, carry_out, [a, b]) = (r.reg()?, r.optional_pred()?, first_addends(r, W32)?);
     let part = match r.flag("HI") {
         false => LeaPart::Low,
         true if r.flag("SX32") => LeaPart::HighSigned,
+        true if extended && r.at_number() => return r.unsupported(),
         true => LeaPart::High { upper: r.bits()? },
     };
     Ok(I::ShiftAdd { dst, carry_out, a, b, shift: r.number(31)?, part, carry_in: carry_in(r, extended)? })
@@ -234,7 +237,7 @@ fn min_max(r: &mut Reader, three: bool) -> Bound<I> {
     if results != [Pred::True; 2] || r.pred_src_or(PredSrc::FALSE)? != PredSrc::FALSE {
         return r.unsupported();
     }
-    Ok(I::MinMax { dst, a, b, c, min, lanes, relu: r.flag("RELU") })
+    Ok(I::MinMax { dst, a, b, c, min, lanes, relu: lanes.signed() && r.flag("RELU") })
 }
 
 fn dot(r: &mut Reader) -> Bound<I> {
@@ -290,8 +293,8 @@ fn predicate(r: &mut Reader, mnemonic: &str) -> Bound<Option<PredicateOp>> {
         }
         "P2R" | "P2UR" => {
             let (byte, dst, uniform) = (r.choice(BYTES).unwrap_or(0), r.reg()?, r.word(FILES)?);
-            // Code that saves all the uniform predicates includes the constant one, and never looks at it.
-            let (base, mask) = (r.bits()?, r.number::<u8>(if uniform { 0xff } else { 0x7f })? & 0x7f);
+            // Code that saves all the uniform predicates includes the constant one, whose bit is cleared.
+            let (base, mask) = (r.bits()?, r.number::<u8>(if uniform { 0xff } else { 0x7f })?);
             PredicateOp::Pack { dst, base, mask, byte, uniform }
         }
         "R2P" | "R2UP" => {

@@ -11,6 +11,13 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             let shape = r.required(&[("1684", (16, 4)), ("1688", (16, 8)), ("16816", (16, 16))])?;
             let accumulator = r.required(FLOATS)?;
             let input = r.choice(&[("BF16", Bf16), ("TF32", Tf32)]).unwrap_or(F16);
+            // nvdisasm prints others, which no GPU has.
+            if !matches!(
+                (input, shape.1, accumulator),
+                (F16, 8 | 16, _) | (Bf16, 8 | 16, F32) | (Tf32, 4 | 8, F32)
+            ) {
+                return r.unsupported();
+            }
             mul_add(r, shape, [input; 2], accumulator)?
         }
         "QMMA" => {

@@ -2,7 +2,7 @@
 
 use super::{Bound, reader::Reader};
 use crate::op::{MemoryOp as M, *};
-use crate::{Address, Op, PredSrc};
+use crate::{Address, Op, PredSrc, Reg};
 
 pub const SIZES: &[(&str, Size)] = &[
     ("U8", Size::U8),
@@ -22,10 +22,8 @@ const SCOPES: &[(&str, Scope)] = &[
     ("SYS", Scope::System),
 ];
 /// Eviction priorities, prefetch sizes and the like.
-const CACHE_HINTS: &[&str] = &[
-    "EF", "EN", "EL", "LU", "EU", "NA", "LTC64B", "LTC128B", "LTC256B", "EFL2", "ENL2", "ELL2", "PRIVATE",
-    "BYPASS",
-];
+const CACHE_HINTS: &[&str] =
+    &["EF", "EN", "EL", "LU", "EU", "NA", "LTC64B", "LTC128B", "LTC256B", "EFL2", "ENL2", "ELL2"];
 
 pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
     Ok(Some(Op::Memory(match mnemonic {
@@ -43,7 +41,11 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             let spaces =
                 [("G", Space::Global), ("L", Space::Local), ("S", Space::Shared), ("D", Space::Shared)];
             let (space, pred, dst) = (r.required(&spaces)?, r.optional_pred()?, r.reg()?);
-            M::InSpace { pred, dst, address: address(r, Space::Generic)?, space }
+            // What a register would get is not known.
+            if dst != Reg::Zero {
+                return r.unsupported();
+            }
+            M::InSpace { pred, address: address(r, Space::Generic)?, space }
         }
         "MEMBAR" => {
             M::Fence { sequential: r.required(&[("SC", true), ("ALL", false)])?, scope: r.required(SCOPES)? }
@@ -55,11 +57,19 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             M::Hint
         }
         "LDGSTS" => {
-            order(r)?;
+            if let Order::Strong(_) = order(r)? {
+                return r.unsupported();
+            }
+            let size = r.choice(&SIZES[4..]).unwrap_or(Size::B32);
+            r.hints(if size == Size::B128 { &["BYPASS"] } else { &[] });
+            let shared = r.address(false)?;
+            if shared.uniform != Reg::Zero && r.scope.module.arch.number() == 90 {
+                return r.unsupported();
+            }
             M::AsyncCopy {
-                shared: r.address(false)?,
+                shared,
                 global: address(r, Space::Global)?,
-                size: r.choice(&SIZES[4..]).unwrap_or(Size::B32),
+                size,
                 read: r.pred_src_or(PredSrc::TRUE)?,
                 partial: r.flag("ZFILL"),
             }
@@ -98,16 +108,24 @@ pub fn address(r: &mut Reader, space: Space) -> Bound<Address> {
 
 pub fn order(r: &mut Reader) -> Bound<Order> {
     r.hints(CACHE_HINTS);
-    if r.flag("STRONG") || r.flag("MMIO") {
+    if r.flag("MMIO") {
+        return r.require("SYS").map(|()| Order::Strong(Scope::System));
+    }
+    if r.flag("STRONG") {
         return Ok(Order::Strong(r.required(SCOPES)?));
     }
-    // sm_75 prints a scope on every access.
-    r.choice(SCOPES);
+    if r.scope.module.arch.number() == 75 {
+        // It prints a scope on every access.
+        r.choice(SCOPES);
+    }
     Ok(if r.flag("CONSTANT") { Order::Constant } else { Order::Weak })
 }
 
 fn load(r: &mut Reader, space: Space) -> Bound<M> {
     let order = order(r)?;
+    if order == Order::Constant && space != Space::Global {
+        return r.unsupported();
+    }
     if space == Space::Global && r.flag("256") {
         let (upper, lower) = (r.reg()?, r.reg()?);
         return Ok(M::Load256 { dsts: [lower, upper], address: address(r, space)?, order });
@@ -121,6 +139,9 @@ fn load(r: &mut Reader, space: Space) -> Bound<M> {
 
 fn store(r: &mut Reader, space: Space) -> Bound<M> {
     let (order, address) = (order(r)?, address(r, space)?);
+    if order == Order::Constant {
+        return r.unsupported();
+    }
     if space == Space::Global && r.flag("256") {
         return Ok(M::Store256 { srcs: [r.reg()?, r.reg()?], address, order });
     }

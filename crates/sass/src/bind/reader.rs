@@ -254,7 +254,8 @@ impl<'a> Reader<'a> {
         let operand = self.next()?;
         let value = match &operand.kind {
             Kind::Reg(reg) => Some(Src::from(*reg).value),
-            Kind::Number(text) => self.literal(text, literal).map(Value::Imm),
+            Kind::Number(text) if text.ends_with("NAN") => self.nan(text, literal)?.map(Value::Imm),
+            Kind::Number(text) => Self::literal(text, literal).map(Value::Imm),
             Kind::Constant { bank, at } => Some(Value::Const(self.constant(*bank, at)?)),
             Kind::Symbolic(expression) => Some(Value::Imm(self.small_address(expression)? as u32 as u64)),
             Kind::AddressHalf(half, expression) => Some(self.address_half(*half, expression)?),
@@ -266,24 +267,42 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| self.unexpected(&operand))
     }
 
-    fn literal(&self, text: &str, literal: Literal) -> Option<u64> {
-        let float = || if text.ends_with("NAN") { Some(f64::NAN) } else { text.parse::<f64>().ok() };
-        // Of the operations on singles, only FSEL passes a NaN's bits on.
-        let exact = self.immediate.filter(|_| literal == Literal::F64 || self.mnemonic().ends_with("FSEL"));
-        let nan = text.ends_with("NAN").then(|| exact.unwrap_or_else(|| usual_nan(text)));
-        Some(match (literal, nan) {
-            (Literal::Int(Width::W64), _) => parse_integer(text)? as u64,
-            (Literal::Int(Width::W32), _) => {
+    fn literal(text: &str, literal: Literal) -> Option<u64> {
+        let float = || text.parse::<f64>().ok();
+        Some(match literal {
+            Literal::Int(Width::W64) => parse_integer(text)? as u64,
+            Literal::Int(Width::W32) => {
                 let value = parse_integer(text).filter(|n| (-0x8000_0000..=0xffff_ffff).contains(n))?;
                 u64::from(value as u32)
             }
-            (Literal::F32, Some(bits)) => u64::from(bits),
-            (Literal::F64, Some(bits)) => u64::from(bits) << 32,
-            (Literal::F16, _) => half::f16::from_f64(float()?).to_bits().into(),
-            (Literal::Bf16, _) => half::bf16::from_f64(float()?).to_bits().into(),
-            (Literal::F32, None) => text.parse::<f32>().ok()?.to_bits().into(),
-            (Literal::F64, None) => float()?.to_bits(),
+            Literal::F16 => half::f16::from_f64(float()?).to_bits().into(),
+            Literal::Bf16 => half::bf16::from_f64(float()?).to_bits().into(),
+            Literal::F32 => text.parse::<f32>().ok()?.to_bits().into(),
+            Literal::F64 => float()?.to_bits(),
         })
+    }
+
+    /// The text of a NaN gives only its sign. No context gives the rest: to `FSEL`, `+QNAN` beside a low word of zero
+    /// may be the high word of an infinity or of a NaN.
+    fn nan(&self, text: &str, literal: Literal) -> Bound<Option<u64>> {
+        let width = match literal {
+            Literal::Int(_) => return Ok(None),
+            Literal::F16 | Literal::Bf16 => 16,
+            Literal::F32 => 32,
+            Literal::F64 => 64,
+        };
+        if !matches!(self.mnemonic(), "FSEL" | "UFSEL" | "F2F" | "UF2F")
+            && (width < 64 || self.mnemonic() == "DSETP")
+        {
+            return Ok(Some(u64::MAX >> (64 - width + u32::from(!text.starts_with('-')))));
+        }
+        let bits = u64::from(self.immediate.ok_or_else(|| {
+            format!(
+                "the listing does not say which bits {text} stands for, and they may be part of an infinity; \
+                 use the cubin, or the output of nvdisasm -hex or cuobjdump"
+            )
+        })?);
+        Ok(Some(if width == 64 { bits << 32 } else { bits & u64::MAX >> (64 - width) }))
     }
 
     pub fn constant_ref(&mut self) -> Bound<ConstRef> {
@@ -368,9 +387,4 @@ impl<'a> Reader<'a> {
             i32::try_from(self.small_address(&at.offset)?).map_err(|_| "the offset is out of range")?;
         Ok(Address { base: at.base, wide_base, scale, uniform: at.uniform, offset })
     }
-}
-
-/// The commonest bits behind a NaN as printed. They are a NaN both as a single and as a double's high word.
-fn usual_nan(text: &str) -> u32 {
-    if text.starts_with('-') { 0xfff8_0000 } else { 0x7ff8_0000 }
 }

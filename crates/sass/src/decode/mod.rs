@@ -1,5 +1,6 @@
 //! The built-in decoder: machine code to the text that nvdisasm would print, by the tables in `encodings`.
 
+pub mod encode;
 mod render;
 mod table;
 

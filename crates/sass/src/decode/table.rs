@@ -104,6 +104,14 @@ impl Bits {
         self.runs.iter().rev().fold(0, gather) as u64
     }
 
+    /// The reverse of [`Self::unsigned`], for as many bits of `value` as fit.
+    pub fn place(&self, value: u64) -> u128 {
+        let scatter = |(word, rest): (u128, u128), &(start, width): &(u32, u32)| {
+            (word | (rest & ((1 << width) - 1)) << start, rest >> width)
+        };
+        self.runs.iter().fold((0, value.into()), scatter).0
+    }
+
     pub fn signed(&self, word: u128) -> i64 {
         let unused = 64 - self.width();
         (self.unsigned(word) << unused) as i64 >> unused

@@ -23,7 +23,6 @@ struct Evidence {
     stack_is_open: bool,
     registers: u32,
     barriers: u32,
-    lacks_nan_bits: bool,
     /// The numbers last moved into registers. Unoptimised code indexes bank 0 with them.
     numbers: HashMap<Reg, i64>,
 }
@@ -59,9 +58,6 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
         let missing = [(2, is_code_only), (3, !present[0]), (4, !present[1])];
         let missing = missing.into_iter().filter(|(bank, missing)| *missing && evidence.banks.contains(bank));
         function.gaps.extend(missing.map(|(bank, _)| Gap::ConstantBank(bank)));
-        if evidence.lacks_nan_bits {
-            function.gaps.push(Gap::NanBits);
-        }
     }
     // A kernel's shared memory includes that of the functions that it calls.
     if module.functions.iter().any(|function| !function.is_kernel && function.gaps.contains(&Gap::SharedSize))
@@ -143,9 +139,6 @@ impl Evidence {
         for statement in &text.statements {
             // What does not parse is reported when the function's instructions are asked for.
             let Ok(syntax) = Syntax::parse(&statement.text) else { continue };
-            evidence.lacks_nan_bits |= syntax.mnemonic.ends_with("FSEL")
-                && statement.immediate.is_none()
-                && statement.text.contains("NAN");
             evidence.note_operands(&syntax);
             evidence.note_opcode(&syntax);
             evidence.note_result(&syntax);

@@ -90,8 +90,7 @@ pub enum FloatOp {
     /// `FSET.BF.GT.AND R0, R1, R2, PT`: 1.0 or 0.0.
     Set { dst: Reg, a: Src, b: Src, compare: FloatCompare, combine: Combine, flush: bool },
     /// `DSETP.MIN.AND P0, P1, R0, R2, PT`, from which `fmin` and `fmax` of doubles are built. `pick_a`: `a` is
-    /// the least (greatest unless `min`; -0 is below +0) or only `b` is NaN. `both_nan`: as named.
-    /// Each goes through `combine`.
+    /// the least or equal (the greater unless `min`; -0 is below +0) or only `b` is NaN. Only this goes through `combine`.
     PickDouble { pick_a: Pred, both_nan: Pred, a: Src, b: Src, min: bool, combine: Combine },
     /// `MUFU.RCP R0, R1`.
     Approximate { dst: Reg, src: Src, function: Approximation },

@@ -70,8 +70,8 @@ pub enum MemoryOp {
     Store256 { srcs: [Reg; 2], address: Address, order: Order },
     /// `LDC.U8 R0, c[0x3][R1+0x4]`, `ULDC.64`, `LDCU.128`.
     LoadConstant { dst: Reg, from: ConstRef, size: Size },
-    /// `QSPC.E.S P0, RZ, [R2]`: whether a generic address lies in `space`. `dst` gets all ones or 0.
-    InSpace { pred: Pred, dst: Reg, address: Address, space: Space },
+    /// `QSPC.E.S P0, RZ, [R2]`: whether a generic address lies in `space`.
+    InSpace { pred: Pred, address: Address, space: Space },
     /// `MEMBAR.SC.GPU` (`sequential`), `MEMBAR.ALL.CTA` (acquire and release).
     Fence { scope: Scope, sequential: bool },
     /// `CCTL.IVALL`: drops the first-level cache, which makes the strong load before it an acquire.

@@ -91,14 +91,10 @@ fn a_name_that_demangles_to_gigabytes_stays_mangled() {
 
 #[test]
 fn bare_instructions_are_a_kernel_for_sm_89_with_a_note() {
-    let input =
-        read("in", b"MOV R1, c[0x0][0x28]; FSEL R0, R0, +QNAN, P0; EXIT;", &ReadOptions::default()).unwrap();
+    let input = read("in", b"MOV R1, c[0x0][0x28]; EXIT;", &ReadOptions::default()).unwrap();
     assert!(input.notes[0].contains("sm_89 is assumed"));
     let kernel = &input.modules[0].functions[0];
-    assert_eq!(
-        (&*kernel.name, kernel.is_kernel, &kernel.gaps[..]),
-        ("kernel", true, &[Gap::Parameters, Gap::NanBits][..])
-    );
+    assert_eq!((&*kernel.name, kernel.is_kernel, &kernel.gaps[..]), ("kernel", true, &[Gap::Parameters][..]));
 }
 
 #[test]
@@ -121,6 +117,10 @@ fn damage_is_located() {
             "in:2: this instruction is at 0x0020, but 0x0010 comes next",
         ),
         ("@P0 BRA `(.L_x_3);\nEXIT;", "in:1: in kernel at 0x0000: undefined label .L_x_3"),
+        (
+            "FSEL R0, R0, +QNAN, P0;\nEXIT;",
+            "in:1: in kernel at 0x0000: the listing does not say which bits +QNAN",
+        ),
         ("MOV R0, R1\nMOV R2, R3;\nEXIT;", "in:1: in kernel at 0x0000: expected a comma or a semicolon"),
     ] {
         let message = failure(text).unwrap();

@@ -112,7 +112,8 @@ impl Builder {
     pub fn special(&self, special: super::Special) -> Value<'_> {
         use super::Special::*;
         let ty = match special {
-            ThreadId(_) | BlockId(_) | BlockDim(_) | GridDim(_) | LaneId | DynamicSharedBytes => Type::I32,
+            ThreadId(_) | BlockId(_) | BlockDim(_) | GridDim(_) | LaneId | DynamicSharedBytes
+            | Multiprocessor | WarpSlot => Type::I32,
             Parameters | SharedWindow | LocalWindow | Segment(_) | Literals(_) | MissingBank(_)
             | Services => Type::I64,
         };

@@ -2,8 +2,8 @@
 //! redden's own passes look for.
 
 use super::{
-    Builder, FloatOp, IntOp, IntUnary, Op, Operand, Outcomes, Relation, Special, Type, Value, fold_division,
-    fold_pairs,
+    Builder, FloatOp, Format, IntOp, IntUnary, Op, Operand, Outcomes, Relation, Special, Type, Value,
+    fold_division, fold_pairs,
 };
 
 pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> Option<Value<'b>> {
@@ -46,8 +46,8 @@ pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> 
             Some(bits) => number(bits ^ format.sign()),
             None => x.args_of(op).map(|[inner]| inner),
         },
-        // This is how SASS negates, and widens a half.
-        (Op::Float(FloatOp::Add, mode), &[x, y]) if mode == mode.format.nearest() => {
+        // This is how SASS negates. The narrower formats wait for `passes::nans`.
+        (Op::Float(FloatOp::Add, mode), &[x, y]) if mode == Format::F64.nearest() => {
             let zero = mode.format.sign();
             if x.is(zero) { Some(y) } else { y.is(zero).then_some(x) }
         }
@@ -55,6 +55,7 @@ pub(super) fn fold<'b>(b: &'b Builder, op: Op, ty: Type, args: &[Value<'b>]) -> 
         (Op::IntToFloat { .. } | Op::Approximate(_) | Op::FloatToInt { .. }, &[x]) => {
             fold_division::convert(op, ty, x)
         }
+        (Op::AnyNan, &[x]) => x.constant().map(|_| x),
         (Op::RoundedUp, &[directed, nearest]) => (directed == nearest).then_some(nearest),
         (Op::Magnitude(format), &[x]) => number(x.constant()? & !format.sign()),
         (Op::FloatCompare(Outcomes(0), _), _) => number(0),

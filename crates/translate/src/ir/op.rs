@@ -59,6 +59,9 @@ plain_data! {
         /// The address of a constant bank that the listing lacks.
         MissingBank(u8),
         Services,
+        /// Until `passes::slots`: the number of the block's multiprocessor, and that of the warp within it.
+        Multiprocessor,
+        WarpSlot,
     }
 
     /// Shared, local and parameter addresses have 32 bits; the others 64.
@@ -125,6 +128,8 @@ plain_data! {
         Printf,
         Assert,
         Raise,
+        ClaimSlots,
+        ReleaseSlots,
         SurfaceAddress,
         TextureSample,
         TextureCheckGradients,
@@ -180,12 +185,17 @@ plain_data! {
         /// (value, low): as [`Op::High`], and a promise that `low` is the low word, by which a pair finds `value`.
         HighBeside,
 
+        /// Until `passes::nans`, a single or half NaN that this or a conversion gives is NVIDIA's. After it, any.
         Float(FloatOp, FloatMode),
         FloatCompare(Outcomes, FloatMode),
         Negate(Format),
         Magnitude(Format),
         /// To the format of the result's width, rounding to nearest.
         FloatResize,
+        /// The same, but a NaN becomes the one that NVIDIA's arithmetic gives.
+        CanonicalNan(Format),
+        /// Until `passes::nans`: the same, for a use whose result is discarded if this is a NaN.
+        AnyNan,
         /// Towards zero, saturating; NaN gives 0.
         FloatToInt { signed: bool },
         /// To nearest.

@@ -44,7 +44,7 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
         Op::Write(variable) => variables.get(variable.0 as usize).is_some_and(|&ty| is(&[ty], Void)),
 
         Op::Int(_) => is_integer(result) && alike(2),
-        Op::IntUnary(_) | Op::Opaque => is_integer(result) && alike(1),
+        Op::IntUnary(_) | Op::Opaque | Op::AnyNan => is_integer(result) && alike(1),
         Op::Compare(_) => is_integer(first) && is(&[first, first], I1),
         Op::Select => is(&[I1, result, result], result),
         Op::ZeroExtend | Op::SignExtend => {
@@ -68,7 +68,9 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
         Op::Float(FloatOp::Fma, mode) => result == holder(mode.format) && alike(3),
         Op::Float(_, mode) => result == holder(mode.format) && alike(2),
         Op::FloatCompare(_, mode) => mode.format != Format::F16x2 && is(&[holder(mode.format); 2], I1),
-        Op::Negate(format) | Op::Magnitude(format) => result == holder(format) && alike(1),
+        Op::Negate(format) | Op::Magnitude(format) | Op::CanonicalNan(format) => {
+            result == holder(format) && alike(1)
+        }
         Op::FloatResize => args.len() == 1 && is_float(first) && is_float(result) && first != result,
         Op::FloatToInt { .. } => args.len() == 1 && is_float(first) && is_integer(result),
         Op::IntToFloat { .. } => args.len() == 1 && is_integer(first) && is_float(result),

@@ -248,15 +248,22 @@ impl<'b> Value<'b> {
         if ty == self.ty() { self } else { self.unary(Op::FloatResize, ty) }
     }
 
-    /// A denormal becomes the zero of its sign.
-    pub fn flushed(self) -> Self {
+    pub fn any_nan(self) -> Self {
+        self.unary(Op::AnyNan, self.ty())
+    }
+
+    pub fn is_denormal_or_zero(self) -> Self {
         let format = self.format();
         let smallest_normal = 1 << format.infinity().trailing_zeros();
-        let denormal = match self.constant() {
+        match self.constant() {
             Some(bits) => self.builder.truth(bits & !format.sign() < smallest_normal),
             None => self.magnitude().float_compare(Outcomes::LESS, smallest_normal),
-        };
-        denormal.select(self & format.sign(), self)
+        }
+    }
+
+    /// A denormal becomes the zero of its sign.
+    pub fn flushed(self) -> Self {
+        self.is_denormal_or_zero().select(self & self.format().sign(), self)
     }
 }
 

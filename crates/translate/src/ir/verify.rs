@@ -15,6 +15,7 @@ pub(crate) enum Stage {
     StackMeasured,
     DivisionRaised,
     CarriesExpanded,
+    NansExplicit,
     FlushesLowered,
     SpacesResolved,
     /// Every cycle is a natural loop.
@@ -38,6 +39,7 @@ fn lowered_at(function: &Function, inst: &Inst) -> Option<Stage> {
         {
             Stage::FlushesLowered
         }
+        Op::AnyNan => Stage::NansExplicit,
         Op::Flat => Stage::SpacesResolved,
         Op::Collective { kind: Collective::Mma(_) | Collective::Turn | Collective::Converge, .. } => {
             Stage::MatricesLowered

@@ -5,11 +5,15 @@ use super::{
     memory::{scope_of, space_of},
     rounding::{from_bfloat, to_bfloat},
 };
-use crate::ir::{self, FloatMode, FloatOp, Format, Op, Order, Rounding, Scope, Space, Type, Value};
+use crate::Data;
+use crate::ir::{
+    self, FloatMode, FloatOp, Format, IntOp, Op, Order, Rounding, Scope, Space, Special, Type, Value,
+};
 use redden_sass::{
     self as sass, Address, Pred, Reg,
     op::{AtomicFunction, AtomicOp, AtomicType},
 };
+use redden_services::block;
 
 /// Where an atomic operation acts.
 #[derive(Clone, Copy)]
@@ -19,10 +23,47 @@ pub(super) struct Cell<'b> {
     pub scope: Scope,
 }
 
+/// How a kernel learns whether a global address may lead to the host's memory.
+#[derive(Clone, Copy)]
+enum HostMemory {
+    /// It makes no difference to the target.
+    Harmless,
+    /// The services block says if there is any.
+    Ask,
+    Assume,
+}
+
 impl<'b> Cell<'b> {
     /// Gives the old value.
     pub fn apply(self, op: ir::AtomicOp, data: Value<'b>) -> Value<'b> {
         data.builder.emit(Op::Atomic(op, self.space, self.scope), data.ty(), &[self.address, data])
+    }
+
+    /// PCIe carries only additions, swaps and compare-and-swaps. On a Radeon, any other atomic operation on managed or
+    /// mapped memory silently does nothing.
+    fn apply_anywhere(self, op: ir::AtomicOp, data: Value<'b>, host_memory: HostMemory) -> Value<'b> {
+        let (b, ty) = (data.builder, data.ty());
+        let crosses = matches!(op, ir::AtomicOp::Add | ir::AtomicOp::Exchange) || self.space == Space::Shared;
+        let is_safe = match host_memory {
+            HostMemory::Ask if !crosses => {
+                // A kernel may outlive the answer, so it asks each time.
+                let address = b.special(Special::Services) + block::DEVICE_MEMORY_ONLY;
+                Cell { address, space: Space::Global, scope: Scope::Device }.read(Type::I32).differs(0)
+            }
+            HostMemory::Assume if !crosses => b.truth(false),
+            _ => return self.apply(op, data),
+        };
+        let old = b.variable(ty);
+        b.when(is_safe, || b.write(old, self.apply(op, data)));
+        b.when(!is_safe, || {
+            // Under contention, most minima and maxima change nothing.
+            let seen = self.read(ty);
+            b.write(old, seen);
+            b.when(outcome(op, seen, data).differs(seen), || {
+                b.write(old, self.update_from(seen, |found| outcome(op, found, data)));
+            });
+        });
+        b.read(old)
     }
 
     pub fn compare_swap(self, expected: Value<'b>, new: Value<'b>) -> Value<'b> {
@@ -36,9 +77,13 @@ impl<'b> Cell<'b> {
 
     /// Any operation, by trying until no other thread came between. Gives the old value.
     pub fn update(self, ty: Type, change: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
+        self.update_from(self.read(ty), change)
+    }
+
+    fn update_from(self, guess: Value<'b>, change: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
         let b = self.address.builder;
-        let (seen, again, done) = (b.variable(ty), b.new_block(), b.new_block());
-        b.write(seen, self.read(ty));
+        let (seen, again, done) = (b.variable(guess.ty()), b.new_block(), b.new_block());
+        b.write(seen, guess);
         b.jump(again);
         b.enter(again);
         let expected = b.read(seen);
@@ -74,7 +119,7 @@ impl<'b> Lifter<'b> {
                     (AtomicType::Bf16Vector { words }, sass::Value::Reg(first)) => {
                         self.update_each(cell, function, AtomicType::Bf16x2, first, words)?
                     }
-                    _ => update(cell, function, ty, self.int_src(data, scalar(ty)?))?,
+                    _ => update(cell, self.host_memory(), function, ty, self.int_src(data, scalar(ty)?))?,
                 };
                 self.write(dst, old);
                 done
@@ -115,6 +160,15 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
+    fn host_memory(&self) -> HostMemory {
+        match self.options.data {
+            _ if !self.options.target.is_amd() => HostMemory::Harmless,
+            Data::Imported => HostMemory::Ask,
+            // Whoever loads such a code object need not give it a services block.
+            Data::Embedded => HostMemory::Assume,
+        }
+    }
+
     fn update_each(
         &self,
         cell: Cell<'b>,
@@ -125,7 +179,7 @@ impl<'b> Lifter<'b> {
     ) -> Lift<Value<'b>> {
         let word = |index: u8| {
             let cell = Cell { address: cell.address + 4 * u64::from(index), ..cell };
-            update(cell, function, ty, self.reg(first.plus(index)))
+            update(cell, self.host_memory(), function, ty, self.reg(first.plus(index)))
         };
         Ok(Value::gather(&(0..words).map(word).collect::<Lift<Vec<_>>>()?))
     }
@@ -143,7 +197,31 @@ fn scalar(ty: AtomicType) -> Lift<Type> {
     }
 }
 
-fn update<'b>(cell: Cell<'b>, function: AtomicFunction, ty: AtomicType, data: Value<'b>) -> Lift<Value<'b>> {
+/// What an operation leaves in memory.
+fn outcome<'b>(op: ir::AtomicOp, old: Value<'b>, data: Value<'b>) -> Value<'b> {
+    use ir::AtomicOp::*;
+    match op {
+        Add => old + data,
+        Smin => old.int(IntOp::Smin, data),
+        Smax => old.int(IntOp::Smax, data),
+        Umin => old.int(IntOp::Umin, data),
+        Umax => old.int(IntOp::Umax, data),
+        Increment => old.below(data).select(old + 1, 0),
+        Decrement => (old - 1).below(data).select(old - 1, data),
+        And => old & data,
+        Or => old | data,
+        Xor => old ^ data,
+        Exchange => data,
+    }
+}
+
+fn update<'b>(
+    cell: Cell<'b>,
+    host_memory: HostMemory,
+    function: AtomicFunction,
+    ty: AtomicType,
+    data: Value<'b>,
+) -> Lift<Value<'b>> {
     let signed = matches!(ty, AtomicType::S32 | AtomicType::S64);
     let (op, float) = match function {
         AtomicFunction::Add => (ir::AtomicOp::Add, Some(FloatOp::Add)),
@@ -161,7 +239,6 @@ fn update<'b>(cell: Cell<'b>, function: AtomicFunction, ty: AtomicType, data: Va
         AtomicFunction::Exchange => (ir::AtomicOp::Exchange, None),
     };
     // AMD's own float atomics keep denormals, and do nothing in memory that the host shares.
-    let retried = |op, mode| cell.update(data.ty(), |old| Value::float(op, mode, &[old, data]));
     Ok(match (ty, float) {
         (AtomicType::F32, Some(op)) => cell.update(Type::I32, |old| {
             let sum = |flush| Value::float(op, FloatMode { flush, ..Format::F32.nearest() }, &[old, data]);
@@ -173,8 +250,13 @@ fn update<'b>(cell: Cell<'b>, function: AtomicFunction, ty: AtomicType, data: Va
                 _ => sum(true),
             }
         }),
-        (AtomicType::F64, Some(op)) => retried(op, Format::F64.nearest()),
-        (AtomicType::F16x2, Some(op)) => retried(op, Format::F16x2.nearest()),
+        // A NaN goes through NVIDIA's adder as it is.
+        (AtomicType::F64, Some(op)) => cell.update(Type::I64, |old| {
+            data.is_nan().select(data, old.is_nan().select(old, old.float_with(op, data)))
+        }),
+        (AtomicType::F16x2, Some(op)) => {
+            cell.update(Type::I32, |old| Value::float(op, Format::F16x2.nearest(), &[old, data]))
+        }
         (AtomicType::Bf16x2, Some(op)) => cell.update(Type::I32, |old| {
             let [low, high] = [0, 16].map(|position| {
                 let [x, y] = [old, data].map(|pair| from_bfloat((pair >> position).to(Type::I16)));
@@ -182,6 +264,6 @@ fn update<'b>(cell: Cell<'b>, function: AtomicFunction, ty: AtomicType, data: Va
             });
             low.pair(high)
         }),
-        _ => cell.apply(op, data),
+        _ => cell.apply_anywhere(op, data, host_memory),
     })
 }

@@ -18,7 +18,14 @@ impl<'b> Lifter<'b> {
         let (dst, result) = match *op {
             ConvertOp::FloatToFloat { dst, src, byte, from, to, rounding, flush } => {
                 let x = self.widened(src, byte, from, flush);
-                (dst, flushed_if(narrowed(x, to, direction(rounding)), flush && to == FloatType::F32))
+                let result = flushed_if(narrowed(x, to, direction(rounding)), flush && to == FloatType::F32);
+                // The targets' own conversions between singles and doubles do the same to a NaN, but for its modifiers.
+                let is_plain = !src.neg && !src.abs && [from, to].contains(&FloatType::F32);
+                if is_plain || ![from, to].contains(&FloatType::F64) {
+                    return Ok(self.write(dst, result));
+                }
+                let bare = self.bits(src, x.ty()) >> u64::from(8 * byte);
+                (dst, x.is_nan().select(resized_nan(bare.to(layout(from).0), from, to), result))
             }
             ConvertOp::Round { dst, src, byte, ty, rounding, flush } => {
                 let whole = integral(self.widened(src, byte, ty, flush), direction(rounding));
@@ -30,8 +37,7 @@ impl<'b> Lifter<'b> {
                 let x =
                     self.widened(src, byte, from, flush && matches!(rounding, Rounding::Down | Rounding::Up));
                 let result = to_integer(x, to, rounding);
-                let top = self.b.constant(Type::of_bytes(to.bits() / 8), 1 << (to.bits() - 1));
-                let top = top.resize(holder(to), to.signed());
+                let top = self.b.constant(holder(to), 1 << (to.bits() - 1));
                 (dst, if nan_to_zero { result } else { x.is_nan().select(top, result) })
             }
             ConvertOp::IntToFloat { dst, src, byte, from, to, rounding } => {
@@ -71,8 +77,8 @@ impl<'b> Lifter<'b> {
                 let convert = |x| pack(x, from, to, direction(rounding), relu, finite);
                 let single = |src| self.float_src(src, Type::I32);
                 let packed = match input {
-                    PackInput::One(src) => convert(single(src))?,
-                    PackInput::Two { high, low } => convert(single(low))?.pair(convert(single(high))?),
+                    PackInput::One(src) => convert(single(src)),
+                    PackInput::Two { high, low } => convert(single(low)).pair(convert(single(high))),
                     PackInput::Packed { src, byte } => {
                         let bits = if matches!(from, PackedType::E4m3 | PackedType::E5m2) { 8 } else { 16 };
                         let lane = |index: u32| {
@@ -80,7 +86,7 @@ impl<'b> Lifter<'b> {
                             let lane = (self.bits(src, Type::I32) >> position).to(Type::of_bytes(bits / 8));
                             convert(if bits == 16 { signed_as(lane, src) } else { lane })
                         };
-                        lane(0)?.pair(lane(1)?)
+                        lane(0).pair(lane(1))
                     }
                 };
                 let merged = merge.map(|(src, half)| {
@@ -104,6 +110,24 @@ impl<'b> Lifter<'b> {
             FloatType::F64 => self.float_src(src, Type::I64),
         }
     }
+}
+
+/// The type that holds a format, and the bits of its fraction.
+fn layout(ty: FloatType) -> (Type, u64) {
+    match ty {
+        FloatType::F16 => (Type::I16, 10),
+        FloatType::Bf16 => (Type::I16, 7),
+        FloatType::F32 => (Type::I32, 23),
+        FloatType::F64 => (Type::I64, 52),
+    }
+}
+
+/// To or from a double, a NaN keeps its sign and the top of its payload, and is quieted.
+fn resized_nan(nan: Value<'_>, from: FloatType, to: FloatType) -> Value<'_> {
+    let ((_, had), (ty, has)) = (layout(from), layout(to));
+    let payload = (nan.to(Type::I64) << (64 - had) >> (64 - has)).to(ty);
+    let quiet = ty.ones() >> has << (has - 1);
+    nan.is_negative().to(ty) << u64::from(ty.bits() - 1) | payload | quiet
 }
 
 /// From a single or double.
@@ -139,7 +163,7 @@ fn pack(
     rounding: Rounding,
     relu: bool,
     finite: bool,
-) -> Lift<Value<'_>> {
+) -> Value<'_> {
     let x = match from {
         PackedType::F32 | PackedType::Tf32 => x,
         PackedType::F16 => x.float_resize(Type::I32),
@@ -154,12 +178,9 @@ fn pack(
         PackedType::Tf32 => (rounding::shorten(x, 13, rounding), 0x7f80_0000, 1 << 13),
         PackedType::F16 => (rounding::narrow(x, Type::I16, rounding), 0x7c00, 1),
         PackedType::Bf16 => (rounding::to_bfloat(x, rounding), 0x7f80, 1),
-        PackedType::E4m3 | PackedType::E5m2 if !finite || rounding != Rounding::Nearest => {
-            return Err("a conversion to eight bits must saturate and round to nearest".into());
-        }
-        PackedType::E4m3 => return Ok(Tiny::E4M3.round(x)),
-        PackedType::E5m2 => return Ok(Tiny::E5M2.round(x)),
+        PackedType::E4m3 => return Tiny::E4M3.round(x),
+        PackedType::E5m2 => return Tiny::E5M2.round(x),
     };
     let overflowed = (result & nan_like(result)).equals(infinity);
-    Ok(if finite { overflowed.select(result - last_place, result) } else { result })
+    if finite { overflowed.select(result - last_place, result) } else { result }
 }

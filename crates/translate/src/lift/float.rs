@@ -11,7 +11,7 @@ use redden_sass::{
 
 impl<'b> Lifter<'b> {
     pub(super) fn float(&self, op: &sass::FloatOp) -> Lift {
-        // Differs: A NaN that arithmetic gives may have another sign and payload.
+        // Differs: Which sign and payload a NaN has after double-precision arithmetic on it, which IEEE 754 leaves open.
         let read = |src, flush| flushed_if(self.float_src(src, Type::I32), flush);
         let (dst, result) = match *op {
             sass::FloatOp::Add { dst, a, b, mode } => (dst, self.arithmetic(FloatOp::Add, &[a, b], mode)),
@@ -25,7 +25,14 @@ impl<'b> Lifter<'b> {
                     a.float_with(FloatOp::Mul, b).float_with(FloatOp::Mul, 2f64.powi(scale.into()).to_bits());
                 let rounded =
                     flushed_if(rounding::narrow(exact, Type::I32, direction(mode.rounding)), mode.flush);
-                (dst, if mode.saturate { saturated(rounded) } else { rounded })
+                (
+                    dst,
+                    if mode.saturate {
+                        saturated(rounded)
+                    } else {
+                        rounded.unary(Op::CanonicalNan(Format::F32), Type::I32)
+                    },
+                )
             }
             sass::FloatOp::Fma { dst, a, b, c, mode } => {
                 (dst, self.arithmetic(FloatOp::Fma, &[a, b, c], mode))
@@ -37,9 +44,8 @@ impl<'b> Lifter<'b> {
             }
             sass::FloatOp::MinMaxXorSign { dst, a, b, min, flush, propagate_nan } => {
                 let [x, y] = [a, b].map(|src| self.float_src(src, Type::I32));
-                let [signed_x, signed_y] =
-                    [a, b].map(|src| self.float_src(Src { abs: false, ..src }, Type::I32));
-                (dst, with_sign(extreme(x, y, self.pred(min), flush, propagate_nan), signed_x ^ signed_y))
+                let sign = self.bits(a, Type::I32) ^ self.bits(b, Type::I32);
+                (dst, with_sign(extreme(x, y, self.pred(min), flush, propagate_nan), sign))
             }
             sass::FloatOp::Select { dst, a, b, condition, flush } => {
                 (dst, flushed_if(self.pred(condition).select(read(a, false), read(b, false)), flush))
@@ -55,10 +61,13 @@ impl<'b> Lifter<'b> {
             }
             sass::FloatOp::PickDouble { pick_a, both_nan, a, b, min, combine } => {
                 let [a, b] = [a, b].map(|src| self.float_src(src, Type::I64));
-                let (less, greater) = if min { (a, b) } else { (b, a) };
-                let tie = less.float_compare(Outcomes::EQUAL, greater) & less.high().is_negative();
-                let wins = less.float_compare(Outcomes::LESS, greater) | tie | b.is_nan() & !a.is_nan();
-                return Ok(self.write_tests([pick_a, both_nan], [wins, a.is_nan() & b.is_nan()], combine));
+                let tie =
+                    a.float_compare(Outcomes::EQUAL, b) & (a.high().is_negative() | !b.high().is_negative());
+                let at_most = a.float_compare(Outcomes::LESS, b) | tie;
+                let wins =
+                    self.combined(!a.is_nan() & if min { at_most | b.is_nan() } else { !at_most }, combine);
+                self.write_pred(both_nan, || a.is_nan() & b.is_nan());
+                return Ok(self.write_pred(pick_a, || wins));
             }
             sass::FloatOp::Approximate { dst, src, function } => {
                 (dst, self.approximate(read(src, false), function))
@@ -91,11 +100,14 @@ impl<'b> Lifter<'b> {
         };
         let of_high_word = |function| {
             let flush = |word: Value<'b>| (word & 0x7ff0_0000).differs(0).select(word, word & 0x8000_0000);
-            flush(self.b.word(0).pair(flush(x)).unary(Op::Approximate(function), Type::I64).high())
+            let result = self.b.word(0).pair(flush(x)).unary(Op::Approximate(function), Type::I64);
+            result.is_nan().select(nan_like(x), flush(result.high()))
         };
         match function {
             sass::Approximation::Cos => plain(Approximation::Cos),
-            sass::Approximation::Sin => x.flushed().unary(Op::Approximate(Approximation::Sin), Type::I32),
+            sass::Approximation::Sin => {
+                flushed_if(x, true).unary(Op::Approximate(Approximation::Sin), Type::I32)
+            }
             sass::Approximation::Exp2 => plain(Approximation::Exp2),
             sass::Approximation::Log2 => plain(Approximation::Log2),
             sass::Approximation::Sqrt => plain(Approximation::Sqrt),
@@ -136,7 +148,11 @@ pub(super) fn direction(rounding: sass::Rounding) -> Rounding {
 }
 
 pub(super) fn flushed_if(value: Value<'_>, flush: bool) -> Value<'_> {
-    if flush { value.flushed() } else { value }
+    if flush {
+        value.is_denormal_or_zero().select(value.any_nan() & value.format().sign(), value)
+    } else {
+        value
+    }
 }
 
 /// Clamped to [+0, 1], with NaN as +0.
@@ -164,7 +180,7 @@ pub(super) fn extreme<'b>(
 /// `value` with the sign of `sign`, unless it is NaN.
 pub(super) fn with_sign<'b>(value: Value<'b>, sign: Value<'b>) -> Value<'b> {
     let bit = value.format().sign();
-    value.is_nan().select(nan_like(value), value & !bit | sign & bit)
+    value.is_nan().select(nan_like(value), value.any_nan() & !bit | sign & bit)
 }
 
 pub(super) fn compared<'b>(x: Value<'b>, y: Value<'b>, compare: FloatCompare, flush: bool) -> Value<'b> {

@@ -37,8 +37,7 @@ impl<'b> Lifter<'b> {
                     let read = |src| self.half_value(src, lane, ty, flush);
                     let pick = |x, src| extreme(x, read(src), self.pred(min), false, propagate_nan);
                     let result = [b].into_iter().chain(c).fold(read(a), pick);
-                    let signed =
-                        |half: HalfSrc| read(HalfSrc { src: Src { abs: false, ..half.src }, ..half });
+                    let signed = |half: HalfSrc| read(HalfSrc { src: Src::plain(half.src.value), ..half });
                     stored(if xor_sign { with_sign(result, signed(a) ^ signed(b)) } else { result })
                 };
                 (dst, both(&lane))
@@ -129,7 +128,7 @@ fn for_bfloat<'b>(op: FloatOp, args: &[Value<'b>]) -> Value<'b> {
             // Of the two neighbours of an inexact result, the odd one is never a tie.
             let towards = |rounding| Value::float(op, FloatMode { rounding, ..Format::F32.nearest() }, args);
             let below = towards(Rounding::Down);
-            (below & 1).differs(0).select(below, towards(Rounding::Up))
+            (below.any_nan() & 1).differs(0).select(below, towards(Rounding::Up))
         }
         _ => Value::float(op, Format::F32.nearest(), args),
     }

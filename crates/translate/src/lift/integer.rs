@@ -221,14 +221,11 @@ impl<'b> Lifter<'b> {
             SpecialReg::LeMask => !(b.word(!1) << lane),
             SpecialReg::GtMask => b.word(!1) << lane,
             SpecialReg::GeMask => from_own,
-            // Differs: Clocks and timers are the AMD GPU's own, and run at its rates.
+            // Differs: `clock` and `clock64` count nanoseconds, in steps of 10, and the device reports a clock rate of 1 GHz.
             SpecialReg::Clock(half) => timer(Op::Clock, half),
             SpecialReg::GlobalTimer(half) => timer(Op::Time, half),
-            // Differs: `%smid` is 0: every block says that it is on the first multiprocessor.
-            SpecialReg::ClusterRank
-            | SpecialReg::ClusterSize
-            | SpecialReg::StackLimit
-            | SpecialReg::MultiprocessorId => b.word(0),
+            SpecialReg::ClusterRank | SpecialReg::ClusterSize | SpecialReg::StackLimit => b.word(0),
+            SpecialReg::MultiprocessorId => b.special(Special::Multiprocessor),
             SpecialReg::SharedWindowHigh => {
                 b.function_mut().traits.exposes_shared = true;
                 b.word(SHARED_WINDOW)
@@ -237,12 +234,8 @@ impl<'b> Lifter<'b> {
                 let fixed = self.module.function(self.kernel).shared_bytes.next_multiple_of(16);
                 b.special(Special::DynamicSharedBytes) + u64::from(fixed + self.module.arch.reserved_shared())
             }
-            SpecialReg::VirtualId => {
-                let (id, size) =
-                    (|axis| b.special(Special::ThreadId(axis)), |axis| b.special(Special::BlockDim(axis)));
-                ((id(2) * size(1) + id(1)) * size(0) + id(0)) >> 5 << 8 | lane
-            }
-            SpecialReg::VirtualConfig => b.word(self.module.arch.warps_per_multiprocessor() << 8),
+            SpecialReg::VirtualId => b.special(Special::WarpSlot) << 8 | lane,
+            SpecialReg::VirtualConfig => b.word(redden_services::WARP_SLOTS << 8),
         }
     }
 }

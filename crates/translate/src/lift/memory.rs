@@ -1,7 +1,5 @@
 //! Loads, stores and fences.
 
-// Differs: Plain accesses to global memory by different lanes keep their order only across a fence or barrier.
-
 use super::{LOCAL_WINDOW, Lift, Lifter, SHARED_WINDOW};
 use crate::ir::{Fence, Op, Order, Scope, Space, Type, Value};
 use redden_sass::{
@@ -41,7 +39,7 @@ impl<'b> Lifter<'b> {
             MemoryOp::LoadConstant { dst, from, size } => {
                 self.write_loaded(dst, self.constant(from, Type::of_bytes(size.bytes())), size);
             }
-            MemoryOp::InSpace { pred, dst, address, space } => {
+            MemoryOp::InSpace { pred, address, space } => {
                 let window = self.address(address, Space::Generic).high();
                 let [shared, local] =
                     [SHARED_WINDOW, LOCAL_WINDOW].map(|high| window.equals(u64::from(high)));
@@ -51,7 +49,6 @@ impl<'b> Lifter<'b> {
                     sass::Space::Shared => shared,
                     sass::Space::Local => local,
                 };
-                self.write(dst, inside.resize(Type::I32, true));
                 self.write_pred(pred, || inside);
             }
             // A fence in more lanes than asked for does no harm, so these ignore the guard.
@@ -75,8 +72,8 @@ impl<'b> Lifter<'b> {
 
     /// In the lanes of the guard.
     pub(super) fn store(&self, space: Space, order: Order, address: Value<'b>, value: Value<'b>) {
-        // A volatile access to shared memory looks like any other, and the lanes of a warp talk through them.
-        let order_lanes = || (space == Space::Shared).then(|| self.order_warp());
+        // The lanes of a warp talk through plain accesses, which to LLVM are one thread's own affair.
+        let order_lanes = || (space != Space::Local).then(|| self.order_warp());
         order_lanes();
         self.b.effect(Op::Store(space, order), &[self.guard.get(), address, value]);
         order_lanes();

@@ -21,12 +21,12 @@ mod operands;
 mod predicate;
 mod rounding;
 mod services;
-mod stack;
+pub(crate) mod stack;
 mod texture;
 mod warp;
 
 use crate::{
-    Target,
+    Options,
     ir::{Builder, Function, Op, Terminator, Type, Value, Variable},
 };
 use calls::Calls;
@@ -58,7 +58,7 @@ struct Lifter<'b> {
     b: &'b Builder,
     module: &'b Module,
     kernel: FunctionId,
-    target: Target,
+    options: Options,
     stack_is_bounded: bool,
     variables: RefCell<FxHashMap<Slot, Variable>>,
     calls: RefCell<Calls<'b>>,
@@ -75,17 +75,17 @@ struct Lifter<'b> {
 pub(crate) fn lift(
     module: &Module,
     kernel: FunctionId,
-    target: Target,
+    options: Options,
     stack_needed: Option<u32>,
 ) -> Result<Raw, Error> {
     if stack_needed.is_some() {
-        return lift_with_stack(module, kernel, target, stack_needed);
+        return lift_with_stack(module, kernel, options, stack_needed);
     }
     let stated = module.function(kernel).stack_bytes;
-    let raw = lift_with_stack(module, kernel, target, stated)?;
+    let raw = lift_with_stack(module, kernel, options, stated)?;
     // The stated size leaves out what `alloca` takes.
     if stated.is_some() && raw.sources.iter().any(|&id| module.code(id).is_ok_and(stack::is_dynamic)) {
-        return lift_with_stack(module, kernel, target, None);
+        return lift_with_stack(module, kernel, options, None);
     }
     Ok(raw)
 }
@@ -93,16 +93,17 @@ pub(crate) fn lift(
 fn lift_with_stack(
     module: &Module,
     kernel: FunctionId,
-    target: Target,
+    options: Options,
     bound: Option<u32>,
 ) -> Result<Raw, Error> {
     let builder = Builder::new(Function::new(), None);
-    builder.function_mut().traits.stack_bytes = stack::size(module.function(kernel), bound);
+    builder.function_mut().traits.stack_bytes =
+        stack::size(module.function(kernel), bound, options.variant.stack_limit);
     let lifter = Lifter {
         b: &builder,
         module,
         kernel,
-        target,
+        options,
         stack_is_bounded: bound.is_some(),
         variables: RefCell::default(),
         calls: RefCell::default(),

@@ -36,7 +36,7 @@ impl<'b> Lifter<'b> {
             }
             PredicateOp::Pack { dst, base, mask, byte, uniform } => {
                 let kept = self.word(base) & !(u64::from(mask) << (8 * byte));
-                let packed = members(mask).fold(kept, |word, index| {
+                let packed = members(mask & 0x7f).fold(kept, |word, index| {
                     let holds = self.pred(PredSrc { pred: numbered(index, uniform), not: false });
                     word | holds.select(self.b.word(1 << (8 * byte + index)), 0)
                 });

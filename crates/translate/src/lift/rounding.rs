@@ -30,12 +30,12 @@ pub(super) fn to_odd_single(x: Value<'_>) -> Value<'_> {
 
 /// Rounds off the low `dropped` bits of a single, which gives bfloat16 or tf32. They are left as zeros.
 pub(super) fn shorten(x: Value<'_>, dropped: u64, rounding: Rounding) -> Value<'_> {
-    let mask = (1 << dropped) - 1;
+    let (mask, is_nan, x) = ((1 << dropped) - 1, x.is_nan(), x.any_nan());
     let raised = match rounding {
         Rounding::Nearest => x + (x >> dropped & 1) + (mask >> 1),
         _ => away(x.is_negative(), rounding).select(x + mask, x),
     };
-    x.is_nan().select(x.builder.word(0x7fff_ffff), raised) & !mask
+    is_nan.select(x.builder.word(0x7fff_ffff), raised) & !mask
 }
 
 pub(super) fn to_bfloat(x: Value<'_>, rounding: Rounding) -> Value<'_> {
@@ -93,15 +93,16 @@ impl Tiny {
 
     /// From a single, to nearest, saturating at the largest finite value.
     pub fn round(self, x: Value<'_>) -> Value<'_> {
+        let (is_nan, x) = (x.is_nan(), x.any_nan());
         let size = (x & 0x7fff_ffff).umin(single(self.largest));
         let dropped = 23 - self.fraction_bits;
         let normal =
             (shorten(size, dropped, Rounding::Nearest) - (((127 - self.bias) as u64) << 23)) >> dropped;
         // Adding a number whose last place is the smallest denormal does the rounding.
         let magic = single(2f32.powi(1 - self.bias + dropped as i32));
-        let denormal = size.float_with(FloatOp::Add, magic) - magic;
+        let denormal = size.float_with(FloatOp::Add, magic).any_nan() - magic;
         let bits = size.below(single(2f32.powi(1 - self.bias))).select(denormal, normal) | x >> 24 & 0x80;
-        x.is_nan().select(x.builder.word(0x7f), bits).to(Type::I8)
+        is_nan.select(x.builder.word(0x7f), bits).to(Type::I8)
     }
 
     /// To a half, which holds every value.

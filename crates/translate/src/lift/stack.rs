@@ -1,17 +1,25 @@
 //! How much stack a thread gets.
 
-use redden_sass::{Code, Function, Op, Reg, Src, Value, op::IntegerOp};
+use redden_sass::{Code, Function, FunctionId, Module, Op, Reg, Src, Value, op::IntegerOp};
 
 pub(super) const POINTER: Reg = Reg::R(1);
 
-/// The stack beyond a kernel's own frame, where its depth has no known bound. NVIDIA's default is 1 KiB.
-const DEFAULT_BYTES: u32 = 8 << 10;
+/// The least stack beyond a kernel's own frame, where its depth has no known bound. NVIDIA's default is 1 KiB.
+pub(crate) const DEFAULT_BYTES: u32 = 8 << 10;
+/// About all the scratch memory that a lane can have.
+pub(crate) const MOST_BYTES: u32 = 252 << 10;
 
-pub(super) fn size(kernel: &Function, bound: Option<u32>) -> u32 {
-    // Differs: With recursion or `alloca`, a thread has 8 KiB of stack, whatever limit the program sets.
-    let bytes =
-        bound.unwrap_or(kernel.stack_bytes.unwrap_or(kernel.frame_bytes).saturating_add(DEFAULT_BYTES));
-    bytes.checked_next_multiple_of(16).unwrap_or(u32::MAX)
+/// `limit` is the program's `cudaLimitStackSize`.
+pub(super) fn size(kernel: &Function, bound: Option<u32>, limit: u32) -> u32 {
+    let known = kernel.stack_bytes.unwrap_or(kernel.frame_bytes);
+    let spare = limit.min(MOST_BYTES.saturating_sub(known)).max(DEFAULT_BYTES);
+    bound.unwrap_or(known.saturating_add(spare)).checked_next_multiple_of(16).unwrap_or(u32::MAX)
+}
+
+/// Whether the kernel may recurse or call `alloca`, so that the limit matters to it.
+pub(crate) fn may_be_open(module: &Module, kernel: FunctionId) -> bool {
+    let mut sources = module.function_ids().filter(|&id| id == kernel || !module.function(id).is_kernel);
+    module.function(kernel).stack_bytes.is_none() || sources.any(|id| module.code(id).is_ok_and(is_dynamic))
 }
 
 /// Whether it moves the stack pointer by an amount that another register holds.

@@ -39,6 +39,12 @@ impl Writer<'_> {
             }
             Op::Negate(format) => self.emit(spelling(format).0, format_args!("fneg {}", floats(format)[0])),
             Op::Magnitude(format) => self.float_intrinsic("fabs", format, &floats(format)),
+            Op::CanonicalNan(Format::F16x2) => return self.call(ty, "@redden.canonical_nan.v2f16", args),
+            Op::CanonicalNan(format) => {
+                let is_nan = self.emit("i1", format_args!("fcmp uno {}, 0.0", floats(format)[0]));
+                return self
+                    .emit(ty, format_args!("select {is_nan}, {ty} {}, {}", format.sign() - 1, args[0]));
+            }
             Op::FloatResize => {
                 let widens = inst.ty.bits() > self.function[inst.args[0]].ty.bits();
                 // LLVM would fuse a product with its narrowing into a mixed FMA, whose addend of +0 loses a sign.

@@ -243,6 +243,7 @@ impl<'a> Writer<'a> {
             | Op::FloatCompare(..)
             | Op::Negate(_)
             | Op::Magnitude(_)
+            | Op::CanonicalNan(_)
             | Op::FloatResize
             | Op::FloatToInt { .. }
             | Op::IntToFloat { .. }
@@ -277,6 +278,7 @@ impl<'a> Writer<'a> {
             | Op::SlowPath(_)
             | Op::CheckDivide
             | Op::LoadBank { .. }
+            | Op::AnyNan
             | Op::Flat
             | Op::StackPointer
             | Op::Yield

@@ -10,6 +10,7 @@ const PORTABLE: &[&str] = &[
     include_str!("library/portable.ll"),
     include_str!("../../helpers/heap.ll"),
     include_str!("../../helpers/log.ll"),
+    include_str!("../../helpers/slots.ll"),
     include_str!("../../helpers/surface.ll"),
     include_str!("../../helpers/texture.ll"),
 ];

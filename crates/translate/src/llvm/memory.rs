@@ -16,8 +16,6 @@ use redden_sass::{FunctionId, Module};
 const MAX_SHARED_BYTES: u64 = 64 << 10;
 /// Two words for each of the 16 barriers: its arrivals, and its running count of conditions.
 const BARRIER_BYTES: u32 = 128;
-/// About all the scratch memory that a lane can have.
-const MAX_STACK_BYTES: u32 = 252 << 10;
 
 /// Shared memory is redden's barriers, then the system's share, then the kernel's static and dynamic parts.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +43,7 @@ impl Layout {
             return Err("it needs more than the 64 KiB of shared memory that an AMD GPU gives a block".into());
         }
         let stack_bytes = function.traits.stack_bytes;
-        if stack_bytes > MAX_STACK_BYTES {
+        if stack_bytes > crate::lift::stack::MOST_BYTES {
             return Err("it needs more than the 252 KiB of stack that an AMD GPU gives a thread".into());
         }
         Ok(Self {
@@ -107,6 +105,17 @@ impl Writer<'_> {
         }
     }
 
+    fn parameter(&self, offset: u32, ty: &str) -> Operand {
+        let pointer = self.offset(&self.origin(Space::Parameter), &literal("i32", offset));
+        let align = 1 << (offset | 16).trailing_zeros();
+        self.emit(ty, format_args!("load {ty}, {pointer}, align {align}, !invariant.load !0"))
+    }
+
+    /// Of the argument that [`Variant::is_piece`](crate::Variant::is_piece) adds.
+    pub(super) fn piece_offset(&self) -> u32 {
+        self.kernel.module.function(self.kernel.id).parameter_bytes().next_multiple_of(4)
+    }
+
     pub(super) fn memory(&self, inst: &Inst, args: &[Operand]) -> Operand {
         let ty = &type_name(inst.ty);
         let pointer = |space| self.pointer(space, inst.args[inst.op.address_index()]);
@@ -118,16 +127,7 @@ impl Writer<'_> {
         };
         let bytes = |ty: Type| ty.bits() / 8;
         match inst.op {
-            Op::Parameter(offset) => {
-                let pointer = self.offset(&self.origin(Space::Parameter), &literal("i32", offset));
-                self.emit(
-                    ty,
-                    format_args!(
-                        "load {ty}, {pointer}, align {}, !invariant.load !0",
-                        1 << (offset | 16).trailing_zeros()
-                    ),
-                )
-            }
+            Op::Parameter(offset) => self.parameter(offset, ty),
             Op::Load(space, order) => {
                 let (kind, scope) = ordering(order, inst.ty);
                 // Programs write to what they have promised only to read, which works so long as the load stays first.
@@ -163,9 +163,14 @@ impl Writer<'_> {
                     "atomicrmw {} {}, {}{} monotonic{}",
                     atomic_name(op),
                     pointer(space),
-                    args[1],
+                    // LLVM would turn an addition of zero into an `or`, which does not reach the host's memory.
+                    if op == AtomicOp::Add && space != Space::Shared {
+                        self.opaque(&args[1])
+                    } else {
+                        args[1].clone()
+                    },
                     self.scope(scope),
-                    self.atomic_hints()
+                    self.atomic_hints(op)
                 ),
             ),
             Op::CompareSwap(space, scope) => {
@@ -205,8 +210,12 @@ impl Writer<'_> {
             self.emit("i64", format_args!("load i64, {pointer}, align 8, !invariant.load !0"))
         };
         let along = |name: &str, axis: u8| self.launch_shape(name, axis);
+        let is_piece = self.options.variant.is_piece;
+        let of_piece = |offset: u32| self.parameter(self.piece_offset() + offset, "i32");
         match special {
             Special::ThreadId(axis) => along("thread_id", axis),
+            Special::BlockId(0) if is_piece => self.binary("add", &along("block_id", 0), &of_piece(0)),
+            Special::GridDim(0) if is_piece => of_piece(4),
             Special::BlockId(axis) => along("block_id", axis),
             Special::BlockDim(axis) => along("block_dim", axis),
             Special::GridDim(axis) => along("grid_dim", axis),
@@ -232,6 +241,7 @@ impl Writer<'_> {
             Special::Literals(function) => address(global(Global::Literals(function))),
             Special::MissingBank(bank) => address(global(Global::MissingBank(bank))),
             Special::Services => filled(global(Global::Services)),
+            Special::Multiprocessor | Special::WarpSlot => unreachable!("the passes leave no {special:?}"),
         }
     }
 }

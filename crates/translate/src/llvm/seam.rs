@@ -7,7 +7,8 @@ use super::{
 use crate::{
     FLUSHING_ATTRIBUTE, Target,
     ir::{
-        Approximation, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special, Type, ValueId,
+        Approximation, AtomicOp, Barrier, Collective, Inst, IntOp, Op, Rounding, Scope, Space, Special, Type,
+        ValueId,
     },
     passes::INTEGER_DIVISION_BIAS,
 };
@@ -66,13 +67,18 @@ impl Writer<'_> {
             end = parameter.offset.saturating_add(parameter.size);
             format!("ptr addrspace(4) byref([{} x i8]) align {align}", parameter.size)
         };
-        let arguments: Vec<_> = kernel.parameters.iter().map(argument).collect();
+        let piece = self
+            .options
+            .variant
+            .is_piece
+            .then(|| redden_sass::Parameter { offset: self.piece_offset(), size: 8 });
+        let arguments: Vec<_> = kernel.parameters.iter().chain(&piece).map(argument).collect();
         self.raw(format_args!(
             "define protected amdgpu_kernel void @\"{name}\"({}) {attributes} {{",
             arguments.join(", ")
         ));
         self.line(format_args!("%stack = alloca [{stack} x i8], align 16, addrspace(5)"));
-        let readable = kernel.parameter_bytes().max(1).next_multiple_of(4);
+        let readable = end.max(kernel.parameter_bytes()).max(1).next_multiple_of(4);
         self.line(format_args!("%parameters = call align 16 dereferenceable({readable}) ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()"));
         if layout.has_barriers {
             self.call("void", "@redden.barriers.clear", &[self.barriers()]);
@@ -127,9 +133,10 @@ impl Writer<'_> {
         }
     }
 
-    /// CUDA's atomics never reach another device's memory unless they are of system scope.
-    pub(super) fn atomic_hints(&self) -> &'static str {
-        if self.is_amd() { ", !amdgpu.no.remote.memory !0" } else { "" }
+    /// The lifter leaves the others only where there is no memory but the device's own.
+    pub(super) fn atomic_hints(&self, op: AtomicOp) -> &'static str {
+        let may_cross = matches!(op, AtomicOp::Add | AtomicOp::Exchange);
+        if self.is_amd() && !may_cross { ", !amdgpu.no.remote.memory !0" } else { "" }
     }
 
     pub(super) fn fence(&self, ordering: &str, scope: Scope) -> Operand {

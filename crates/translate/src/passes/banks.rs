@@ -2,7 +2,7 @@
 
 use super::cleanup::remove_dead;
 use crate::{
-    ir::{Builder, Function, Op, Order, Space, Special, Type, Value, rewrite},
+    ir::{Builder, Function, IntOp, Op, Order, Space, Special, Type, Value, rewrite},
     lift::{LOCAL_WINDOW, SHARED_WINDOW, relocated},
 };
 use redden_sass::{DriverWord, Error, FunctionId, Half, Label, Module};
@@ -89,6 +89,13 @@ impl Banks<'_> {
             b.function_mut().traits.reserved_shared = arch.reserved_shared();
             b.word(arch.shared_base())
         };
+        let service = |field: u64| {
+            b.emit(
+                Op::Load(Space::Constant, Order::Invariant),
+                Type::I64,
+                &[b.truth(true), b.special(Special::Services) + field],
+            )
+        };
         Some(match word {
             DriverWord::BlockDim(axis) => b.special(Special::BlockDim(axis as u8)),
             DriverWord::GridDim(axis) => b.special(Special::GridDim(axis as u8)),
@@ -114,14 +121,9 @@ impl Banks<'_> {
             DriverWord::ReservedSharedSize => b.word(arch.reserved_shared()),
             DriverWord::ReservedSharedEnd => reserved_end(),
             DriverWord::ReservedSharedScratch => reserved_end() - u64::from(arch.reserved_shared()),
-            DriverWord::GridWorkspace(which) => {
-                let field = b.special(Special::Services) + block::GRID_WORKSPACE;
-                half(
-                    b.emit(Op::Load(Space::Constant, Order::Invariant), Type::I64, &[b.truth(true), field]),
-                    which,
-                )
-            }
-            DriverWord::GridId(_) | DriverWord::MultiprocessorCount => return None,
+            DriverWord::GridWorkspace(which) => half(service(block::GRID_WORKSPACE), which),
+            DriverWord::MultiprocessorCount => service(block::MULTIPROCESSORS).low().int(IntOp::Umax, 1),
+            DriverWord::GridId(_) => return None,
         })
     }
 

@@ -43,14 +43,6 @@ pub(super) fn drops_lane(function: &Function, value: ValueId) -> bool {
     }
 }
 
-/// The values that depend on `threadIdx.x / 32` alone.
-pub(super) fn warp_numbers(function: &Function) -> Vec<ValueId> {
-    let insts = function.blocks.iter().flat_map(|block| &block.insts).copied();
-    let of_thread =
-        |&value: &ValueId| function[function[value].args[0]].op == Op::Special(Special::ThreadId(0));
-    insts.filter(|&value| drops_lane(function, value)).filter(of_thread).collect()
-}
-
 /// The blocks that end in such a branch, if the lanes of a warp agree in the values `alike`. The flow must be reducible.
 pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Vec<BlockId> {
     let own = |block: BlockId| function[block].insts.iter().map(|&inst| kind(function[inst].op));
@@ -250,7 +242,8 @@ mod tests {
                 "b0:\n %c = I1 Compare(Ult) Special(ThreadId(0)):I32 {limit:#x}:I32
                  branch %c b1 b2\n b1:\n {SHUFFLE}\n exit\n b2:\n {SHUFFLE}\n exit"
             ));
-            let alike = if aligned { super::warp_numbers(&function) } else { Vec::new() };
+            let mut alike = function.blocks[0].insts.clone();
+            alike.retain(|&value| aligned && super::drops_lane(&function, value));
             super::hazards(&function, &Flow::new(&function), &alike).len()
         };
         assert_eq!([hazards(64, true), hazards(48, true)], [0, 1]);

@@ -11,12 +11,14 @@ mod flush;
 mod generic;
 mod loops;
 mod matrix;
+mod nans;
 mod pairs;
 mod predication;
 mod probing;
 mod reducible;
 mod routes;
 mod schedule;
+mod slots;
 mod speculation;
 mod ssa;
 mod stack;
@@ -64,6 +66,7 @@ const FIRST: &[Pass] = passes! {
     "raise-division" => DivisionRaised: |function, _| division::raise(function);
     "join-phis": |function, _| pairs::join_phis(function);
     "expand-carries" => CarriesExpanded: |function, _| carries::expand(function);
+    "correct-nans" => NansExplicit: |function, _| nans::correct(function);
     "lower-flushes" => FlushesLowered: |function, _| flush::lower(function);
     "pack-tables": |function, _| tables::pack(function);
     "simplify": |function, _| simplify(function);
@@ -87,6 +90,7 @@ const FOR_NVIDIA: &[Pass] = passes! {
 };
 
 const LAST: &[Pass] = passes! {
+    "claim-slots": |function, context| slots::claim(function, context.banks.module.arch.shared_base());
     "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
     "simplify": |function, _| simplify(function);
     "branch-guards" => Final: |function, _| predication::branch(function);

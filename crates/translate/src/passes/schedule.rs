@@ -9,8 +9,8 @@ use super::routes::{Routes, Stop};
 use super::speculation::{self, Plain};
 use super::{cleanup::remove_effects, divergence, ssa, waiting};
 use crate::ir::{
-    Block, BlockId, Builder, Collective, Flow, Function, Op, Special, Terminator, Type, Value, ValueId,
-    Variable, WARP_FENCE, reachable, reverse_postorder,
+    Block, BlockId, Builder, Collective, Flow, Function, Op, Terminator, Type, Value, ValueId, Variable,
+    WARP_FENCE, reachable, reverse_postorder,
 };
 
 /// May also give a version of the kernel that most warps can run instead.
@@ -21,13 +21,6 @@ pub(super) fn arrange(function: &mut Function) -> Option<Plain> {
     let latches: Vec<_> =
         polling.iter().map(|natural| (&natural.latches, loops.must_yield(natural))).collect();
     let mut origins = divergence::hazards(function, &flow, &[]);
-    let is_plane = |value: &ValueId| matches!(function[*value].op, Op::Special(Special::ThreadId(1..)));
-    let counts_on_aligned_warps = !origins.is_empty()
-        && !function.insts().any(|inst| inst.args.iter().any(is_plane))
-        && divergence::hazards(function, &flow, &divergence::warp_numbers(function)).is_empty();
-    if counts_on_aligned_warps {
-        origins.clear();
-    }
 
     // Of ptxas's marks, only those of loops that wait are kept, at their latches.
     function.values.iter_mut().filter(|inst| inst.op == Op::Yield).for_each(|inst| inst.op = WARP_FENCE);
@@ -61,9 +54,6 @@ pub(super) fn arrange(function: &mut Function) -> Option<Plain> {
         schedule(function, &sites);
         ssa::promote(function);
     }
-    if counts_on_aligned_warps {
-        require_aligned_warps(function);
-    }
     settle(function);
     plain
 }
@@ -80,22 +70,6 @@ fn settle(function: &mut Function) {
         }
     }
     remove_effects(function, |op| op == Op::Yield);
-}
-
-/// Traps in a block whose rows split warps, such as 48 by 2: no shape for a kernel that reads only `threadIdx.x`.
-fn require_aligned_warps(function: &mut Function) {
-    // Differs: A kernel whose warps meet by `threadIdx.x / 32` alone traps in a block such as 48 by 2.
-    let rest = function.split(BlockId::ENTRY, 0);
-    function[rest].preds = vec![BlockId::ENTRY];
-    let b = Builder::new(std::mem::replace(function, Function::new()), None);
-    let trap = b.new_block();
-    b.enter(BlockId::ENTRY);
-    let [x, y, z] = [0, 1, 2].map(|axis| b.special(Special::BlockDim(axis)));
-    b.branch(x.above(32) & (x & 31).differs(0) & (y * z).differs(1), trap, rest);
-    b.enter(trap);
-    b.terminate(Terminator::Trap);
-    *function = b.finish();
-    function.update_edges();
 }
 
 /// An instruction at which lanes may be suspended, alone in its block.

@@ -395,7 +395,7 @@ impl Effects {
                 self.reads(&[from.index.into()], &[Roles::INDEX]);
                 self.wide(dst, &[Src::plain(Value::Const(from))], size_words(size), Link::Copy);
             }
-            InSpace { dst, .. } => self.clobbers(dst, 1),
+            InSpace { .. } => {}
             AsyncCopy { shared, global, size, .. } => {
                 self.access(global, Space::Global, 0);
                 self.store((0..size_words(size)).map(Place::Global), shared, Space::Shared);

@@ -82,6 +82,8 @@ impl Areas {
             (block::HEAP_BITMAP, self.add(Vec::new())),
             (block::HEAP_GRANULES, HEAP_GRANULES),
             (block::HEAP_LIMIT, (2 << 20) / heap::GRANULE_BYTES),
+            (block::MULTIPROCESSORS, redden_device::software::MULTIPROCESSORS.into()),
+            (block::DEVICE_MEMORY_ONLY, 1),
             (block::IMAGE_TABLE, images),
             (block::IMAGE_COUNT, IMAGE_HANDLE + 1),
         ] {

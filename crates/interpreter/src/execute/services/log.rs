@@ -92,7 +92,10 @@ impl Executor<'_, '_> {
             return Ok(());
         }
         let address = self.field(lane, block::LOG_ADDRESS)?.wrapping_add(start);
-        let record = [&(size as u32).to_le_bytes(), &kind.to_le_bytes(), &items.0[..]].concat();
-        self.host.accessor.write(address, &record).map_err(|error| LaneFault::new(lane, error))
+        let (record, memory) = ([&size.to_le_bytes(), &items.0[..]].concat(), &mut self.host.accessor);
+        let written = memory
+            .write(address, &record)
+            .and_then(|()| memory.store(address.wrapping_add(4), 4, kind.into()));
+        written.map_err(|error| LaneFault::new(lane, error))
     }
 }

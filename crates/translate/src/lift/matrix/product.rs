@@ -106,7 +106,7 @@ impl<'b> Lifter<'b> {
     fn wmma(&self, factors: &Factors<'b>, addends: &[Value<'b>]) -> Option<Vec<Value<'b>>> {
         let [a_signed, b_signed] = factors.signed;
         let kind = match factors.packing {
-            _ if !self.target.has_wmma() => return None,
+            _ if !self.options.target.has_wmma() => return None,
             Packing::Halves => Wmma::F16,
             Packing::Bfloats => Wmma::Bf16,
             Packing::Bytes => Wmma::Bytes { a_signed, b_signed },

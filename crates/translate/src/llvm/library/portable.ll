@@ -66,3 +66,16 @@ define internal i32 @redden.smax(i32 %x, i32 %y) alwaysinline nounwind {
   %z = call i32 @llvm.smax.i32(i32 %x, i32 %y)
   ret i32 %z
 }
+
+; Each half that is above an infinity in size becomes 0x7fff.
+define internal i32 @redden.canonical_nan.v2f16(i32 %pair) alwaysinline nounwind {
+  %sizes = and i32 %pair, 2147450879 ; 0x7fff7fff
+  %halves = bitcast i32 %sizes to <2 x i16>
+  %room = sub <2 x i16> splat (i16 31744), %halves ; 0x7c00
+  %spread = ashr <2 x i16> %room, splat (i16 15)
+  %nans = bitcast <2 x i16> %spread to i32
+  %changes = xor i32 %pair, 2147450879
+  %wanted = and i32 %changes, %nans
+  %result = xor i32 %pair, %wanted
+  ret i32 %result
+}

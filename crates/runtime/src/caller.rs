@@ -1,0 +1,110 @@
+//! Whether the program looks at the status that a call returns.
+//!
+//! A program that ignores a status makes the very calls that one which handles it does, so only its code can tell. This
+//! follows that code from the return address, to see whether it reads EAX before it overwrites it.
+
+use std::ffi::c_void;
+
+use iced_x86::{Decoder, FlowControl, InstructionInfoFactory, OpAccess, Register};
+
+const MOST_FRAMES: usize = 64;
+/// Instructions that are followed in one function, before the status is taken for used.
+const MOST_STEPS: usize = 200;
+const LONGEST_INSTRUCTION: usize = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fate {
+    Overwritten,
+    /// The function returns with the status in place, whether it means to or not.
+    Returned,
+    Used,
+}
+
+/// Where there is any doubt, it does.
+pub fn uses_status() -> bool {
+    let mut frames = [std::ptr::null_mut(); MOST_FRAMES];
+    // SAFETY: the array has room for so many.
+    let count = unsafe { libc::backtrace(frames.as_mut_ptr(), MOST_FRAMES as i32) };
+    let own = object_at(uses_status as *const c_void);
+    // A sanitizer's frame may come first.
+    let callers = frames.into_iter().take(count as usize).skip_while(|&frame| object_at(frame) != own);
+    let mut fates =
+        callers.skip_while(|&frame| object_at(frame) == own).map(|frame| fate(frame as u64, code_at));
+    fates.find(|&fate| fate != Fate::Returned) != Some(Fate::Overwritten)
+}
+
+fn object_at(address: *const c_void) -> *mut c_void {
+    // SAFETY: dladdr only looks the address up, and leaves the zeros if it finds nothing.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(address, &mut info);
+        info.dli_fbase
+    }
+}
+
+/// Through the kernel, since the last instruction of a mapping has nothing after it.
+fn code_at(address: u64) -> Vec<u8> {
+    use std::os::unix::fs::FileExt;
+    let mut bytes = vec![0; LONGEST_INSTRUCTION];
+    let read = std::fs::File::open("/proc/self/mem").and_then(|memory| memory.read_at(&mut bytes, address));
+    bytes.truncate(read.unwrap_or(0));
+    bytes
+}
+
+/// The most that any path from `start` does with EAX.
+fn fate(start: u64, code_at: impl Fn(u64) -> Vec<u8>) -> Fate {
+    let (mut factory, mut worst) = (InstructionInfoFactory::new(), Fate::Overwritten);
+    let (mut pending, mut seen) = (vec![start], Vec::new());
+    while let Some(address) = pending.pop() {
+        if seen.contains(&address) {
+            continue;
+        }
+        seen.push(address);
+        let instruction = Decoder::with_ip(64, &code_at(address), address, 0).decode();
+        let uses = factory.info(&instruction).used_registers().iter();
+        let accesses = Vec::from_iter(
+            uses.filter(|it| it.register().full_register() == Register::RAX).map(|it| it.access()),
+        );
+        if seen.len() > MOST_STEPS
+            || accesses.iter().any(|access| !matches!(access, OpAccess::Write | OpAccess::CondWrite))
+        {
+            return Fate::Used;
+        }
+        match instruction.flow_control() {
+            _ if accesses.contains(&OpAccess::Write) => {}
+            FlowControl::Next => pending.push(instruction.next_ip()),
+            FlowControl::UnconditionalBranch => pending.push(instruction.near_branch_target()),
+            FlowControl::ConditionalBranch => {
+                pending.extend([instruction.next_ip(), instruction.near_branch_target()])
+            }
+            FlowControl::Return => worst = Fate::Returned,
+            FlowControl::Call | FlowControl::IndirectCall => {}
+            // Through a table of imports, this is a call as well.
+            FlowControl::IndirectBranch if instruction.is_ip_rel_memory_operand() => {}
+            _ => return Fate::Used,
+        }
+    }
+    worst
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Fate::{self, *};
+
+    fn fate(code: &[u8]) -> Fate {
+        super::fate(0, |address| code.get(address as usize..).unwrap_or_default().to_vec())
+    }
+
+    #[test]
+    fn a_status_is_used_if_any_path_reads_it_first() {
+        let (test, clear, store, ret) = ([0x85, 0xc0], [0x31, 0xc0], [0x89, 0x45, 0xfc], [0xc3]);
+        let (call, skip_two) = ([0xe8, 0, 0, 0, 0], [0x74, 2]);
+        assert_eq!([fate(&test), fate(&store), fate(&[&skip_two[..], &clear, &test].concat())], [Used; 3]);
+        assert_eq!(
+            [fate(&clear), fate(&call), fate(&[&skip_two[..], &clear, &call].concat())],
+            [Overwritten; 3]
+        );
+        assert_eq!([fate(&ret), fate(&[&skip_two[..], &clear, &ret].concat())], [Returned; 2]);
+        assert_eq!(fate(&[]), Used);
+    }
+}

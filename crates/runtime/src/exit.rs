@@ -1,0 +1,102 @@
+//! The end of the process. It waits for no endless kernel, and a failure that the program never saw is not a success.
+
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::context::CONTEXTS;
+use crate::entry::say;
+use crate::status::Status;
+
+/// How long work that nobody waited for is given to finish, so that its output and its faults are told.
+const GRACE: Duration = Duration::from_secs(2);
+const FAILURE: c_int = 1;
+
+/// The status of the last failure of a kernel or refusal of a call, until the program has used it; and whose it is.
+static UNSEEN: AtomicI32 = AtomicI32::new(0);
+static UNSEEN_BY: AtomicU32 = AtomicU32::new(0);
+static LEFT_WORK_RUNNING: AtomicBool = AtomicBool::new(false);
+
+unsafe extern "C" {
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+}
+
+/// Handlers run last to first, and the program's own may yet look at a status.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static AT_LOAD: extern "C" fn() = {
+    extern "C" fn register() {
+        // SAFETY: it is a plain function of this library, which is never unloaded.
+        unsafe { on_exit(judge, std::ptr::null_mut()) };
+    }
+    register
+};
+
+/// Notes that something which the program asked for was not done.
+pub fn note_failure(status: Status) {
+    UNSEEN_BY.store(std::process::id(), Relaxed);
+    UNSEEN.store(status.0, Relaxed);
+}
+
+/// Notes that the current call is about to return `status`.
+pub fn note_answer(status: Status) {
+    let unseen = Status(UNSEEN.load(Relaxed));
+    if unseen != Status::SUCCESS
+        && [unseen, unseen.as_told_by_hip()].contains(&status)
+        && crate::caller::uses_status()
+    {
+        _ = UNSEEN.compare_exchange(unseen.0, 0, Relaxed, Relaxed);
+    }
+}
+
+/// The status to end with. It may be asked in a signal handler, or in a child that shares this memory.
+fn verdict(status: c_int) -> c_int {
+    let is_false_success =
+        status & 0xff == 0 && UNSEEN_BY.load(Relaxed) == std::process::id() && UNSEEN.swap(0, Relaxed) != 0;
+    if !is_false_success {
+        return status;
+    }
+    let message =
+        "redden: error: the program never checked the error above, so its results cannot be trusted\n";
+    // SAFETY: the text is valid for its length.
+    unsafe { libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len()) };
+    FAILURE
+}
+
+extern "C" fn judge(status: c_int, _: *mut c_void) {
+    if verdict(status) != status {
+        // SAFETY: called again, glibc's `exit` goes on with the handlers that are left, and ends with the new status.
+        unsafe { libc::exit(FAILURE) };
+    }
+}
+
+/// This runs no handlers.
+#[unsafe(no_mangle)]
+extern "C" fn _exit(status: c_int) -> ! {
+    loop {
+        // SAFETY: it takes a number.
+        unsafe { libc::syscall(libc::SYS_exit_group, verdict(status)) };
+    }
+}
+
+/// Lets queued work finish, if that is soon.
+pub fn finish_work() {
+    let deadline = Instant::now() + GRACE;
+    for context in CONTEXTS.all() {
+        let mut idle = context.device.is_all_idle();
+        while matches!(idle, Ok(false)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+            idle = context.device.is_all_idle();
+        }
+        let is_running = matches!(idle, Ok(false));
+        _ = context.after_wait(idle.map(drop));
+        if is_running && !LEFT_WORK_RUNNING.swap(true, Relaxed) {
+            say("note: the program ended while a kernel was running");
+        }
+    }
+}
+
+/// From here on, a call that waited for the device might wait for ever.
+pub fn left_work_running() -> bool {
+    LEFT_WORK_RUNNING.load(Relaxed)
+}
