@@ -122,7 +122,8 @@ fn shape_of(Extent { width, height, depth }: Extent, flags: u32) -> Result<Shape
         (LAYERED, 0, 1..=2048) => (Shape::LayeredLine, width <= 32768),
         (LAYERED, _, 1..=2048) => (Shape::Plane, width.max(height) <= 32768),
         (kind, _, 6..=2046) if kind == CUBEMAP | LAYERED || (kind == CUBEMAP && depth == 6) => {
-            (Shape::Cube, width == height && width <= 32768 && depth % 6 == 0)
+            let shape = if kind == CUBEMAP { Shape::Cube } else { Shape::LayeredCube };
+            (shape, width == height && width <= 32768 && depth % 6 == 0)
         }
         _ => return Err(Status::INVALID_VALUE),
     };

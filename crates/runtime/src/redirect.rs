@@ -33,7 +33,7 @@ static AT_LOAD: extern "C" fn() = __gmon_start__;
 extern "C" fn __gmon_start__() {
     let _ = std::panic::catch_unwind(|| {
         let (mut seen, loaded) = (lock(&SEEN), loaded_objects());
-        for object in &loaded {
+        for object in loaded.iter().filter(|object| object.bias != crate::caller::own_object() as u64) {
             if !seen.contains(object) || object.was_reloaded() {
                 object
                     .examine()

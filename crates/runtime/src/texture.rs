@@ -105,7 +105,7 @@ impl Settings {
         Status::INVALID_FILTER.unless(gives_floats || !linear)?;
         Status::INVALID_NORMALISATION.unless(can_normalise || !normalised_reads)?;
 
-        let is_seamless = self.seamless != 0 && layout.shape == Shape::Cube;
+        let is_seamless = self.seamless != 0 && layout.shape.is_cube();
         if self.srgb != 0
             && normalised_reads
             && (format.channel, format.channel_bytes) == (Channel::Unsigned, 1)

@@ -89,7 +89,10 @@ impl Features {
 
     fn significant(&mut self, form: &Form, syntax: &Syntax, arch: Arch) -> &[String] {
         let (spelling, operands) = form.text.split_once(' ').unwrap_or((&form.text, ""));
-        if !self.significant.contains_key(spelling) {
+        // What a texture's modifiers do depends on its shape and its registers.
+        let has_word = syntax.operands.iter().any(|operand| matches!(operand.kind, Kind::Word(_)));
+        let key = if has_word { &form.text } else { spelling };
+        if !self.significant.contains_key(key) {
             let Some(op) = form.bind(arch) else { return &[] };
             let matters = |&(at, _): &(usize, &&str)| {
                 let mut names = [&[syntax.mnemonic], &syntax.modifiers[..]].concat();
@@ -99,9 +102,9 @@ impl Features {
             };
             let names =
                 syntax.modifiers.iter().enumerate().filter(matters).map(|(_, name)| format!(".{name}"));
-            self.significant.insert(spelling.into(), names.collect());
+            self.significant.insert(key.into(), names.collect());
         }
-        &self.significant[spelling]
+        &self.significant[key]
     }
 }
 

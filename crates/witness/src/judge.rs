@@ -26,8 +26,10 @@ pub fn judge(
     kept: &(dyn Fn(&Scene) -> Option<Vec<Record>> + Sync),
 ) -> Result<Verdict> {
     let witnesses = Vec::from_iter(recordings.iter().filter(|recording| recording.answer != Answer::Fault));
+    let is_last = |recording: &&Recording| Scene::new(&recording.form).is_some_and(|scene| scene.is_last());
+    let (lasts, others): (Vec<_>, Vec<_>) = witnesses.into_par_iter().partition(is_last);
     let verdicts: Result<Vec<_>> =
-        witnesses.par_chunks(BATCH).map(|batch| judge_batch(batch, kept)).collect();
+        others.par_chunks(BATCH).chain(lasts.par_chunks(1)).map(|batch| judge_batch(batch, kept)).collect();
     let (wrong, refused): (Vec<_>, Vec<_>) =
         verdicts?.into_iter().map(|verdict| (verdict.wrong, verdict.refused)).unzip();
     Ok(Verdict { wrong: wrong.concat(), refused: refused.concat() })
@@ -50,6 +52,7 @@ fn judge_batch(batch: &[&Recording], kept: &dyn Fn(&Scene) -> Option<Vec<Record>
             Err(error) => Some(error.to_string()),
         };
         match (complaint, records) {
+            (None, _) if scene.tests_divergence() => {}
             (None, Ok(records)) if all_translate || engines::translates(&[scene])? => {
                 right.push((scene, answer, records))
             }

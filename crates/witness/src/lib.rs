@@ -8,13 +8,15 @@
 //!                                                                      └► `engines` ─► `judge` ◄┘
 //! ```
 //!
-//! A [`form`] has features, such as a modifier beside a kind of operand. [`coverage`] demands a witness for each.
+//! A [`form`] has features, such as a modifier beside a kind of operand. [`coverage`] demands a witness for each,
+//! which for control flow and textures is one of the [`programs`].
 
 pub mod coverage;
 pub mod engines;
 pub mod form;
 pub mod gpu;
 pub mod judge;
+pub mod programs;
 pub mod recording;
 pub mod stage;
 pub mod survey;

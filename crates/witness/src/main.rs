@@ -15,7 +15,7 @@ use redden_witness::form::Form;
 use redden_witness::gpu::{Frame, Gpu};
 use redden_witness::recording::{self, Answer, Recording};
 use redden_witness::stage::{self, Scene};
-use redden_witness::{ARCH, coverage, engines, judge, survey};
+use redden_witness::{ARCH, coverage, engines, judge, programs, survey};
 
 /// Processes that share the GPU. A fault ends one, and starting another takes about a second.
 const PLAYERS: usize = 6;
@@ -49,6 +49,8 @@ enum Action {
     },
     /// Hold both engines against the forms that start with PREFIX
     Check { prefix: Option<String> },
+    /// Find what no recording witnesses in the test programs that `tools/programs.py recorded` lists
+    Index { executables: Vec<PathBuf> },
     /// List the features that have no witness
     Missing,
     /// Answer the forms on standard input, until one faults
@@ -75,6 +77,11 @@ fn main() -> Result<ExitCode> {
             })?;
             verdict.refused.iter().for_each(|form| println!("{form} is refused"));
             verdict.wrong
+        }
+        Action::Index { executables } => {
+            let coverage::Demand { own, foreign } =
+                coverage::Demand::survey()?.less(&recording::read(&file)?);
+            programs::index(&executables, &own | &foreign).map(|()| Vec::new())?
         }
         Action::Missing => coverage::missing(&recording::read(&file)?)?,
     };

@@ -38,14 +38,14 @@ impl Sieve {
         if deep.iter().all(|feature| known.contains(feature)) {
             return false;
         }
-        let Some(op) = form.bind(arch) else { return false };
+        let Some(op) = form.bind(arch).filter(|op| !stage::is_astray(op)) else { return false };
         let is_staged = arch == ARCH && stage::Scene::new(&form).is_some();
         let before = self.seen.len();
         if is_staged {
             self.staged.extend(deep.iter().cloned());
             self.seen.extend(deep);
             self.forms.push(form);
-        } else if stage::is_for_programs(&op) || stage::has_usual_operands(&form) {
+        } else if stage::is_for_programs(&form, &op) || stage::has_usual_operands(&form) {
             self.seen.extend(singles);
         }
         is_staged || self.seen.len() > before

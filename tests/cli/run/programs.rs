@@ -155,7 +155,7 @@ fn trouble_is_told_even_to_a_program_that_checks_nothing() {
         "outside every allocation",
     ]);
     assert_eq!(overrun.stdout(), "cudaErrorIllegalAddress\n");
-    emulate(&desk, &["./trouble", "unawaited"]).exits(0).says(&["outside every allocation"]);
+    emulate(&desk, &["./trouble", "unawaited"]).exits(1).says(&["outside every allocation"]);
     let refused = emulate(&desk, &["./trouble", "refused"]).says(&["cannot translate", "_Z9clusteredPi"]);
     assert_eq!(refused.stdout(), "cudaErrorNoKernelImageForDevice\n");
     assert_eq!(

@@ -31,10 +31,17 @@ pub enum Shape {
     Buffer,
     Line,
     LayeredLine,
-    /// With or without layers, as is a cube.
+    /// With or without layers.
     Plane,
     Volume,
     Cube,
+    LayeredCube,
+}
+
+impl Shape {
+    pub fn is_cube(self) -> bool {
+        matches!(self, Self::Cube | Self::LayeredCube)
+    }
 }
 
 /// Where texels lie.
@@ -81,8 +88,8 @@ pub fn encode(layout: &Layout, sampler: Option<&Sampler>) -> Descriptor {
         Shape::Buffer | Shape::LayeredLine => shape::LINE,
         // The compiler reads a texture of one dimension as a plane, and a cube's surface as layers.
         Shape::Line if is_surface => shape::LINE,
-        Shape::Cube if !is_surface => shape::CUBE,
-        Shape::Line | Shape::Plane | Shape::Cube => shape::PLANE,
+        Shape::Cube | Shape::LayeredCube if !is_surface => shape::CUBE,
+        Shape::Line | Shape::Plane | Shape::Cube | Shape::LayeredCube => shape::PLANE,
         Shape::Volume => shape::VOLUME,
     };
     let sampler = sampler.copied().unwrap_or_default();
@@ -95,7 +102,7 @@ pub fn encode(layout: &Layout, sampler: Option<&Sampler>) -> Descriptor {
     };
     let last_level = 256 * (levels as i32 - 1);
     let [least, most] = sampler.level_range.map(|level| ((level * 256.0) as i32).clamp(0, last_level) as u32);
-    let may_repeat = sampler.normalised_coordinates || layout.shape == Shape::Cube;
+    let may_repeat = sampler.normalised_coordinates || layout.shape.is_cube();
     let flags = [
         (flag::NORMALISED, may_repeat || sampler.mipmapped),
         (flag::LINEAR, sampler.linear),
@@ -107,7 +114,8 @@ pub fn encode(layout: &Layout, sampler: Option<&Sampler>) -> Descriptor {
     let reported = match layout.shape {
         Shape::Line => [width, 1, 0],
         Shape::LayeredLine => [width, depth, 0],
-        Shape::Cube => [width, height, if depth > 6 { depth / 6 } else { 0 }],
+        Shape::Cube => [width, height, 0],
+        Shape::LayeredCube => [width, height, depth / 6],
         Shape::Buffer | Shape::Plane | Shape::Volume => layout.size,
     };
 

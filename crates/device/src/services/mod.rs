@@ -8,7 +8,7 @@ mod records;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-pub use descriptor::{Channel, Format, Layout, Sampler, Shape};
+pub use descriptor::{Channel, Format, Layout, Sampler, Shape, encode as describe};
 pub use records::Printed;
 use redden_sass::External;
 pub use redden_services::image::ROW_ALIGNMENT;

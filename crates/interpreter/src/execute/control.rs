@@ -58,13 +58,13 @@ impl Executor<'_, '_> {
                     lanes(self.lanes).find_map(|lane| Some(LaneFault::new(lane, self.stack_overflow(lane)?)));
                 return Err(overflow.unwrap_or_else(|| self.fault(FaultKind::Trap)));
             }
-            ControlOp::Diverge { barrier, join: _, condition } => {
-                let members = self.passing(condition);
+            ControlOp::Diverge { barrier, join: _ } => {
+                let members = self.lanes;
                 let expected = self.warp.paths.expected(barrier);
                 *expected = select(members, &[members; WARP_SIZE], expected);
             }
-            ControlOp::Reconverge { barrier, condition } => {
-                let (waiting, live) = (self.passing(condition), self.warp.paths.live);
+            ControlOp::Reconverge { barrier } => {
+                let (waiting, live) = (self.lanes, self.warp.paths.live);
                 let expected = self.warp.paths.expected(barrier);
                 if lanes(waiting).any(|lane| expected[lane] & live & !waiting != 0) {
                     self.warp.paths.park(self.following(), waiting, State::Reconverging(barrier));
@@ -87,15 +87,11 @@ impl Executor<'_, '_> {
                 let expected = self.warp.paths.expected(barrier);
                 *expected = select(self.lanes, &saved, expected);
             }
-            ControlOp::WarpSync { ref mask, exclusive, condition } => {
-                return self.synchronise(
-                    mask,
-                    condition,
-                    if exclusive { SyncKind::Exclusive } else { SyncKind::Plain },
-                );
+            ControlOp::WarpSync { ref mask, exclusive } => {
+                return self.synchronise(mask, if exclusive { SyncKind::Exclusive } else { SyncKind::Plain });
             }
-            ControlOp::Collective { ref mask, end, condition } => {
-                return self.synchronise(mask, condition, SyncKind::Collective { end: self.at(end) });
+            ControlOp::Collective { ref mask, end } => {
+                return self.synchronise(mask, SyncKind::Collective { end: self.at(end) });
             }
             ControlOp::EndCollective if self.warp.paths.in_collective() => {
                 self.warp.paths.end_collective();
@@ -136,11 +132,11 @@ impl Executor<'_, '_> {
         self.kernel.launch.module.function(self.site.function).address
     }
 
-    /// Whether the live lanes of each lane's mask are exactly these, and they are the whole path.
+    /// Whether the live lanes of each lane's mask are among these, and they are the whole path.
     fn converged(&mut self, mask: &Src, together: u32) -> Outcome<bool> {
         let masks = self.word(mask)?;
         Ok(together == self.active
-            && lanes(together).all(|lane| masks[lane] & self.warp.paths.live == together))
+            && lanes(together).all(|lane| masks[lane] & self.warp.paths.live & !together == 0))
     }
 
     /// The running path goes on without some lanes, which have been parked or have exited.
@@ -190,8 +186,8 @@ impl Executor<'_, '_> {
         Ok(self.without(0))
     }
 
-    fn synchronise(&mut self, mask: &Src, condition: PredSrc, kind: SyncKind) -> Outcome<Flow> {
-        let (masks, coming) = (self.word(mask)?, self.passing(condition));
+    fn synchronise(&mut self, mask: &Src, kind: SyncKind) -> Outcome<Flow> {
+        let (masks, coming) = (self.word(mask)?, self.lanes);
         let all_here = lanes(coming).all(|lane| masks[lane] & self.warp.paths.live & !coming == 0);
         let one_group = groups(masks, coming).nth(1).is_none() && coming == self.active;
         if all_here && (kind == SyncKind::Plain || one_group) {

@@ -30,11 +30,16 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             r.require("64")?;
             let kinds = [("ARVCNT", CopyArrival::Count), ("TRANSCNT", CopyArrival::Transaction)];
             let arrival = r.choice(&kinds).unwrap_or(CopyArrival::Arrive);
-            A::ArriveAfterCopies { address: r.address(false)?, arrival }
+            let address = r.address(false)?;
+            // There, ptxas takes the lanes one by one, each through a uniform register.
+            if address.base != Reg::Zero && r.scope.module.arch.number() == 90 {
+                return r.unsupported();
+            }
+            A::ArriveAfterCopies { address, arrival }
         }
         "SYNCS" if r.flag("CCTL") => {
             // Writes a cached barrier back to shared memory; redden keeps them nowhere else.
-            if r.required(&[("IV", true), ("WB", true), ("IVALL", false), ("WBALL", false)])? {
+            if r.required(&[("IV", true), ("IVALL", false), ("WBALL", false)])? {
                 r.address(false)?;
             }
             return Ok(Some(Op::Memory(MemoryOp::Hint)));

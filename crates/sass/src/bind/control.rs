@@ -31,14 +31,9 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             }
             C::Trap
         }
-        "BSSY" => {
-            let (condition, barrier) = convergence_operands(r)?;
-            C::Diverge { barrier, join: label(r)?, condition }
-        }
-        "BSYNC" => {
-            convergence_operands(r).map(|(condition, barrier)| C::Reconverge { barrier, condition })?
-        }
-        "BREAK" => convergence_operands(r).map(|(condition, barrier)| C::Break { barrier, condition })?,
+        "BSSY" => C::Diverge { barrier: meeting(r)?, join: label(r)? },
+        "BSYNC" => C::Reconverge { barrier: meeting(r)? },
+        "BREAK" => C::Break { condition: condition(r)?, barrier: meeting(r)? },
         "BMOV" => {
             r.require("32")?;
             match r.at_reg() {
@@ -49,11 +44,10 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             }
         }
         "WARPSYNC" => {
-            let condition = condition(r)?;
             let mask = if r.flag("ALL") { ALL_LANES } else { r.bits()? };
             match r.flag("COLLECTIVE") {
-                true => C::Collective { mask, end: label(r)?, condition },
-                false => C::WarpSync { mask, exclusive: r.flag("EXCLUSIVE"), condition },
+                true => C::Collective { mask, end: label(r)? },
+                false => C::WarpSync { mask, exclusive: r.flag("EXCLUSIVE") },
             }
         }
         "ENDCOLLECTIVE" => C::EndCollective,
@@ -81,10 +75,10 @@ fn convergence(r: &mut Reader) -> Bound<Convergence> {
     r.bare(|_| index.map(Convergence))
 }
 
-fn convergence_operands(r: &mut Reader) -> Bound<(PredSrc, Convergence)> {
+fn meeting(r: &mut Reader) -> Bound<Convergence> {
     // Blackwell marks the barriers whose meeting the code relies on. Treating all as such is safe.
     r.hints(&["RECONVERGENT", "RELIABLE"]);
-    Ok((condition(r)?, convergence(r)?))
+    convergence(r)
 }
 
 /// A target as written: a symbol with an addend, or (from cuobjdump) a bare number.
@@ -117,6 +111,8 @@ fn branch(r: &mut Reader) -> Bound<C> {
     let when = if let Some(diverged) = r.choice(&[("DIV", true), ("CONV", false)]) {
         let mask = if r.at_reg() { r.addend(Width::W32)? } else { ALL_LANES };
         let mask = match mask {
+            // Unlike a guard, it is no part of the test.
+            _ if condition != PredSrc::TRUE => return r.unsupported(),
             Src { value: Value::Imm(0), not: true, .. } => ALL_LANES,
             Src { neg: false, not: false, .. } => mask,
             _ => return r.unsupported(),
@@ -155,6 +151,7 @@ fn is_relative(r: &mut Reader) -> Bound<bool> {
 fn code_pointer(r: &mut Reader, relative: bool) -> Bound<CodePointer> {
     let reg: Reg = r.reg()?;
     match relative {
+        _ if r.mnemonic() == "RET" && matches!(reg, Reg::U(_)) => r.unsupported(),
         true if label(r)? == Label(0) => Ok(CodePointer::Relative(reg)),
         false if r.remaining() == 0 || matches!(target(r)?, (None | Some(Named::Number(0)), 0)) => {
             Ok(CodePointer::Absolute(reg))

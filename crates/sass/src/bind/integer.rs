@@ -166,7 +166,13 @@ fn read_special(r: &mut Reader, width: Width) -> Bound<I> {
         "SR_VIRTCFG" => VirtualConfig,
         other => return Err(format!("unknown special register {other}")),
     };
-    if width == W64 && !matches!(register, Clock(Half::Low) | GlobalTimer(Half::Low)) {
+    let is_readable = match (r.mnemonic(), register) {
+        (_, Clock(Half::Low) | GlobalTimer(Half::Low)) => true,
+        ("CS2R" | "CS2UR", _) => width == W32 && matches!(register, Clock(_) | GlobalTimer(_) | ClusterSize),
+        ("S2UR", ThreadId(_) | LaneId | EqMask | LtMask | LeMask | GtMask | GeMask | VirtualId) => false,
+        _ => true,
+    };
+    if !is_readable {
         return r.unsupported();
     }
     Ok(I::ReadSpecial { dst, register, width })
@@ -212,7 +218,8 @@ fn shift_add(r: &mut Reader) -> Bound<I> {
     let part = match r.flag("HI") {
         false => LeaPart::Low,
         true if r.flag("SX32") => LeaPart::HighSigned,
-        true if extended && r.at_number() => return r.unsupported(),
+        // An H200 cannot run it.
+        true if b.value == Src::ZERO.value && r.at_number() => return r.unsupported(),
         true => LeaPart::High { upper: r.bits()? },
     };
     Ok(I::ShiftAdd { dst, carry_out, a, b, shift: r.number(31)?, part, carry_in: carry_in(r, extended)? })

@@ -114,8 +114,8 @@ pub fn order(r: &mut Reader) -> Bound<Order> {
     if r.flag("STRONG") {
         return Ok(Order::Strong(r.required(SCOPES)?));
     }
-    if r.scope.module.arch.number() == 75 {
-        // It prints a scope on every access.
+    if r.scope.module.arch.number() < 90 {
+        // sm_75 prints a scope on every access, and its listing may not name the architecture.
         r.choice(SCOPES);
     }
     Ok(if r.flag("CONSTANT") { Order::Constant } else { Order::Weak })

@@ -37,6 +37,9 @@ fn results(r: &mut Reader) -> Bound<[Reg; 4]> {
 /// Deals `results` out to the channels of the optional mask.
 fn channels(r: &mut Reader, results: [Reg; 4]) -> Bound<[Reg; 4]> {
     let mask: u8 = if r.at_number() { r.number(0xf)? } else { 0xf };
+    if mask == 0 {
+        return r.unsupported();
+    }
     let earlier = |channel: usize| (mask & ((1 << channel) - 1)).count_ones() as usize;
     Ok(std::array::from_fn(
         |channel| if mask >> channel & 1 == 1 { results[earlier(channel)] } else { Reg::Zero },
@@ -45,7 +48,7 @@ fn channels(r: &mut Reader, results: [Reg; 4]) -> Bound<[Reg; 4]> {
 
 /// A handle written as an operand: `0x0, 0x58` (a bank and a word of it), `UR4, 0x0`, `UR4` or `R4`.
 fn handle(r: &mut Reader) -> Bound<Src> {
-    if r.at_number() {
+    if r.at_number() && r.scope.module.arch.number() < 90 {
         let (bank, word): (u8, i32) = (r.number(31)?, r.number(0x3fff)?);
         return Ok(Src::plain(Value::Const(ConstRef { bank, index: Reg::Zero, offset: word * 4 })));
     }
@@ -91,6 +94,9 @@ fn sample(r: &mut Reader, mnemonic: &str) -> Bound<T> {
     let place = u8::from(layered) + count;
     let (offset, before_offsets) =
         (mnemonic == "TLD" && r.flag("AOFFI"), place + in_registers + u8::from(explicit));
+    if offset && second == Reg::Zero {
+        return r.unsupported();
+    }
     let in_first = if r.flag("SCR") { (before_offsets + u8::from(offset)).div_ceil(2) } else { place };
     let input = |index: u8| if index < in_first { first.plus(index) } else { second.plus(index - in_first) };
     let at = Texel {

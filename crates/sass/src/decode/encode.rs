@@ -43,11 +43,13 @@ struct Partial {
     word: u128,
     fixed: u128,
     flags: u32,
+    /// From the next instruction to [`TARGET`], in bytes.
+    displacement: i64,
 }
 
 impl Partial {
     fn new(opcode: usize) -> Self {
-        Self { word: opcode as u128, fixed: (1 << OPCODE_BITS) - 1, flags: 0 }
+        Self { word: opcode as u128, fixed: (1 << OPCODE_BITS) - 1, flags: 0, displacement: 0 }
     }
 
     fn with(self, bits: &Bits, value: u64) -> Option<Self> {
@@ -136,6 +138,7 @@ impl Encodings {
                     (Bits::new(at, 3 + u32::from(negatable)), Field::Predicate { at })
                 }
                 Piece::Number(Format::Silent, ref bits) => return self.with_zero_register(so_far, bits),
+                Piece::Number(Format::Target | Format::Callee, ref bits) => return so_far.with(bits, 0),
                 Piece::Number(format, ref bits) => {
                     let (at, is_offset) = (bits.mask.trailing_zeros(), format == Format::Offset);
                     (bits.clone(), Field::Number { at, width: bits.width(), is_offset })
@@ -159,9 +162,14 @@ impl Encodings {
 
     /// The bits of an unguarded instruction whose immediates are integers.
     pub fn assemble(self, text: &str) -> Option<u128> {
+        self.assemble_aimed(text, 0)
+    }
+
+    /// The same where [`TARGET`] lies so many bytes past the next instruction.
+    pub fn assemble_aimed(self, text: &str, displacement: i64) -> Option<u128> {
         self.patterns().find_map(|(opcode, index)| {
             let pattern = Rest { pieces: &self.0.instructions[opcode][index], then: None };
-            self.read(pattern, Partial::new(opcode), text, text)
+            self.read(pattern, Partial { displacement, ..Partial::new(opcode) }, text, text)
         })
     }
 
@@ -197,6 +205,10 @@ impl Encodings {
             Piece::Number(Format::Silent, ref bits) => go_on(self.with_zero_register(so_far, bits), left),
             Piece::Number(Format::Offset, ref bits) if !left.starts_with('+') => {
                 go_on(so_far.with(bits, 0), left)
+            }
+            Piece::Number(Format::Target | Format::Callee, ref bits) => {
+                let left = left.strip_prefix(&Nowhere.target(0, false)?)?;
+                go_on(so_far.with(bits, (so_far.displacement / bits.scale) as u64), left)
             }
             Piece::Number(_, ref bits) => {
                 let left = left.trim_start_matches('+');

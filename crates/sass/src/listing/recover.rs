@@ -33,6 +33,7 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
     let marks_kernels = module.functions.iter().any(|function| function.is_kernel);
     let text = String::from_utf8_lossy(&module.image);
     let is_from_cuobjdump = text.contains("Function :");
+    let is_unlinked = is_from_cuobjdump && text.contains("--compile-only");
     let shared_sections: BTreeSet<_> = text
         .split(".nv.shared.")
         .skip(1)
@@ -41,9 +42,10 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
         .collect();
     for (function, text) in module.functions.iter_mut().zip(texts) {
         let evidence = Evidence::gather(text);
-        if let Some(line) = blank_address(text).filter(|_| is_from_cuobjdump) {
+        let line = blank_address(text).filter(|_| is_from_cuobjdump);
+        if line.is_some() || is_unlinked && (evidence.uses_shared || evidence.banks.contains(&3)) {
             let message = "cuobjdump prints 0x0 for the addresses in -G and -rdc code; use the binary, or nvdisasm's listing";
-            return Err(Error::new(&module.name, message).at_line(Some(line)));
+            return Err(Error::new(&module.name, message).at_line(line));
         }
         if is_code_only {
             function.is_kernel |= !marks_kernels && !evidence.returns_to_caller;

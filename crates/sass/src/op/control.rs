@@ -75,9 +75,9 @@ pub enum ControlOp {
     /// `BPT.TRAP`: ends the launch with an error.
     Trap,
     /// `BSSY B0, join`: the executing lanes will meet again at a `BSYNC B0`, which is just before `join`.
-    Diverge { barrier: Convergence, join: Label, condition: PredSrc },
+    Diverge { barrier: Convergence, join: Label },
     /// `BSYNC B0`.
-    Reconverge { barrier: Convergence, condition: PredSrc },
+    Reconverge { barrier: Convergence },
     /// `BREAK B0`: these lanes will not come to the `BSYNC`.
     Break { barrier: Convergence, condition: PredSrc },
     /// `BMOV.32.CLEAR R0, B6`: saves a barrier's lanes, around a call.
@@ -86,10 +86,10 @@ pub enum ControlOp {
     RestoreConvergence { barrier: Convergence, src: Src },
     /// `WARPSYNC R0`, `WARPSYNC.ALL`: waits for the live lanes of `mask`. With `exclusive`, lanes that name
     /// different masks go on separately.
-    WarpSync { mask: Src, exclusive: bool, condition: PredSrc },
+    WarpSync { mask: Src, exclusive: bool },
     /// `WARPSYNC.COLLECTIVE R0, end`: the live lanes of `mask` meet, perhaps from different places in the code,
     /// and run what comes before `ENDCOLLECTIVE` as one, each on its own operands. `end` follows that.
-    Collective { mask: Src, end: Label, condition: PredSrc },
+    Collective { mask: Src, end: Label },
     /// `ENDCOLLECTIVE`.
     EndCollective,
     /// `YIELD`: lets other lanes of the warp run.

@@ -127,3 +127,17 @@ fn damage_is_located() {
         assert!(message.starts_with(expected), "{message}");
     }
 }
+
+#[test]
+fn cuobjdumps_listing_of_an_unlinked_object_is_refused_if_it_has_lost_offsets() {
+    let listing = |body| {
+        let source = format!(
+            "__constant__ int a[4], b[4]; __global__ void k(int* p) {{ __shared__ int s[9], t[9]; {body} }}"
+        );
+        listed("cuobjdump -sass", &compile(&source, "-dc -arch=sm_89"))
+    };
+    for body in ["s[p[0]] = 1; t[p[1]] = 2; p[0] = s[p[2]] + t[p[3]];", "p[0] = a[1] + b[2];"] {
+        assert!(failure(listing(body)).unwrap().contains("cuobjdump prints 0x0"), "{body}");
+    }
+    assert_eq!(failure(listing("p[0] = 1;")), None);
+}

@@ -3,7 +3,7 @@
 use super::{Lift, Lifter, Meeting, Slot};
 use crate::ir::{Barrier, Collective, Op, Terminator, Type, Value, WARP_FENCE};
 use redden_sass::{
-    INSTRUCTION_BYTES, Instruction, Label, PredSrc, Src,
+    INSTRUCTION_BYTES, Instruction, Label, Src,
     op::{BarrierKind, BarrierReduction, BranchWhen, ControlOp},
 };
 use redden_services::Fault;
@@ -67,9 +67,7 @@ impl<'b> Lifter<'b> {
             | ControlOp::EndCollective => {}
             ControlOp::SaveConvergence { dst, .. } => self.write(dst, b.word(0)),
 
-            ControlOp::WarpSync { mask, condition, .. } | ControlOp::Collective { mask, condition, .. } => {
-                self.warp_sync(mask, condition)?;
-            }
+            ControlOp::WarpSync { mask, .. } | ControlOp::Collective { mask, .. } => self.warp_sync(mask)?,
             ControlOp::Yield => b.effect(Op::Yield, &[]),
             ControlOp::Sleep { .. } => {
                 b.effect(Op::Yield, &[]);
@@ -107,9 +105,8 @@ impl<'b> Lifter<'b> {
         self.b.effect(WARP_FENCE, &[]);
     }
 
-    fn warp_sync(&self, mask: Src, condition: PredSrc) -> Lift {
+    fn warp_sync(&self, mask: Src) -> Lift {
         let members = self.word(mask);
-        self.guard.set(self.guard.get() & self.pred(condition));
         self.b.write(self.variable(Slot::Members, Type::I32), members);
         if self.meeting.get() == Meeting::Together {
             // A routine of the library only exchanges registers, but this may also be a `__syncwarp()`.

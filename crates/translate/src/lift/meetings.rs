@@ -24,14 +24,14 @@ pub(super) enum Meeting {
 pub(super) fn find(code: &Code, leaders: &[bool], routine_at: impl Fn(Label) -> RoutineKind) -> Vec<Meeting> {
     let mut meetings = vec![Meeting::Apart; code.instructions.len()];
     for (at, instruction) in code.instructions.iter().enumerate() {
-        let (separates, condition) = match instruction.op {
-            Op::Control(ControlOp::WarpSync { exclusive, condition, .. }) => (exclusive, condition),
-            Op::Control(ControlOp::Collective { condition, .. }) => (true, condition),
+        let separates = match instruction.op {
+            Op::Control(ControlOp::WarpSync { exclusive, .. }) => exclusive,
+            Op::Control(ControlOp::Collective { .. }) => true,
             _ => continue,
         };
         let in_library = routine_at(Label(instruction.offset)).is_library();
         // Whether every lane that passed the WARPSYNC comes here, with no access to memory on the way.
-        let mut direct = instruction.guard == PredSrc::TRUE && condition == PredSrc::TRUE;
+        let mut direct = instruction.guard == PredSrc::TRUE;
         for (index, later) in code.instructions.iter().enumerate().skip(at + 1) {
             direct &= !leaders[index];
             let together = direct && later.guard == PredSrc::TRUE;

@@ -8,15 +8,20 @@
 //! | R80 to R87 | inputs that are the same throughout the warp |
 //! | R88 to R91, R96 to R107 | an address in the making, and results on their way out |
 
+mod addresses;
+mod control;
+pub mod images;
+
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use rand::Rng;
-use redden_sass::encode::Encodings;
-use redden_sass::op::{AtomicOp, Element, IntegerOp, MatrixOp, MemoryOp, Space, WarpOp};
+use redden_sass::encode::{Encodings, TARGET};
+use redden_sass::op::{AtomicOp, ControlOp, Element, IntegerOp, MatrixOp, MemoryOp, WarpOp};
 use redden_sass::syntax::{Kind, Syntax};
-use redden_sass::{Address, Op, Pred, Reg};
+use redden_sass::{INSTRUCTION_BYTES, Op, Pred, Reg, SpecialReg};
 
+pub use self::addresses::is_astray;
 use crate::ARCH;
 use crate::form::Form;
 use crate::values::{self, KINDS, Random};
@@ -99,10 +104,18 @@ pub fn arguments(inputs: u64, records: u64) -> Vec<u8> {
 }
 
 /// Whether its meaning lies in what surrounds it, so that only a whole program can witness it.
-pub fn is_for_programs(op: &Op) -> bool {
+pub fn is_for_programs(form: &Form, op: &Op) -> bool {
+    use {ControlOp::*, SpecialReg::*};
     match op {
-        Op::Control(_) | Op::Texture(_) | Op::Integer(IntegerOp::ReadSpecial { .. }) => true,
-        Op::Memory(op) => matches!(op, MemoryOp::Fence { .. } | MemoryOp::Invalidate | MemoryOp::Hint),
+        // It sleeps until an mbarrier changes.
+        Op::Control(Sleep { .. }) => form.text.contains(".SYNCS"),
+        Op::Control(op) => !matches!(op, Nop | Yield | Branch { .. } | Return { .. } | Exit { .. }),
+        // Any other way of reading these is staged, and held against `S2R`.
+        Op::Integer(IntegerOp::ReadSpecial { register, .. }) => {
+            form.mnemonic() == "S2R" && !matches!(register, Clock(_) | GlobalTimer(_))
+        }
+        // One of them discards the data.
+        Op::Memory(MemoryOp::Hint) => form.mnemonic().starts_with("CCTL"),
         Op::Atomic(AtomicOp::Update { dst: Reg::U(_), .. }) => true,
         Op::Atomic(op) => !matches!(
             op,
@@ -122,7 +135,8 @@ pub fn has_usual_operands(form: &Form) -> bool {
     let constants = i64::from(CONSTANTS)..i64::from(CONSTANTS + 8 * CONSTANT_PAIRS);
     let discards = syntax.operands.iter().find(|operand| !matches!(operand.kind, Kind::Pred(_)));
     let discards = discards.is_some_and(|first| matches!(first.kind, Kind::Reg(Reg::Zero)));
-    (!discards || syntax.mnemonic == "QSPC" || syntax.has("POPC") && syntax.has("INC"))
+    let may_discard = ["QSPC", "TEX", "TLD", "TLD4", "TXD", "TXQ"].contains(&syntax.mnemonic);
+    (!discards || may_discard || syntax.has("POPC") && syntax.has("INC"))
         && syntax.operands.iter().all(|operand| match &operand.kind {
             Kind::Reg(reg) => is_usual(*reg),
             Kind::Pred(pred) => *pred != Pred::P(LEADER),
@@ -165,13 +179,18 @@ fn signed(number: i64) -> String {
 
 impl Scene {
     pub fn new(form: &Form) -> Option<Self> {
-        let op = form.bind(ARCH).filter(|op| !is_for_programs(op) && has_usual_operands(form))?;
+        let op = form.bind(ARCH).filter(|op| !is_for_programs(form, op) && has_usual_operands(form))?;
         let syntax = Syntax::parse(&form.text).ok()?;
         let (before, after, fed, random) = (Vec::new(), Vec::new(), Vec::new(), values::seeded(&form.text));
         let mut scene = Self { form: form.clone(), op, before, is_alone: false, after, fed, random };
         scene.fill_operands(&syntax)?;
-        scene.aim_addresses()?;
-        scene.observe(&syntax);
+        scene.aim_addresses(&syntax)?;
+        scene.show_path()?;
+        scene.compare_special()?;
+        match scene.op.clone() {
+            Op::Texture(op) => scene.visit_image(&op)?,
+            _ => scene.observe(&syntax),
+        }
         Some(scene)
     }
 
@@ -179,7 +198,7 @@ impl Scene {
     fn span(&self) -> u8 {
         match self.op {
             Op::Matrix(MatrixOp::MulAdd { .. }) => 8,
-            Op::Memory(_) | Op::Atomic(_) | Op::Matrix(_) => 4,
+            Op::Memory(_) | Op::Atomic(_) | Op::Matrix(_) | Op::Texture(_) => 4,
             _ => 2,
         }
     }
@@ -253,116 +272,6 @@ impl Scene {
         self.before.push(format!("LOP3.LUT {reg}, {reg}, {one:#x}, RZ, 0xfc, !PT"));
     }
 
-    fn aim_addresses(&mut self) -> Option<()> {
-        let any = [Space::Global, Space::Shared, Space::Local][self.random.random_range(0..3)];
-        let (address, space, generic, writes) = match self.op {
-            Op::Memory(MemoryOp::Load { address, space, .. }) => (address, space, any, false),
-            Op::Memory(MemoryOp::InSpace { address, .. }) => (address, Space::Generic, any, false),
-            Op::Memory(MemoryOp::Store { address, space, .. }) => (address, space, any, true),
-            Op::Memory(MemoryOp::AsyncCopy { shared, global, .. }) => {
-                self.aim(global, Space::Global, Space::Global)?;
-                self.after.extend(["LDGDEPBAR".into(), "DEPBAR.LE SB0, 0x0".into()]);
-                (shared, Space::Shared, any, true)
-            }
-            Op::Atomic(
-                AtomicOp::Update { address, space, .. } | AtomicOp::CompareSwap { address, space, .. },
-            ) => (address, space, Space::Global, true),
-            // It may fail for no reason if lanes compete for a bank.
-            Op::Atomic(AtomicOp::CompareStore { address, space, .. }) => {
-                self.is_alone = true;
-                (address, space, Space::Shared, true)
-            }
-            Op::Matrix(MatrixOp::Load { address, .. }) => (address, Space::Shared, any, false),
-            Op::Matrix(MatrixOp::Store { address, .. }) if address.base == Reg::Zero => return None,
-            Op::Matrix(MatrixOp::Store { address, .. }) => (address, Space::Shared, any, true),
-            _ => return Some(()),
-        };
-        self.is_alone |= writes && address.base == Reg::Zero;
-        if let Some((descriptor, _)) =
-            self.form.text.split_once("desc[").and_then(|(_, rest)| rest.split_once(']'))
-        {
-            self.before
-                .push(format!("ULDC.64 {}, c[0x0][0x208]", Some(descriptor).filter(|&reg| reg != "URZ")?));
-        }
-        self.aim(address, space, if space == Space::Generic { generic } else { space })
-    }
-
-    /// Makes an address in `space` lead to the thread's slot in `target`, or without a base register, to lane 0's.
-    fn aim(&mut self, address: Address, space: Space, target: Space) -> Option<()> {
-        let (slot, stride) = match target {
-            Space::Shared => {
-                self.before
-                    .extend(["STS.128 [R6], R64", "MOV R88, R6", "S2R R89, SR_SWINHI"].map(String::from));
-                (Some("LDS.128 R104, [R6]"), 0x20)
-            }
-            Space::Local => {
-                let window =
-                    if space == Space::Generic { "LDC.64 R88, c[0x0][0x20]" } else { "CS2R R88, SRZ" };
-                self.before.extend(["STL.128 [R1], R64", window].map(String::from));
-                self.add_to_pointer("R1", "RZ");
-                (Some("LDL.128 R104, [R1]"), 0)
-            }
-            _ => {
-                self.before.extend([
-                    format!("IADD3 R88, P5, R4, {RECORD}30, RZ"),
-                    "IADD3.X R89, R5, RZ, RZ, P5, !PT".into(),
-                ]);
-                (None, size_of::<Record>())
-            }
-        };
-        self.after.extend(
-            slot.into_iter()
-                .flat_map(|read| [read.into(), format!("STG.E.128 desc[UR4][R4.64+{RECORD}20], R104")]),
-        );
-        self.add_to_pointer(
-            &signed(-i64::from(address.offset)),
-            if address.offset > 0 { "-0x1" } else { "RZ" },
-        );
-
-        let is_wide = matches!(space, Space::Global | Space::Generic);
-        let (base, uniform) = (address.base, address.uniform);
-        let mut given = [88, 89];
-        if uniform != Reg::Zero {
-            // The base is the part that differs between lanes, and has its top bit set to show how it is extended.
-            let (least, high) = match (base, is_wide) {
-                (Reg::Zero, _) => (0, 0),
-                (_, false) => (0x100, 0),
-                (_, true) => (i32::MIN, u8::from(address.wide_base)),
-            };
-            self.before.extend([format!("MOV R90, {stride:#x}"), format!("MOV R91, {high:#x}")]);
-            self.before.extend([
-                "IMAD R90, R0, R90, RZ".into(),
-                format!("IADD3 R90, R90, {}, RZ", signed(least.into())),
-            ]);
-            self.before.extend(
-                ["IADD3 R88, P5, R88, -R90, RZ", "IADD3.X R89, R89, ~R91, RZ, P5, !PT"].map(String::from),
-            );
-            self.before
-                .extend((0..2).map(|word| format!("R2UR {}, R{}", name(uniform.plus(word)), 88 + word)));
-            given = [90, 91];
-        } else if base == Reg::Zero {
-            return (space == Space::Shared && address.offset == SHARED_SLOTS as i32).then_some(());
-        } else if is_wide && !address.wide_base {
-            return None;
-        }
-        if address.scale > 1 {
-            self.before.push(format!("SHF.R.U32.HI R{0}, RZ, {1:#x}, R{0}", given[0], address.scale.ilog2()));
-        }
-        self.before.extend(
-            (0..2)
-                .filter(|_| base != Reg::Zero)
-                .map(|word| format!("MOV {}, R{}", name(base.plus(word)), given[usize::from(word)])),
-        );
-        Some(())
-    }
-
-    fn add_to_pointer(&mut self, low: &str, high: &str) {
-        self.before.extend([
-            format!("IADD3 R88, P5, R88, {low}, RZ"),
-            format!("IADD3.X R89, R89, {high}, RZ, P5, !PT"),
-        ]);
-    }
-
     /// Stores the first register operand with those after it, and the predicates, whatever the binder says is written.
     fn observe(&mut self, syntax: &Syntax) {
         let first = syntax
@@ -402,21 +311,35 @@ impl Scene {
     /// The code of a kernel that has this scene alone.
     pub fn machine_code(&self) -> Result<Vec<u128>> {
         let encodings = Encodings::of(ARCH).map_err(anyhow::Error::msg)?;
-        let assemble = |text: &str| {
-            Ok(tracked(text, encodings.assemble(text).with_context(|| format!("cannot assemble {text}"))?))
-        };
         // A uniform register, above all, is written later than the longest stall.
         let padded =
             |lines: Vec<String>| Vec::from_iter(lines.into_iter().flat_map(|line| [line, "NOP".into()]));
         let [before, after] = self.surroundings(0).map(padded);
-        let guard = if self.is_alone { u128::from(7 ^ LEADER) << 12 } else { 0 };
         // So is the result of a matrix product.
         let pause = ["NOP"; 16];
-        let mut code: Vec<_> =
-            PROLOGUE.lines().chain(before.iter().map(String::as_str)).chain(pause).map(assemble).collect();
-        code.push(Ok(tracked(&self.form.text, self.form.word ^ guard)));
-        code.extend(pause.into_iter().chain(after.iter().map(String::as_str)).chain(["EXIT"]).map(assemble));
-        code.into_iter().collect()
+        let mut lines =
+            Vec::from_iter(PROLOGUE.lines().chain(before.iter().map(String::as_str)).chain(pause));
+        let own = lines.len();
+        lines.extend(
+            [&*self.form.text]
+                .into_iter()
+                .chain(pause)
+                .chain(after.iter().map(String::as_str))
+                .chain(["EXIT"]),
+        );
+        let target = lines.iter().position(|line| line.ends_with(':')).unwrap_or_default();
+        lines.retain(|line| !line.ends_with(':'));
+
+        let guard = if self.is_alone { u128::from(7 ^ LEADER) << 12 } else { 0 };
+        let assemble = |(at, text): (usize, &str)| {
+            let word = match at == own && !text.contains(TARGET) {
+                true => Some(self.form.word ^ guard),
+                false => encodings
+                    .assemble_aimed(text, (target as i64 - at as i64 - 1) * i64::from(INSTRUCTION_BYTES)),
+            };
+            Ok(tracked(text, word.with_context(|| format!("cannot assemble {text}"))?))
+        };
+        lines.into_iter().enumerate().map(assemble).collect()
     }
 }
 
@@ -427,10 +350,10 @@ fn tracked(text: &str, word: u128) -> u128 {
     const READS_ON_1: u128 = 6 << 113;
     let tracking = match text.split([' ', '.']).next().unwrap_or_default() {
         "LDGDEPBAR" | "S2R" | "S2UR" | "DMMA" => WRITES_ON_0,
-        "ST" | "STG" | "STL" | "STS" | "STSM" | "REDG" | "LDGSTS" => READS_ON_1,
+        "ST" | "STG" | "STL" | "STS" | "STSM" | "REDG" | "LDGSTS" | "SUST" => READS_ON_1,
         "LD" | "LDC" | "LDG" | "LDL" | "LDS" | "LDSM" | "ATOM" | "ATOMG" | "ATOMS" | "QSPC" | "SHFL"
         | "MATCH" | "REDUX" | "MOVM" | "MUFU" | "FCHK" | "F2F" | "F2I" | "I2F" | "FRND" | "BREV" | "FLO"
-        | "POPC" => WRITES_ON_0 | READS_ON_1,
+        | "POPC" | "TEX" | "TLD" | "TLD4" | "TXD" | "TXQ" | "SULD" => WRITES_ON_0 | READS_ON_1,
         _ => 0,
     };
     word | UNTRACKED ^ tracking
@@ -438,15 +361,18 @@ fn tracked(text: &str, word: u128) -> u128 {
 
 /// A listing of one kernel that plays the scenes in turn.
 pub fn listing(scenes: &[&Scene]) -> String {
-    let mut text = format!(".target {ARCH}\n");
-    let statements =
-        |lines: &mut dyn Iterator<Item = &str>| String::from_iter(lines.flat_map(|line| [line, " ;\n"]));
+    let mut text =
+        format!(".target {ARCH}\n.type scenes,@function\n.other scenes,@\"STO_CUDA_ENTRY\"\nscenes:\n");
+    let statements = |lines: &mut dyn Iterator<Item = &str>| {
+        String::from_iter(lines.flat_map(|line| [line, if line.ends_with(':') { "\n" } else { " ;\n" }]))
+    };
     text += &statements(&mut PROLOGUE.lines());
     for (index, scene) in scenes.iter().enumerate() {
         let [before, after] =
             scene.surroundings(index).map(|lines| statements(&mut lines.iter().map(String::as_str)));
         let guard = if scene.is_alone { format!("@P{LEADER} ") } else { String::new() };
-        text += &format!("{before}{guard}{}\n{after}", scene.form.line());
+        text += &format!("{before}{guard}{}\n{after}", scene.form.line())
+            .replace(TARGET, &format!(".L_x_{index}"));
     }
     text + "EXIT ;\n"
 }
