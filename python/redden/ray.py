@@ -61,8 +61,6 @@ def build(
 
     A file that fails is logged, and stops nothing.
     """
-    found = json.loads(_native.find_sources(existing(sources)))
-    _report(found["unreadable"])
     options = {
         "shape": shape,
         "amd": amd,
@@ -76,6 +74,8 @@ def build(
         "timeout": timeout,
         "seed": seed,
     }
+    found = json.loads(_builder(json.dumps(options)).sources(existing(sources)))
+    _report(found["unreadable"])
     items = [json.dumps(source) for source in found["distinct"]]
     # A file takes seconds, so each is a task of its own.
     files = ray.data.from_items(items, override_num_blocks=max(1, len(items)))

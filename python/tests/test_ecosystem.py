@@ -1,5 +1,7 @@
-"""redden with Hugging Face `datasets` and with Ray."""
+"""redden with Hugging Face `datasets`, Arrow, pandas and Ray."""
 
+import datetime
+import decimal
 import json
 import os
 import signal
@@ -7,6 +9,8 @@ import subprocess
 import sys
 
 import datasets
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import ray
 from conftest import PAIR, ROOT, command
@@ -25,6 +29,46 @@ def test_datasets_loads_our_files_and_we_read_what_it_writes(conversations, tmp_
         json.loads(command("dataset", "score", tmp_path / f"their-{name}", "--json", "--no-report"))["agree"]
         == 2
     )
+
+
+def table_of(conversations, tmp_path):
+    command("dataset", "translate", conversations, "--only-missing", "-o", tmp_path / "ours.parquet")
+    return pq.read_table(tmp_path / "ours.parquet")
+
+
+def test_parquet_columns_keep_their_types_and_values(conversations, tmp_path):
+    own = {
+        "hash": pa.array([2**64 - 1, None], pa.uint64()),
+        "price": pa.array([decimal.Decimal("1.10"), None], pa.decimal128(20, 2)),
+        "when": pa.array([1, 2], pa.timestamp("ns", "Europe/Oslo")),
+        "took": pa.array([datetime.timedelta(1), None]),
+        "kind": pa.array(["a", "a"]).dictionary_encode(),
+        "counts": pa.array([[(1, 2.5)], []], pa.map_(pa.int8(), pa.float32())),
+        "digest": pa.array([b"\xff\x00", b"ab"], pa.binary(2)),
+        "nothing": pa.nulls(2),
+        "reason": pa.array([3, 4], pa.int16()),
+    }
+    given = pa.table({"conversations": table_of(conversations, tmp_path)["conversations"], **own}, metadata={"by": "me"})
+    pq.write_table(given, tmp_path / "in.parquet", compression="brotli")
+    command("dataset", "translate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    given, written = (pq.read_table(tmp_path / name) for name in ("in.parquet", "out.parquet"))
+    assert written.select(list(own)).equals(given.select(list(own)))
+    assert written.schema.field("conversations").type == given.schema.field("conversations").type
+    assert written.schema.metadata[b"by"] == b"me" and written["redden_verdict"].to_pylist() == ["agree"] * 2
+
+
+def test_files_as_pandas_saves_them_score_alike(conversations, tmp_path):
+    table = table_of(conversations, tmp_path)
+    frame = table.to_pandas()
+    frame.to_json(tmp_path / "default.json")
+    frame.to_json(tmp_path / "indented.json", orient="records", indent=2)
+    frame.to_json(tmp_path / "lines.jsonl.gz", orient="records", lines=True)
+    (tmp_path / "nan.jsonl").write_text("".join(json.dumps(row | {"loss": float("nan")}) + "\n" for row in table.to_pylist()))
+    pq.write_to_dataset(table, tmp_path / "shards", max_rows_per_file=1, row_group_size=1)
+    (tmp_path / "shards" / "dataset_info.json").write_text("{}")
+    clean = command("dataset", "score", conversations, "--json", "--no-report")
+    for name in ["default.json", "indented.json", "lines.jsonl.gz", "nan.jsonl", "shards"]:
+        assert command("dataset", "score", tmp_path / name, "--json", "--no-report") == clean, name
 
 
 def test_the_reward_example(conversations, tmp_path):

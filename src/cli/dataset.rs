@@ -85,7 +85,7 @@ struct Build {
 
 #[derive(clap::Args)]
 struct Dataset {
-    /// Parquet or JSON Lines, of either shape; - is standard input
+    /// Parquet or JSON Lines, of either shape, or a folder of such files; - is standard input
     file: PathBuf,
     /// The architecture of rows that name none [default: sm_89]
     #[arg(long, value_name = "sm_NN")]

@@ -158,3 +158,95 @@ fn the_amd_side_can_be_the_native_build_of_the_port() {
         assert_holds(row["cuda_host"].as_str().unwrap(), &["__cudaRegisterFunction"]);
     }
 }
+
+/// Scores a file, and gives each answer's verdict.
+fn verdicts(desk: &Desk, arguments: &[&str]) -> Vec<Value> {
+    let scored = desk.redden(&[&["dataset", "score", "--no-report", "-o", "-"], arguments].concat()).exits(0);
+    Vec::from_iter(rows(&scored.stdout()).iter().map(|row| row["verdict"].clone()))
+}
+
+#[test]
+fn a_refused_row_and_the_users_own_columns_pass_through_unchanged() {
+    let (desk, good) = (Desk::new(), pair(&conversations()[0]));
+    let own = r#""verdict":"approved","reason":"mine","hash":123456789012345678901234567890,"loss":NaN,"rate":1.10"#;
+    let line = |cuda: &Value| format!(r#"{{"cuda":{cuda},"hip":"by hand",{own}}}"#);
+    let lines =
+        [line(&good["cuda"]), line(&good["cuda"].as_str().unwrap().replace("EXIT", "UCGABAR_ARV").into())];
+    desk.write("in.jsonl", lines.join("\n"));
+    desk.redden(&["dataset", "translate", "in.jsonl", "-o", "out.jsonl"]).exits(0).says(&["redden_verdict"]);
+    let text = desk.text("out.jsonl");
+    let written = Vec::from_iter(text.lines());
+    assert_holds(written[0], &[own, ".amdhsa_kernel", r#""redden_verdict":"agree""#]);
+    assert!(written[1].starts_with(lines[1].trim_end_matches('}')), "{}", written[1]);
+    assert_holds(written[1], &[r#""redden_verdict":"refused""#]);
+
+    desk.redden(&["dataset", "translate", "in.jsonl", "-o", "out.parquet"])
+        .exits(1)
+        .says(&["hash", ".jsonl instead"]);
+    desk.redden(&["dataset", "translate", "in.jsonl", "-o", "in.jsonl"]).exits(1).says(&["overwritten"]);
+}
+
+#[test]
+fn messages_in_every_usual_style_score_alike() {
+    let (desk, good) = (Desk::new(), pair(&conversations()[0]));
+    let (question, answer) = (&good["cuda"], &good["hip"]);
+    let parts =
+        |text| json!([{ "type": "thinking", "thinking": "s_endpgm" }, { "type": "text", "text": text }]);
+    let turn = |role, content| json!({ "role": role, "content": content });
+    let chat = json!([
+        turn("developer", json!("Be brief.")),
+        turn("user", parts(question)),
+        turn("assistant", parts(answer))
+    ]);
+    write_rows(&desk, "chat.jsonl", &[json!({ "messages": chat })]);
+    assert_eq!(verdicts(&desk, &["chat.jsonl"]), ["agree"]);
+
+    let answered = |cell| json!({ "cuda": question, "completion": cell });
+    write_rows(
+        &desk,
+        "cells.jsonl",
+        &[chat.clone(), parts(answer), turn("assistant", answer.clone())].map(answered),
+    );
+    assert_eq!(verdicts(&desk, &["cells.jsonl", "--answers", "completion"]), ["agree"; 3]);
+
+    write_rows(&desk, "asked.jsonl", &[json!({ "messages": [chat[1]] })]);
+    let written = rows(&desk.redden(&["dataset", "translate", "asked.jsonl", "-o", "-"]).exits(0).stdout());
+    assert_eq!(written[0]["messages"][0], chat[1]);
+    assert_holds(written[0]["messages"][1]["content"][0]["text"].as_str().unwrap(), &[".amdhsa_kernel"]);
+
+    for (cell, cause) in
+        [(json!({ "choices": [] }), "choices"), (json!(7), "7"), (turn("narrator", json!("")), "narrator")]
+    {
+        write_rows(&desk, "odd.jsonl", &[answered(cell)]);
+        let scored = desk.redden(&["dataset", "score", "odd.jsonl", "--answers", "completion"]);
+        scored.exits(1).says(&["odd.jsonl", "row 1", "column completion", cause]);
+    }
+}
+
+#[test]
+fn a_source_is_known_by_its_headers_too() {
+    let desk = Desk::new();
+    for (folder, number) in [("a", "0x111"), ("b", "0x111"), ("c", "0x222")] {
+        fs::create_dir_all(desk.path(&format!("tree/{folder}"))).unwrap();
+        desk.write(
+            &format!("tree/{folder}/k.cu"),
+            "#include \"n.h\"\n__global__ void k(int* out) { *out = N; }\n",
+        );
+        desk.write(&format!("tree/{folder}/n.h"), format!("#define N {number}\n"));
+    }
+    let arguments = ["dataset", "build", "tree", "--levels", "3", "-o", "out.jsonl", "--json", "-j", "1"];
+    let mut first = desk.redden_command(&arguments).spawn().unwrap();
+    let journalled =
+        || fs::read_to_string(desk.path("out.jsonl.partial")).unwrap_or_default().matches('\n').count();
+    while journalled() < 2 && first.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    ["a", "b"].into_iter().for_each(|folder| desk.write(&format!("tree/{folder}/n.h"), "#define N 0x333\n"));
+    assert_eq!(desk.redden(&arguments).exits(0).json()["duplicates"], 1);
+    let [a, c] = &rows(&desk.text("out.jsonl"))[..] else { panic!("not two rows") };
+    assert_holds(a["cuda"].as_str().unwrap(), &["0x333"]);
+    assert_holds(c["cuda"].as_str().unwrap(), &["0x222"]);
+    assert_ne!(a["id"], c["id"]);
+}

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 use redden_verify::Workers;
 use serde::{Deserialize, Serialize};
 
-use crate::table::{Columns, Row, Writer, is_dash};
+use crate::table::{Row, Table, Writer, is_dash};
 use crate::{Run, sha1};
 
 const HEADER: &str = "redden dataset journal\n";
@@ -38,11 +38,12 @@ impl std::fmt::Display for Problem {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Product {
     pub rows: Vec<Row>,
+    /// One for each row.
+    pub verdicts: Vec<String>,
     pub problems: Vec<Problem>,
     /// A resumed run tries it again, since the cause may have been mended, or have been the interruption.
     pub failed: bool,
     /// It failed because nvcc does not compile it.
-    #[serde(default)]
     pub rejected: bool,
 }
 
@@ -123,8 +124,8 @@ impl Journal {
 
 pub struct Job<'a> {
     pub output: &'a Path,
-    /// The types of the columns that are passed through.
-    pub columns: Columns,
+    /// The table whose rows the products change, one each.
+    pub base: Option<&'a Table>,
     /// All that decides a product, apart from its input.
     pub settings: String,
     pub total: u64,
@@ -134,23 +135,25 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Each input comes with text that identifies it. If no row comes of them, no file is written.
+    /// `identify` gives text that stands for all that an input's product is made from. If no row comes of them, no file is written.
     pub fn run<T: Send>(
         self,
-        inputs: impl Iterator<Item = Result<(String, T)>>,
-        produce: impl Fn(T) -> Product + Sync,
+        inputs: impl Iterator<Item = Result<T>>,
+        identify: impl Fn(&T) -> Result<String> + Sync,
+        produce: impl Fn(T) -> Result<Product> + Sync,
     ) -> Result<Written> {
-        let Self { output, columns, settings, total, lead, run: Run { jobs, observer } } = self;
+        let Self { output, base, settings, total, lead, run: Run { jobs, observer } } = self;
         let context = || format!("cannot write {}", output.display());
-        let mut writer = Writer::create(output, columns)?;
+        let mut writer = Writer::create(output, base)?;
         let journal = Journal::open(output).with_context(context)?;
-        let work = |input: Result<(String, T)>| {
-            let (identity, input) = input?;
+        let work = |input: Result<T>| {
+            let input = input?;
+            let identity = identify(&input)?;
             let key = sha1(format!("{} {settings} {identity}", env!("CARGO_PKG_VERSION")));
             let place = match journal.earlier.get(&key) {
                 Some(range) => (range.clone(), true),
                 None => {
-                    (journal.append(&Line { key, product: produce(input) }).with_context(context)?, false)
+                    (journal.append(&Line { key, product: produce(input)? }).with_context(context)?, false)
                 }
             };
             observer.advance();
@@ -160,11 +163,9 @@ impl Job<'_> {
         observer.start(total);
         Workers { count: jobs, lead }.in_order(inputs, work, |place| {
             let (range, resumed) = place?;
-            let Product { rows, problems, failed, rejected } = journal.read(range)?;
-            for row in &rows {
-                writer.push(row)?;
-                *written.verdicts.entry(row.text("verdict").into()).or_default() += 1;
-            }
+            let Product { rows, verdicts, problems, failed, rejected } = journal.read(range)?;
+            rows.iter().try_for_each(|row| writer.push(row))?;
+            verdicts.into_iter().for_each(|verdict| *written.verdicts.entry(verdict).or_default() += 1);
             problems.iter().for_each(|problem| observer.tell(&problem.to_string()));
             written.problems.extend(problems);
             written.rows += rows.len() as u64;

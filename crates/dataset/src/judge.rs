@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow};
 use redden_compiler::Compiler;
 use redden_verify::{Candidate, Cost, Error, Examination, KernelReport, Pins, Verdict};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::original::{Original, Sass, TARGET};
-use crate::table::Row;
 use crate::{answer, contained};
 
 /// The verdict on an answer, from best to worst.
@@ -96,10 +96,9 @@ impl Score {
 
     pub(crate) const COLUMNS: [&str; 3] = ["verdict", "coverage", "reason"];
 
-    pub(crate) fn record(&self, row: &mut Row) {
-        row.set("verdict", self.verdict.to_string());
-        row.set("coverage", self.coverage);
-        row.set("reason", self.reason.as_str());
+    /// The cells of [`Self::COLUMNS`].
+    pub(crate) fn cells(&self) -> [Value; 3] {
+        [self.verdict.to_string().into(), self.coverage.into(), self.reason.as_str().into()]
     }
 }
 

@@ -13,6 +13,7 @@
 
 mod answer;
 pub mod build;
+mod chat;
 mod journal;
 mod judge;
 mod listing;

@@ -1,17 +1,19 @@
 //! Where a row keeps its two sides, in each of the published shapes.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
+use crate::chat::{self, Speaker};
 use crate::original::Sass;
 use crate::table::{Row, Table};
 
 /// What the listing lacks; see [`crate::listing`].
 pub const DATA: &str = "cuda_data";
 pub const ARCHITECTURE: &str = "architecture";
-const TURNS: &str = "conversations";
+const TURNS: [&str; 2] = ["conversations", "messages"];
 /// The names of a pair's columns. The second are for files that also have sources and host code.
 const SIDES: [[&str; 2]; 2] = [["cuda", "hip"], ["cuda_device", "hip_device"]];
 const REQUEST: &str = "Convert the following SASS function to RDNA3 assembly for gfx1100.";
@@ -42,82 +44,107 @@ impl FromStr for Shape {
 #[derive(Clone, Copy, Debug)]
 pub enum Layout {
     Pair { cuda: &'static str, hip: &'static str },
-    Turns,
+    Turns(&'static str),
 }
 
 impl From<Shape> for Layout {
     fn from(shape: Shape) -> Self {
         match shape {
             Shape::Pairs => Self::Pair { cuda: SIDES[0][0], hip: SIDES[0][1] },
-            Shape::Conversations => Self::Turns,
+            Shape::Conversations => Self::Turns(TURNS[0]),
         }
     }
 }
 
-fn is_from(turn: &Value, speakers: [&str; 2]) -> bool {
-    turn["from"].as_str().is_some_and(|speaker| speakers.contains(&speaker))
+/// What a row holds. A side that it lacks is empty.
+pub struct Sides<'a> {
+    listing: Cow<'a, str>,
+    data: Cow<'a, str>,
+    architecture: Option<&'a str>,
+    pub amd: Cow<'a, str>,
 }
 
-const ASKING: [&str; 2] = ["human", "user"];
-const ANSWERING: [&str; 2] = ["gpt", "assistant"];
+impl Sides<'_> {
+    pub fn sass(&self) -> Sass<'_> {
+        Sass { listing: &self.listing, data: &self.data, architecture: self.architecture }
+    }
+}
 
-fn turn<'a>(row: &'a Row, speakers: [&str; 2]) -> &'a str {
-    let said = || row.get(TURNS)?.as_array()?.iter().find(|turn| is_from(turn, speakers))?["value"].as_str();
-    said().unwrap_or_default()
+/// Reads a cell, and names the column if that fails.
+pub fn read<'a, T>(row: &'a Row, column: &str, read: impl FnOnce(&'a Value) -> Result<T>) -> Result<T> {
+    read(row.get(column).unwrap_or(&Value::Null)).with_context(|| format!("column {column}"))
+}
+
+fn text(cell: &Value) -> Result<Cow<'_, str>> {
+    match cell {
+        Value::Null | Value::String(_) => Ok(cell.as_str().unwrap_or_default().into()),
+        other => bail!("it is {}, not text", chat::describe(other)),
+    }
 }
 
 impl Layout {
     pub fn find(has: impl Fn(&str) -> bool) -> Option<Self> {
         let pair = SIDES.into_iter().find(|[cuda, _]| has(cuda)).map(|[cuda, hip]| Self::Pair { cuda, hip });
-        pair.or(has(TURNS).then_some(Self::Turns))
+        pair.or(TURNS.into_iter().find(|column| has(column)).map(Self::Turns))
     }
 
     pub fn of(table: &Table) -> Result<Self> {
-        let Some(layout) = Self::find(|column| table.columns.has(column)) else {
-            let Table { name, columns, .. } = table;
-            bail!("{name} has no column named cuda or conversations; its columns are {}", columns.names());
-        };
-        Ok(layout)
+        let Table { name, columns, .. } = table;
+        Self::find(|column| table.has(column)).with_context(|| {
+            format!(
+                "{name} has no column named cuda, conversations or messages; its columns are {}",
+                columns.join(", ")
+            )
+        })
+    }
+
+    /// The columns that say what a row's question and answer are.
+    pub fn columns(self) -> Vec<&'static str> {
+        let (Self::Pair { cuda: first, .. } | Self::Turns(first)) = self;
+        vec!["id", first, self.amd_column(), DATA, ARCHITECTURE]
     }
 
     /// The column that holds the AMD side.
     pub fn amd_column(self) -> &'static str {
-        if let Self::Pair { hip, .. } = self { hip } else { TURNS }
+        let (Self::Pair { hip: column, .. } | Self::Turns(column)) = self;
+        column
     }
 
     /// `assumed` is the architecture for a row that names none.
-    pub fn sass<'a>(self, row: &'a Row, assumed: Option<&'a str>) -> Sass<'a> {
-        let listing = if let Self::Pair { cuda, .. } = self { row.text(cuda) } else { turn(row, ASKING) };
+    pub fn sides<'a>(self, row: &'a Row, assumed: Option<&'a str>) -> Result<Sides<'a>> {
+        let (listing, amd) = match self {
+            Self::Pair { cuda, hip } => (read(row, cuda, text)?, read(row, hip, text)?),
+            Self::Turns(column) => read(row, column, |turns| {
+                Ok((chat::first_turn(turns, Speaker::User)?, chat::first_turn(turns, Speaker::Model)?))
+            })?,
+        };
         let stated = Some(row.text(ARCHITECTURE)).filter(|name| name.starts_with("sm_"));
-        Sass { listing, data: row.text(DATA), architecture: stated.or(assumed) }
-    }
-
-    pub fn amd(self, row: &Row) -> &str {
-        if let Self::Pair { hip, .. } = self { row.text(hip) } else { turn(row, ANSWERING) }
+        Ok(Sides { listing, data: read(row, DATA, text)?, architecture: stated.or(assumed), amd })
     }
 
     pub fn set_sass(self, row: &mut Row, listing: &str) {
         match self {
             Self::Pair { cuda, .. } => row.set(cuda, listing),
-            Self::Turns => {
-                row.set(TURNS, json!([{ "from": ASKING[0], "value": format!("{REQUEST}\n\n{listing}") }]))
+            Self::Turns(column) => {
+                row.set(column, json!([{ "from": "human", "value": format!("{REQUEST}\n\n{listing}") }]))
             }
         }
     }
 
     pub fn set_amd(self, row: &mut Row, assembly: &str) {
-        match (self, row.cell(self.amd_column())) {
-            (Self::Pair { .. }, cell) => *cell = assembly.into(),
-            (Self::Turns, Value::Array(turns)) => {
-                match turns.iter_mut().find(|turn| is_from(turn, ANSWERING)) {
-                    Some(turn) => turn["value"] = assembly.into(),
-                    None => turns.push(json!({ "from": ANSWERING[0], "value": assembly })),
-                }
-            }
-            // There is no question to answer.
-            (Self::Turns, _) => {}
+        match self {
+            Self::Pair { hip, .. } => row.set(hip, assembly),
+            Self::Turns(column) => chat::set_answer(row.cell(column), assembly),
         }
     }
+}
+
+/// Reads through a table before any work is done on it, so that a cell that cannot be read costs no time.
+pub fn check(table: &Table, columns: &[&str], mut read: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    (1..).zip(table.rows(columns)).try_for_each(|(number, row)| {
+        let row = row?;
+        read(&row).with_context(|| format!("cannot read {}: {}", table.name, place(number, &id(&row))))
+    })
 }
 
 /// A row's `id`, whatever its type, or nothing.

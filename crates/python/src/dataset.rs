@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use redden_dataset::{Reference, Sass, build, score};
+use redden_dataset::{Reference, Row, Sass, build, score};
 
 use crate::boundary::{from_json, input_error, parse, released, to_json, tool_error};
 
@@ -43,7 +43,10 @@ impl Judge {
         architecture: Option<String>,
     ) -> PyResult<String> {
         let options = score::Options { answers, architecture };
-        released(py, || to_json(score::score_row(&self.0, &from_json(row)?, &options).map_err(input_error)?))
+        released(py, || {
+            let row = Row::parse(row).map_err(input_error)?;
+            to_json(score::score_row(&self.0, &row, &options).map_err(input_error)?)
+        })
     }
 }
 
@@ -67,11 +70,6 @@ impl Tally {
     }
 }
 
-#[pyfunction]
-pub fn find_sources(py: Python, paths: Vec<PathBuf>) -> PyResult<String> {
-    released(py, || to_json(build::Sources::find(&paths).map_err(input_error)?))
-}
-
 #[pyclass(frozen)]
 pub struct Builder(build::Builder);
 
@@ -80,6 +78,10 @@ impl Builder {
     #[new]
     fn new(py: Python, options: &str) -> PyResult<Self> {
         released(py, || build::Builder::new(from_json(options)?).map(Self).map_err(tool_error))
+    }
+
+    fn sources(&self, py: Python, paths: Vec<PathBuf>) -> PyResult<String> {
+        released(py, || to_json(self.0.sources(&paths).map_err(input_error)?))
     }
 
     fn rows(&self, py: Python, source: &str) -> PyResult<String> {

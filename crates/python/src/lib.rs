@@ -15,7 +15,7 @@ mod native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::dataset::{Builder, Judge, Tally, find_sources};
+    use crate::dataset::{Builder, Judge, Tally};
     #[pymodule_export]
     use crate::kernels::Input;
     #[pymodule_export]

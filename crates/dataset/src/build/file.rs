@@ -142,14 +142,15 @@ impl<'a> File<'a> {
             }
             let (mut row, layout) = (Row::default(), Layout::from(shape));
             let suffix = if shape == Shape::Pairs { String::new() } else { format!("_{number}") };
-            row.set("id", format!("{}_O{level}{suffix}", self.source.sha1));
+            row.set("id", format!("{}_O{level}{suffix}", self.source.id));
             layout.set_sass(&mut row, &part.code);
             layout.set_amd(&mut row, &assembly);
             if shape == Shape::Conversations {
                 row.set("kernel", kernels[0]);
             }
             row.set(DATA, part.data);
-            score.record(&mut row);
+            Score::COLUMNS.into_iter().zip(score.cells()).for_each(|(column, cell)| row.set(column, cell));
+            self.product.verdicts.push(score.verdict.to_string());
             row.0.extend(common.0.iter().cloned());
             self.product.rows.push(row);
         }

@@ -20,7 +20,6 @@ use crate::Run;
 use crate::journal::{Job, Product, Written};
 use crate::judge::Judge;
 use crate::shape::Shape;
-use crate::table::Columns;
 
 /// Where a pair's AMD side comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -65,18 +64,18 @@ pub struct Built {
 }
 
 pub fn build(paths: &[PathBuf], output: &Path, options: Options, run: Run) -> Result<Built> {
-    let Sources { distinct, duplicates, mut unreadable } = Sources::find(paths)?;
     let builder @ Builder { options, nvidia, hipcc, judge } = &Builder::new(options)?;
+    let Sources { distinct, duplicates, mut unreadable } = builder.sources(paths)?;
     if options.host && hipcc.is_none() {
         run.observer.tell("hipcc was not found, so there will be no hip_host column; --hipcc names it");
     }
     let hipcc = hipcc.as_ref().map(|hipcc| &hipcc.program);
     unreadable.iter().for_each(|problem| run.observer.tell(&problem.to_string()));
     let settings = format!("build {options:?} {hipcc:?} {} {}", nvidia.identity(), judge.compiler.identity());
-    let job =
-        Job { output, columns: Columns::default(), settings, total: distinct.len() as u64, lead: 1024, run };
-    let inputs = distinct.iter().map(|source| Ok((format!("{} {:?}", source.sha1, source.path), source)));
-    let mut written = job.run(inputs, |source| builder.rows(source))?;
+    let job = Job { output, base: None, settings, total: distinct.len() as u64, lead: 1024, run };
+    let identify =
+        |source: &&Source| Ok(format!("{} {:?} {}", source.id, source.path, builder.headers_digest(source)));
+    let mut written = job.run(distinct.iter().map(Ok), identify, |source| Ok(builder.rows(source)))?;
     let files = (distinct.len() + unreadable.len()) as u64 + duplicates;
     let failed = written.failed + unreadable.len() as u64;
     written.problems.append(&mut unreadable);
@@ -112,6 +111,19 @@ impl Builder {
             judge: Judge::with_timeout(options.seed, options.timeout)?,
             options,
         })
+    }
+
+    pub fn sources(&self, paths: &[PathBuf]) -> Result<Sources> {
+        Sources::find(paths, |source| self.headers_digest(source))
+    }
+
+    /// Stands for the contents of all that a source includes. It is empty if those cannot be found.
+    fn headers_digest(&self, source: &Source) -> String {
+        let digest = || {
+            let bytes = sources::read(&source.root.join(&source.path)).ok()?;
+            self.nvidia.headers_digest(&Workshop::new(source, &bytes, &self.options).ok()?)
+        };
+        digest().unwrap_or_default()
     }
 
     /// The rows of one source, and the cause of each that it did not give.

@@ -50,12 +50,22 @@ impl Nvidia {
 
     /// The user's own headers that [`compile`](Self::compile) read, with their links resolved.
     pub fn headers(&self, workshop: &Workshop) -> std::io::Result<Vec<PathBuf>> {
-        let rule = std::fs::read_to_string(workshop.path("source.d"))?;
-        let names = rule.lines().map(|line| line.trim_end_matches('\\').trim().replace("\\ ", " "));
+        let names = included(&std::fs::read_to_string(workshop.path("source.d"))?);
         names
+            .iter()
             .filter(|name| name.starts_with("include-"))
             .map(|name| workshop.path(name).canonicalize())
             .collect()
+    }
+
+    /// A hash of the contents of every header that the source reads.
+    pub fn headers_digest(&self, workshop: &Workshop) -> Option<String> {
+        let mut digest = sha1_smol::Sha1::new();
+        for name in included(&self.nvcc(workshop, &["-M", SOURCE]).ok()?) {
+            digest.update(&std::fs::read(workshop.path(name)).ok()?);
+            digest.update(&[0]);
+        }
+        Some(digest.digest().to_string())
     }
 
     /// Makes a cubin of that PTX, at one of ptxas's levels.
@@ -81,4 +91,10 @@ impl Nvidia {
         };
         Ok(String::from_utf8_lossy(&text).split_inclusive('\n').filter(is_host).collect())
     }
+}
+
+/// The files of a rule for make, as nvcc writes it: one on each line after the first.
+fn included(rule: &str) -> Vec<String> {
+    let names = rule.lines().skip(1).map(|line| line.trim_end_matches('\\').trim().replace("\\ ", " "));
+    names.filter(|name| !name.is_empty()).collect()
 }

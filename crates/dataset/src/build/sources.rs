@@ -1,6 +1,6 @@
 //! Finds the CUDA sources under some paths.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -20,11 +20,13 @@ pub struct Source {
     /// From the root.
     pub path: PathBuf,
     pub sha1: String,
+    /// The same, unless an earlier source has these bytes beside other headers.
+    pub id: String,
 }
 
 #[derive(Debug, Default, Serialize)]
 pub struct Sources {
-    /// In order of path. Of those with the same bytes, the first.
+    /// In order of path. Of those with the same bytes and the same headers, the first.
     pub distinct: Vec<Source>,
     pub duplicates: u64,
     pub unreadable: Vec<Problem>,
@@ -40,8 +42,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 impl Sources {
     /// Files that are named, and every `*.cu` in folders, leaving out hidden ones and links to folders.
-    pub fn find(paths: &[PathBuf]) -> Result<Self> {
-        let (mut sources, mut seen) = (Self::default(), HashSet::new());
+    pub(super) fn find(paths: &[PathBuf], headers_digest: impl Fn(&Source) -> String) -> Result<Self> {
+        let (mut sources, mut found) = (Self::default(), Vec::new());
         for given in paths {
             let start = given.metadata().and_then(|_| std::path::absolute(given));
             let start = start.with_context(|| format!("cannot read {}", given.display()))?;
@@ -57,8 +59,7 @@ impl Sources {
                 };
                 let path = file.strip_prefix(&root).unwrap_or(file).to_owned();
                 match bytes.map(sha1) {
-                    Ok(sha1) if !seen.insert(sha1.clone()) => sources.duplicates += 1,
-                    Ok(sha1) => sources.distinct.push(Source { root: root.clone(), path, sha1 }),
+                    Ok(sha1) => found.push(Source { root: root.clone(), path, id: sha1.clone(), sha1 }),
                     Err(cause) => sources
                         .unreadable
                         .push(Problem { place: path.display().to_string(), cause: cause.to_string() }),
@@ -66,7 +67,23 @@ impl Sources {
             }
         }
         let names = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", ");
-        ensure!(!seen.is_empty() || !sources.unreadable.is_empty(), "there is no .cu file in {names}");
+        ensure!(!found.is_empty() || !sources.unreadable.is_empty(), "there is no .cu file in {names}");
+
+        let mut copies = HashMap::<String, usize>::new();
+        found.iter().for_each(|source| *copies.entry(source.sha1.clone()).or_default() += 1);
+        let (mut seen, mut ids) = (HashSet::new(), HashSet::new());
+        for mut source in found {
+            let headers = if copies[&source.sha1] > 1 { headers_digest(&source) } else { String::new() };
+            let whole = sha1(source.sha1.clone() + &headers);
+            if !seen.insert(whole.clone()) {
+                sources.duplicates += 1;
+                continue;
+            }
+            if !ids.insert(source.sha1.clone()) {
+                source.id = whole;
+            }
+            sources.distinct.push(source);
+        }
         Ok(sources)
     }
 }

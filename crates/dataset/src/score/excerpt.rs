@@ -24,12 +24,12 @@ impl Excerpt {
     /// The kernel that decided the verdict, as redden read it, since a dataset may have it all on one line.
     pub fn of_sass(question: &Question, score: &Score) -> Self {
         let listing = |KernelReport { name, .. }: &KernelReport| {
-            let original = Original::read(question.sass).ok()?;
+            let original = Original::read(question.sides.sass()).ok()?;
             let (module, id) = original.kernels().find(|&(module, id)| module.function(id).name == *name)?;
             module.listing(id).ok()
         };
         let Some((text, kernel)) = score.worst().and_then(|kernel| Some((listing(kernel)?, kernel))) else {
-            return Self::new(question.sass.listing, None);
+            return Self::new(question.sides.sass().listing, None);
         };
         let place = match &kernel.difference {
             Some(Difference { evidence: Evidence::Memory { stored_by: Some(writer), .. }, .. }) => {
@@ -45,7 +45,7 @@ impl Excerpt {
     }
 
     pub fn of_answer(question: &Question, answer: usize, score: &Score) -> Self {
-        let cell = question.answers[answer];
+        let cell = &*question.answers[answer];
         let place = || {
             if score.verdict == Mark::Invalid {
                 let number =
@@ -54,8 +54,11 @@ impl Excerpt {
             }
             let (kernel, differs) = (&score.worst()?.name, score.verdict == Mark::Differ);
             let own = statements(cell, kernel)?;
-            let reference =
-                if let Reference::Given(cell) = question.reference { statements(cell, kernel) } else { None };
+            let reference = if let Reference::Given(cell) = question.reference() {
+                statements(cell, kernel)
+            } else {
+                None
+            };
             // The labels may be spelled differently, so the comparison starts after them.
             let mut pairs = own.iter().zip(reference.iter().flatten()).skip(1);
             Some(match pairs.find(|(own, reference)| differs && own.1 != reference.1) {

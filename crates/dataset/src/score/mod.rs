@@ -4,20 +4,19 @@ mod excerpt;
 mod report;
 mod summary;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use redden_verify::Workers;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use self::report::Report;
 pub use self::summary::{Summary, Tally};
 use crate::judge::{Judge, Mark, Reference, Score};
-use crate::original::Sass;
-use crate::shape::{self, Layout};
-use crate::table::{Columns, Row, Table, Writer};
-use crate::{Run, sha1};
+use crate::shape::{self, Layout, Sides};
+use crate::table::{Row, Table, Writer};
+use crate::{Run, chat, sha1};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -52,51 +51,36 @@ pub struct Outcome {
 /// What a row asks, and what was answered.
 struct Question<'a> {
     id: String,
-    sass: Sass<'a>,
+    sides: Sides<'a>,
     /// At least one, which may be empty.
-    answers: Vec<&'a str>,
-    reference: Reference<'a>,
-}
-
-/// An answer is text, or a chat message, or a list of those; of a conversation, only the model's turns count.
-fn answers_in(cell: &Value) -> Vec<&str> {
-    let is_prompt = |turn: &Value| {
-        let speaker = turn["role"].as_str().or(turn["from"].as_str());
-        matches!(speaker, Some("system" | "user" | "human"))
-    };
-    match cell {
-        Value::Array(items) => items.iter().filter(|item| !is_prompt(item)).flat_map(answers_in).collect(),
-        _ => vec![
-            [cell, &cell["content"], &cell["value"]].into_iter().find_map(Value::as_str).unwrap_or_default(),
-        ],
-    }
+    answers: Vec<Cow<'a, str>>,
+    /// The answers are the row's AMD side.
+    is_own: bool,
 }
 
 impl<'a> Question<'a> {
-    fn new(row: &'a Row, layout: Layout, options: &'a Options) -> Self {
-        let (mut answers, reference) =
-            match options.answers.as_deref().filter(|name| *name != layout.amd_column()) {
-                Some(column) => {
-                    (row.get(column).map(answers_in).unwrap_or_default(), Reference::Given(layout.amd(row)))
-                }
-                None => (vec![layout.amd(row)], Reference::Translation),
-            };
-        answers.resize(answers.len().max(1), "");
-        Self {
-            id: shape::id(row),
-            sass: layout.sass(row, options.architecture.as_deref()),
-            answers,
-            reference,
-        }
+    fn new(row: &'a Row, layout: Layout, options: &'a Options) -> Result<Self> {
+        let sides = layout.sides(row, options.architecture.as_deref())?;
+        let column = options.answers.as_deref().filter(|name| *name != layout.amd_column());
+        let mut answers =
+            column.map_or(Ok(vec![sides.amd.clone()]), |column| shape::read(row, column, chat::answers))?;
+        answers.resize(answers.len().max(1), "".into());
+        Ok(Self { id: shape::id(row), sides, answers, is_own: column.is_none() })
+    }
+
+    fn reference(&self) -> Reference<'_> {
+        if self.is_own { Reference::Translation } else { Reference::Given(&self.sides.amd) }
     }
 
     fn scores(&self, judge: &Judge) -> Vec<Score> {
-        let scores = judge.score(self.sass, &self.answers, self.reference);
-        scores.unwrap_or_else(|cause| vec![Score::invalid(cause); self.answers.len()])
+        let answers = Vec::from_iter(self.answers.iter().map(|answer| &**answer));
+        let scores = judge.score(self.sides.sass(), &answers, self.reference());
+        scores.unwrap_or_else(|cause| vec![Score::invalid(cause); answers.len()])
     }
 
     fn outcomes(&self, scores: &[Score]) -> Vec<Outcome> {
-        let task = sha1([&self.id, self.sass.listing, self.sass.data].join("\0"));
+        let sass = self.sides.sass();
+        let task = sha1([&self.id, sass.listing, sass.data].join("\0"));
         let outcome = |(answer, score): (usize, &Score)| Outcome {
             id: self.id.clone(),
             task: task.clone(),
@@ -114,10 +98,10 @@ impl<'a> Question<'a> {
 /// Scores a row on its own, as a worker in a cluster does.
 pub fn score_row(judge: &Judge, row: &Row, options: &Options) -> Result<Vec<Outcome>> {
     let has = |column: &str| row.get(column).is_some();
-    let layout = Layout::find(has).context("there is no column named cuda or conversations")?;
+    let layout = Layout::find(has).context("there is no column named cuda, conversations or messages")?;
     let column = options.answers.as_deref().unwrap_or(layout.amd_column());
     ensure!(has(column), "there is no column named {column}");
-    let question = Question::new(row, layout, options);
+    let question = Question::new(row, layout, options)?;
     Ok(question.outcomes(&question.scores(judge)))
 }
 
@@ -126,31 +110,27 @@ pub fn score(judge: &Judge, input: &Path, options: &Options, outputs: &Outputs, 
     let layout = Layout::of(table)?;
     let column = options.answers.as_deref().unwrap_or(layout.amd_column());
     ensure!(
-        columns.has(column),
+        table.has(column),
         "{name} has no column named {column}; --answers names one of its columns, which are {}",
-        columns.names()
+        columns.join(", ")
     );
-    for output in outputs.results.iter().chain(&outputs.report) {
-        ensure!(
-            !crate::table::is_same_file(input, output),
-            "{name} would be overwritten by its own scores; choose another name"
-        );
-    }
-    let mut results =
-        outputs.results.as_deref().map(|path| Writer::create(path, Columns::default())).transpose()?;
+    outputs.results.iter().chain(&outputs.report).try_for_each(|output| table.ensure_apart(output))?;
+    let wanted = [&layout.columns()[..], &[column]].concat();
+    shape::check(table, &wanted, |row| Question::new(row, layout, options).map(drop))?;
+    let mut results = outputs.results.as_deref().map(|path| Writer::create(path, None)).transpose()?;
     let mut report = outputs.report.as_deref().map(Report::create).transpose()?;
 
     let work = |(number, row): (u64, Result<Row>)| {
         let row = row?;
-        let scores = Question::new(&row, layout, options).scores(judge);
+        let scores = Question::new(&row, layout, options)?.scores(judge);
         run.observer.advance();
         anyhow::Ok((number, row, scores))
     };
     let mut tally = Tally::default();
     run.observer.start(table.length);
-    Workers { count: run.jobs, lead: 16 }.in_order((1..).zip(table.rows()?), work, |scored| {
+    Workers { count: run.jobs, lead: 16 }.in_order((1..).zip(table.rows(&wanted)), work, |scored| {
         let (number, row, scores) = scored?;
-        let question = Question::new(&row, layout, options);
+        let question = Question::new(&row, layout, options)?;
         for (outcome, score) in question.outcomes(&scores).iter().zip(&scores) {
             let mut place = shape::place(number, &outcome.id);
             place.extend((scores.len() > 1).then(|| format!(", answer {}", outcome.answer)));

@@ -1,27 +1,104 @@
-//! Reads JSON Lines. Since objects are taken one by one, a JSON array of them reads as well.
+//! Reads JSON as Python writes it, with bare `NaN` and integers of any length: JSON Lines, an array of objects, or pandas'
+//! object of columns.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::collections::HashMap;
+use std::io::{self, BufRead, BufReader, Read, Write};
 
-use anyhow::{Result, bail, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiter::{Jiter, JsonValue};
+use serde_json::Value;
 
-use super::{Columns, Row, Rows};
+use super::{Records, Row};
 
-const MOST_ROW_BYTES: u64 = 256 << 20;
+const MOST_ROW_BYTES: usize = 256 << 20;
 
-/// The number of rows, and the names of the columns.
-pub fn survey(file: File) -> Result<(u64, Columns)> {
-    let (mut length, mut columns) = (0, Columns::default());
-    for row in rows(file)? {
-        row?.0.iter().try_for_each(|(name, _)| columns.kind(name).map(drop))?;
-        length += 1;
+/// An object whose values are kept as the text that they were.
+#[derive(Clone, Default)]
+pub struct Record(pub Vec<(String, Vec<u8>)>);
+
+impl Record {
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let parse = || {
+            let (mut json, mut cells) = (Jiter::new(text).with_allow_inf_nan(), Vec::new());
+            let mut key = json.next_object()?.map(String::from);
+            while let Some(name) = key {
+                let start = json.current_index();
+                json.next_skip()?;
+                // In a value, a line can end only between its parts.
+                let cell =
+                    json.slice_to_current(start).trim_ascii().iter().filter(|byte| !b"\r\n".contains(byte));
+                cells.push((name, cell.copied().collect()));
+                key = json.next_key()?.map(String::from);
+            }
+            json.finish().map(|()| Self(cells))
+        };
+        parse().map_err(|error: jiter::JiterError| anyhow!("{}", error.error_type))
     }
-    Ok((length, columns))
+
+    pub fn row(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Row> {
+        let cell = |(name, text): &(String, Vec<u8>)| {
+            Ok((name.clone(), value(&parse(text).with_context(|| format!("column {name}"))?)))
+        };
+        self.0.iter().filter(|(name, _)| is_wanted(name)).map(cell).collect::<Result<_>>().map(Row)
+    }
+
+    /// Takes over the cells of `changes`. One that says the same as before keeps its text, or its absence.
+    pub fn amend(&mut self, changes: Self) -> Result<()> {
+        for (name, new) in changes.0 {
+            match self.0.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, old)) if value(&parse(old)?) != value(&parse(&new)?) => *old = new,
+                None if new != b"null" => self.0.push((name, new)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write_line(&self, file: &mut dyn Write) -> io::Result<()> {
+        let cell = |(name, text): &(String, Vec<u8>)| {
+            [Value::from(name.as_str()).to_string().as_bytes(), b":", text].concat()
+        };
+        file.write_all(&[b"{", &Vec::from_iter(self.0.iter().map(cell)).join(&b',')[..], b"}\n"].concat())
+    }
+
+    /// The rows, if this is what pandas writes by default: for each column, an object from index to cell.
+    fn transposed(&self) -> Option<Vec<Self>> {
+        let (mut rows, mut positions) = (Vec::<Self>::new(), HashMap::new());
+        for (column, text) in &self.0 {
+            for (index, cell) in Self::parse(text).ok()?.0 {
+                let next = positions.len();
+                let position = *positions.entry(index).or_insert(next);
+                rows.resize(positions.len(), Self::default());
+                rows[position].0.push((column.clone(), cell));
+            }
+        }
+        Some(rows)
+    }
 }
 
-pub fn rows(mut file: File) -> Result<Rows> {
-    file.rewind()?;
+pub fn parse(text: &[u8]) -> Result<JsonValue<'_>> {
+    JsonValue::parse(text, true).map_err(|error| anyhow!("{}", error.error_type))
+}
+
+/// `NaN`, which is how pandas leaves a cell empty, becomes null. An integer beyond 64 bits becomes its digits.
+pub fn value(json: &JsonValue) -> Value {
+    match json {
+        JsonValue::Null => Value::Null,
+        JsonValue::Bool(truth) => (*truth).into(),
+        JsonValue::Int(number) => (*number).into(),
+        JsonValue::BigInt(number) => {
+            u64::try_from(number).map_or_else(|_| number.to_string().into(), Value::from)
+        }
+        JsonValue::Float(number) => (*number).into(),
+        JsonValue::Str(text) => text.as_ref().into(),
+        JsonValue::Array(items) => items.iter().map(value).collect(),
+        JsonValue::Object(fields) => {
+            fields.iter().map(|(name, field)| (name.as_ref(), value(field))).collect()
+        }
+    }
+}
+
+pub fn records(file: impl Read + 'static) -> Result<Records<'static>> {
     let mut file = BufReader::new(file);
     let start = file.fill_buf()?;
     ensure!(
@@ -32,30 +109,27 @@ pub fn rows(mut file: File) -> Result<Rows> {
         file.consume(3);
     }
     let mut reader = Reader { file, line: 1, in_array: false };
-    Ok(Box::new(std::iter::from_fn(move || reader.row().transpose())))
+    let (first, second) = (reader.record()?, reader.record()?);
+    if let Some(rows) = first.as_ref().filter(|_| second.is_none()).and_then(Record::transposed) {
+        return Ok(Box::new(rows.into_iter().map(Ok)));
+    }
+    let rest = std::iter::from_fn(move || reader.record().transpose());
+    Ok(Box::new(first.into_iter().chain(second).map(Ok).chain(rest)))
 }
 
-struct Reader {
-    file: BufReader<File>,
+struct Reader<R> {
+    file: BufReader<R>,
     line: usize,
     in_array: bool,
 }
 
-impl Read for Reader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
-        self.line += buffer[..count].iter().filter(|&&byte| byte == b'\n').count();
-        Ok(count)
-    }
-}
-
-impl Reader {
-    fn row(&mut self) -> Result<Option<Row>> {
+impl<R: Read> Reader<R> {
+    fn record(&mut self) -> Result<Option<Record>> {
         loop {
             match (self.file.fill_buf()?.first(), self.in_array) {
                 (None, false) => return Ok(None),
                 (None, true) => bail!("it is cut short: the array does not end"),
-                (Some(b'{'), _) => return self.object().map(Some),
+                (Some(b'{'), _) => break,
                 (Some(b'['), false) | (Some(b']'), true) => self.in_array ^= true,
                 (Some(b'\n'), _) => self.line += 1,
                 (Some(b' ' | b'\t' | b'\r'), _) | (Some(b','), true) => {}
@@ -63,30 +137,42 @@ impl Reader {
             }
             self.file.consume(1);
         }
+        let line = self.line;
+        let text = self.object()?;
+        let record = Record::parse(&text);
+        record
+            .map(Some)
+            .map_err(|cause| anyhow!("line {line}: the row is not valid JSON ({cause}); mend or remove it"))
     }
 
-    fn object(&mut self) -> Result<Row> {
-        // Nearly always the object is the line, and a slice is parsed many times as fast as a stream.
-        let mut line = Vec::new();
-        if !self.in_array {
-            (&mut self.file).take(MOST_ROW_BYTES).read_until(b'\n', &mut line)?;
-            if let Ok(row) = serde_json::from_slice(&line) {
-                self.line += 1;
-                return Ok(row);
-            }
-            self.file.seek_relative(-(line.len() as i64))?;
-        }
-        let first = self.line;
-        let mut bounded = self.take(MOST_ROW_BYTES);
-        match Row::deserialize(&mut serde_json::Deserializer::from_reader(&mut bounded)) {
-            Ok(row) => Ok(row),
-            Err(_) if bounded.limit() == 0 => {
-                bail!("line {first}: the row is larger than the limit of 256 MiB")
-            }
-            Err(error) => {
-                let cause = error.to_string();
-                let cause = cause.split(" at line ").next().unwrap_or_default();
-                bail!("line {first}: the row is not valid JSON ({cause}); mend or remove it")
+    /// The text up to the brace that closes the next one, or as far as shows that none does.
+    fn object(&mut self) -> Result<Vec<u8>> {
+        let (mut text, mut depth, mut is_quoted, mut is_escaped) = (Vec::new(), 0, false, false);
+        loop {
+            let chunk = self.file.fill_buf()?;
+            let end = chunk.iter().position(|&byte| {
+                match byte {
+                    b'\n' if is_quoted => return true,
+                    b'\n' => self.line += 1,
+                    _ if is_escaped => is_escaped = false,
+                    b'\\' => is_escaped = true,
+                    b'"' => is_quoted ^= true,
+                    b'{' if !is_quoted => depth += 1,
+                    b'}' if !is_quoted => depth -= 1,
+                    _ => {}
+                }
+                depth == 0
+            });
+            let length = end.map_or(chunk.len(), |end| end + 1);
+            text.extend(&chunk[..length]);
+            self.file.consume(length);
+            ensure!(
+                text.len() <= MOST_ROW_BYTES,
+                "line {}: the row is larger than the limit of 256 MiB",
+                self.line
+            );
+            if end.is_some() || length == 0 {
+                return Ok(text);
             }
         }
     }

@@ -1,21 +1,34 @@
 //! Files of rows, as Parquet or JSON Lines. Only a few rows are in memory at a time.
+//!
+//! A job reads the few columns that it needs, as a [`Row`]. The others go from input to output as they are: as text
+//! between JSON files, and as Arrow arrays between Parquet files.
 
-mod columns;
 mod json;
+mod output;
 mod parquet;
 mod row;
+mod writer;
 
-use std::fs::{File, Permissions};
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use flate2::read::MultiGzDecoder;
+use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
-pub use self::columns::Columns;
+use self::json::Record;
+pub use self::output::Output;
 pub use self::row::Row;
+pub use self::writer::Writer;
 
-type Rows = Box<dyn Iterator<Item = Result<Row>>>;
+type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
+
+const MOST_COLUMNS: usize = 1000;
+/// The endings of the shards in a folder. The first that any file has is taken, since a `.json` beside others describes them.
+const SHARD_ENDINGS: [&[&str]; 2] =
+    [&[".parquet", ".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz", ".json.gz"], &[".json"]];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -39,152 +52,158 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// A file to read, whose format is told by its content.
+/// One file of a table. Its format is told by its content.
+struct Shard {
+    name: String,
+    path: PathBuf,
+    format: Format,
+    is_gzipped: bool,
+}
+
+impl Shard {
+    fn new(name: String, path: PathBuf) -> Result<Self> {
+        let mut magic = Vec::new();
+        File::open(&path)
+            .and_then(|file| file.take(6).read_to_end(&mut magic))
+            .with_context(|| cannot_read(&name))?;
+        let foreign: [(&[u8], _); 3] =
+            [(b"\x28\xb5\x2f\xfd", "zstd"), (b"ARROW1", "Arrow"), (b"\xff\xff\xff\xff", "Arrow")];
+        if let Some((_, format)) = foreign.iter().find(|(start, _)| magic.starts_with(start)) {
+            bail!("{}: it is in {format}'s format; save it as Parquet or JSON Lines", cannot_read(&name));
+        }
+        let format = if magic.starts_with(b"PAR1") { Format::Parquet } else { Format::JsonLines };
+        Ok(Self { name, path, format, is_gzipped: magic.starts_with(b"\x1f\x8b") })
+    }
+
+    /// Parquet gives only the columns that are `wanted`, if that names any.
+    fn records<'a>(&'a self, wanted: &[&str]) -> Records<'a> {
+        let open = || {
+            let file = File::open(&self.path)?;
+            match self.format {
+                Format::Parquet => parquet::records(file, wanted),
+                Format::JsonLines if self.is_gzipped => json::records(MultiGzDecoder::new(file)),
+                Format::JsonLines => json::records(file),
+            }
+        };
+        let records = open().unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+        Box::new(records.map(|record| record.with_context(|| cannot_read(&self.name))))
+    }
+}
+
+fn cannot_read(name: &str) -> String {
+    format!("cannot read {name}")
+}
+
+/// A file to read, or a folder of them.
 pub struct Table {
     pub name: String,
     pub length: u64,
-    /// With their types, where the file states them.
-    pub columns: Columns,
-    file: File,
-    format: Format,
+    pub columns: Vec<String>,
+    shards: Vec<Shard>,
+    /// A stream can be read only once.
+    _copy: Option<NamedTempFile>,
 }
 
 impl Table {
     /// JSON is read through once here, so that a broken line is found before any work is done.
     pub fn open(path: &Path) -> Result<Self> {
         let name = if is_dash(path) { "<stdin>".into() } else { path.display().to_string() };
-        let open = || {
-            let mut file = seekable(path)?;
-            let mut magic = Vec::new();
-            (&mut file).take(4).read_to_end(&mut magic)?;
-            let compressed = magic.starts_with(b"\x1f\x8b") || magic == b"\x28\xb5\x2f\xfd";
-            ensure!(!compressed, "it is compressed; unpack it first");
-            let format = if magic == b"PAR1" { Format::Parquet } else { Format::JsonLines };
-            let (length, columns) = match format {
-                Format::Parquet => parquet::survey(file.try_clone()?)?,
-                Format::JsonLines => json::survey(file.try_clone()?)?,
+        let copy = copy_of_stream(path).with_context(|| cannot_read(&name))?;
+        let shards = match &copy {
+            Some(copy) => vec![Shard::new(name.clone(), copy.path().into())?],
+            None if path.is_dir() => shards_in(path).with_context(|| cannot_read(&name))?,
+            None => vec![Shard::new(name.clone(), path.into())?],
+        };
+        let (mut length, mut columns) = (0, Vec::new());
+        for shard in &shards {
+            let mut admit = |column: String| {
+                columns.extend((!columns.contains(&column)).then_some(column));
+                ensure!(
+                    columns.len() <= MOST_COLUMNS,
+                    "{name} has more columns than the limit of {MOST_COLUMNS}"
+                );
+                Ok(())
             };
-            ensure!(length > 0, "it has no rows");
-            Ok(Self { name: name.clone(), length, columns, file, format })
-        };
-        open().with_context(|| format!("cannot read {name}"))
-    }
-
-    pub fn rows(&self) -> Result<impl Iterator<Item = Result<Row>>> {
-        let context = || format!("cannot read {}", self.name);
-        let rows = match self.format {
-            Format::Parquet => parquet::rows(self.file.try_clone()?),
-            Format::JsonLines => json::rows(self.file.try_clone()?),
-        };
-        Ok(rows.with_context(context)?.map(move |row| row.with_context(context)))
-    }
-}
-
-/// The file itself, or a copy of a stream.
-fn seekable(path: &Path) -> Result<File> {
-    ensure!(!path.is_dir(), "it is a folder; name one Parquet or JSON Lines file");
-    if !is_dash(path) && path.metadata()?.is_file() {
-        return Ok(File::open(path)?);
-    }
-    let stream: Box<dyn Read> =
-        if is_dash(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut stream = BufReader::new(stream);
-    let is_binary = io::BufRead::fill_buf(&mut stream)?.first() == Some(&0);
-    ensure!(!is_binary, "it is neither Parquet nor JSON Lines");
-    let mut copy = tempfile::tempfile()?;
-    io::copy(&mut stream, &mut copy)?;
-    copy.rewind()?;
-    Ok(copy)
-}
-
-/// A file that appears whole or not at all. Until then its bytes are in one that has no name, so that a killed run
-/// leaves nothing behind.
-pub struct Output {
-    path: PathBuf,
-    pub spool: BufWriter<File>,
-}
-
-impl Output {
-    pub fn create(path: &Path) -> Result<Self> {
-        let create = || {
-            ensure!(!path.is_dir(), "it is a folder");
-            let spool =
-                if is_stream(path) { tempfile::tempfile() } else { tempfile::tempfile_in(folder(path)?) };
-            Ok(Self { path: path.into(), spool: BufWriter::new(spool?) })
-        };
-        create().with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    /// `convert` makes the file's contents from the spool's.
-    pub fn finish(self, convert: impl FnOnce(File, &mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
-        let Self { path, spool } = self;
-        let finish = || {
-            let mut spool = spool.into_inner()?;
-            spool.rewind()?;
-            if is_dash(&path) {
-                return convert(spool, &mut io::stdout());
-            } else if is_stream(&path) {
-                return convert(spool, &mut File::create(&path)?);
+            if shard.format == Format::Parquet {
+                let (rows, schema) =
+                    parquet::survey(&shard.path).with_context(|| cannot_read(&shard.name))?;
+                schema.fields.iter().try_for_each(|field| admit(field.name().clone()))?;
+                length += rows;
+                continue;
             }
-            let path = path.canonicalize().unwrap_or(path.clone());
-            let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
-            let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder(&path)?)?;
-            convert(spool, &mut file)?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
-        };
-        let is_closed_pipe = |error: &anyhow::Error| {
-            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-        };
-        match finish() {
-            Err(error) if is_closed_pipe(&error) => Ok(()),
-            result => result.with_context(|| format!("cannot write {}", path.display())),
+            for record in shard.records(&[]) {
+                record?.0.into_iter().try_for_each(|(column, _)| admit(column))?;
+                length += 1;
+            }
         }
-    }
-}
-
-fn is_stream(path: &Path) -> bool {
-    is_dash(path) || path.metadata().is_ok_and(|file| !file.is_file())
-}
-
-fn folder(path: &Path) -> io::Result<PathBuf> {
-    Ok(std::path::absolute(path)?.with_file_name(""))
-}
-
-/// Rows are spooled as JSON Lines, since Parquet needs the type of every column before the first row.
-pub struct Writer {
-    output: Output,
-    /// `None` for JSON Lines.
-    columns: Option<Columns>,
-}
-
-impl Writer {
-    /// The types of `known` columns are kept. Those of the others are inferred.
-    pub fn create(path: &Path, known: Columns) -> Result<Self> {
-        let format = Format::of(path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { output: Output::create(path)?, columns: (format == Format::Parquet).then_some(known) })
+        ensure!(length > 0, "{}: it has no rows", cannot_read(&name));
+        Ok(Self { name, length, columns, shards, _copy: copy })
     }
 
-    pub fn push(&mut self, row: &Row) -> Result<()> {
-        let mut push = || {
-            self.columns.iter_mut().try_for_each(|columns| columns.admit(row))?;
-            serde_json::to_writer(&mut self.output.spool, row)?;
-            anyhow::Ok(self.output.spool.write_all(b"\n")?)
-        };
-        push().with_context(|| format!("cannot write {}", self.output.path.display()))
+    pub fn has(&self, column: &str) -> bool {
+        self.columns.iter().any(|known| known == column)
     }
 
-    pub fn finish(self) -> Result<()> {
-        self.output.finish(|mut spool, file| match &self.columns {
-            Some(columns) => parquet::write(BufReader::new(spool), columns, file),
-            None => Ok(io::copy(&mut spool, file).map(drop)?),
+    /// Each row, with those of its columns that are `wanted`.
+    pub fn rows<'a>(&'a self, wanted: &'a [&str]) -> impl Iterator<Item = Result<Row>> + 'a {
+        let records = self.shards.iter().flat_map(|shard| shard.records(wanted));
+        (1u64..).zip(records).map(|(number, record)| {
+            record?
+                .row(|column| wanted.contains(&column))
+                .with_context(|| format!("{}: row {number}", cannot_read(&self.name)))
         })
     }
+
+    /// Refuses an output that would replace one of its files.
+    pub fn ensure_apart(&self, output: &Path) -> Result<()> {
+        let is_same =
+            |shard: &Shard| output.is_file() && same_file::is_same_file(&shard.path, output).unwrap_or(false);
+        ensure!(
+            !self.shards.iter().any(is_same),
+            "{} is an input, and would be overwritten; choose another name",
+            output.display()
+        );
+        Ok(())
+    }
 }
 
-pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    first
-        .canonicalize()
-        .is_ok_and(|first| first.is_file() && second.canonicalize().is_ok_and(|second| first == second))
+/// In order of path, leaving out hidden files and those whose names start with `_`, as Arrow does.
+fn shards_in(folder: &Path) -> Result<Vec<Shard>> {
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['.', '_'])
+    };
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let paths: Vec<_> =
+        entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect::<Result<_, _>>()?;
+    let with_endings = |endings: &[&str]| {
+        let has_ending = |path: &&PathBuf| {
+            endings.iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
+        };
+        Some(Vec::from_iter(paths.iter().filter(has_ending).filter(|path| path.is_file())))
+            .filter(|found| !found.is_empty())
+    };
+    let found =
+        SHARD_ENDINGS.into_iter().find_map(with_endings).context("it holds no Parquet or JSON Lines file")?;
+    let shards: Vec<_> = found
+        .into_iter()
+        .map(|path| Shard::new(path.display().to_string(), path.clone()))
+        .collect::<Result<_>>()?;
+    ensure!(
+        shards.iter().all(|shard| shard.format == shards[0].format),
+        "it holds both Parquet and JSON files, which may be copies of each other; name one, or a folder of one kind"
+    );
+    Ok(shards)
+}
+
+fn copy_of_stream(path: &Path) -> Result<Option<NamedTempFile>> {
+    let stream: Box<dyn Read> = match is_dash(path) {
+        true => Box::new(io::stdin()),
+        false if path.metadata()?.is_file() || path.is_dir() => return Ok(None),
+        false => Box::new(File::open(path)?),
+    };
+    let mut stream = BufReader::new(stream);
+    ensure!(stream.fill_buf()?.first() != Some(&0), "it is neither Parquet nor JSON Lines");
+    let mut copy = NamedTempFile::new()?;
+    io::copy(&mut stream, &mut copy)?;
+    Ok(Some(copy))
 }

@@ -9,6 +9,11 @@ use serde_json::Value;
 pub struct Row(pub Vec<(String, Value)>);
 
 impl Row {
+    /// An object as Python writes it.
+    pub fn parse(text: &str) -> anyhow::Result<Self> {
+        super::Record::parse(text.as_bytes())?.row(|_| true)
+    }
+
     pub fn get(&self, column: &str) -> Option<&Value> {
         self.0.iter().find(|(name, _)| name == column).map(|(_, value)| value)
     }
