@@ -9,6 +9,7 @@
   bench.py coverage   the share of kernels in some files or folders that translate, and the rest by cause
   bench.py port       `redden port` against hipify-perl, on the sources in a folder
   bench.py scoring    `redden dataset score` on a built dataset: wrong answers, time, and growth
+  bench.py wrong      subtly wrong kernels that `redden verify` catches, and right ones that it passes
   bench.py gpu-build  lift the kernels to sm_90 into a folder
   bench.py gpu-time   time that folder against nvcc's own code, on a Hopper GPU
 
@@ -29,6 +30,7 @@ import scoring
 import start_time
 import translation_time
 import whole_programs
+import wrong_answers
 
 
 def main() -> int:
@@ -55,6 +57,7 @@ def main() -> int:
         "dataset", type=Path, help="JSON Lines from `redden dataset build`, of two files or more"
     )
     scores.add_argument("--parts", nargs="+", choices=scoring.PARTS, default=scoring.PARTS)
+    commands.add_parser("wrong")
     for command in "gpu-build", "gpu-time":
         commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
@@ -73,6 +76,8 @@ def main() -> int:
             port_time.report(options.folder, options.hipify)
         elif options.command == "scoring":
             scoring.report(options.dataset, options.parts)
+        elif options.command == "wrong":
+            wrong_answers.report()
         elif options.command == "gpu-build":
             gpu_time.build(options.folder)
         elif options.command == "gpu-time":

@@ -48,7 +48,9 @@ def test_parquet_columns_keep_their_types_and_values(conversations, tmp_path):
         "nothing": pa.nulls(2),
         "reason": pa.array([3, 4], pa.int16()),
     }
-    given = pa.table({"conversations": table_of(conversations, tmp_path)["conversations"], **own}, metadata={"by": "me"})
+    given = pa.table(
+        {"conversations": table_of(conversations, tmp_path)["conversations"], **own}, metadata={"by": "me"}
+    )
     pq.write_table(given, tmp_path / "in.parquet", compression="brotli")
     command("dataset", "translate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
     given, written = (pq.read_table(tmp_path / name) for name in ("in.parquet", "out.parquet"))
@@ -63,7 +65,9 @@ def test_files_as_pandas_saves_them_score_alike(conversations, tmp_path):
     frame.to_json(tmp_path / "default.json")
     frame.to_json(tmp_path / "indented.json", orient="records", indent=2)
     frame.to_json(tmp_path / "lines.jsonl.gz", orient="records", lines=True)
-    (tmp_path / "nan.jsonl").write_text("".join(json.dumps(row | {"loss": float("nan")}) + "\n" for row in table.to_pylist()))
+    (tmp_path / "nan.jsonl").write_text(
+        "".join(json.dumps(row | {"loss": float("nan")}) + "\n" for row in table.to_pylist())
+    )
     pq.write_to_dataset(table, tmp_path / "shards", max_rows_per_file=1, row_group_size=1)
     (tmp_path / "shards" / "dataset_info.json").write_text("{}")
     clean = command("dataset", "score", conversations, "--json", "--no-report")

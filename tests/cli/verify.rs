@@ -277,3 +277,26 @@ fn hipccs_build_of_the_same_source_does_not_differ() {
     let denormals = json!({"block": [32], "parameters": [all(2e-38), all(1e-39)]});
     assert_eq!(verdict(&desk, "total", denormals, &["--candidate", "native.s"]), "inconclusive");
 }
+
+#[test]
+fn narrow_indices_mixed_axes_lost_updates_and_stray_reads_are_caught_on_every_seed() {
+    let desk = Desk::new();
+    desk.write("rewarded.cu", include_str!("fixtures/rewarded.cu"));
+    desk.build("rewarded.cu", "original.cubin", &["-cubin", SM_89]);
+    for (define, verdict) in [("-DRIGHT", "agree"), ("-DWRONG", "differ")] {
+        let source =
+            ["-include", "hip/hip_runtime.h", "-D__syncwarp=__builtin_amdgcn_wave_barrier", "-x", "hip"];
+        let rest = ["-w", "-O3", "--cuda-device-only", "-c", define, "rewarded.cu", "-o", "candidate"];
+        desk.tool(HIPCC, &[&source[..], &rest].concat());
+        for seed in ["0", "1", "2", "3", "4"] {
+            let report = desk
+                .redden(&["verify", "original.cubin", "--candidate", "candidate", "--seed", seed, "--json"])
+                .json();
+            let kernels = report["kernels"].as_array().unwrap();
+            assert_eq!(kernels.len(), 13);
+            kernels
+                .iter()
+                .for_each(|kernel| assert_eq!(kernel["verdict"], verdict, "seed {seed}: {kernel:#}"));
+        }
+    }
+}

@@ -32,6 +32,11 @@ pub struct Options {
     pub strict: bool,
     /// Varies the order of waves.
     pub seed: Option<u64>,
+    /// Waves of a few work-groups go side by side, and each makes way before each store. So of two that read and then
+    /// write a word with no atomic operation, one loses its update.
+    pub lockstep: bool,
+    /// Only the work-groups with these numbers run.
+    pub sample: Option<[u64; 4]>,
     /// Moves the results of approximate instructions within their documented error.
     /// Without it they are computed in double precision and rounded to nearest.
     pub wobble: Option<u64>,
@@ -65,6 +70,8 @@ impl Default for Options {
         Self {
             strict: false,
             seed: None,
+            lockstep: false,
+            sample: None,
             wobble: None,
             real_time: false,
             step_limit: None,

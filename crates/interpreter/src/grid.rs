@@ -80,8 +80,9 @@ impl Grid<'_> {
         } else {
             turn
         };
+        let number = || self.kernel.options.sample.map_or(index, |sample| sample[index as usize]);
         (index < self.kernel.blocks)
-            .then(|| Block::new(&self.kernel, coordinates(index, self.kernel.launch.grid)))
+            .then(|| Block::new(&self.kernel, coordinates(number(), self.kernel.launch.grid)))
     }
 }
 

@@ -34,11 +34,20 @@ pub struct Options {
     pub spare_stack: u32,
     /// What the kernel is told of the number of multiprocessors.
     pub multiprocessors: u32,
+    /// Only the blocks with these numbers run.
+    pub sample: Option<[u64; 4]>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { step_limit: None, seed: 0, wobble: None, spare_stack: 64 << 10, multiprocessors: 1 }
+        Self {
+            step_limit: None,
+            seed: 0,
+            wobble: None,
+            spare_stack: 64 << 10,
+            multiprocessors: 1,
+            sample: None,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Judging a kernel on made-up launches.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use redden_sass::{FunctionId, Gap, Module};
@@ -24,7 +25,7 @@ impl Cost {
     }
 }
 
-/// A kernel and the launches made up for it. They depend on the original alone, so one examination can judge
+/// A kernel and the launches made up for it. Most depend on the original alone, so one examination can judge
 /// any number of candidates.
 pub struct Examination<'m> {
     module: &'m Module,
@@ -63,7 +64,7 @@ impl<'m> Examination<'m> {
         };
         let mut report = tally.report(function, &self.original, convincing);
         if let (Verdict::Agree, Some(race)) = (report.verdict, &self.findings.race) {
-            report.reason = Some(format!("other launches were set aside: {race}"));
+            report.reason.get_or_insert_with(|| format!("other launches were set aside: {race}"));
         }
         (report, tally.cost)
     }
@@ -77,16 +78,21 @@ impl<'m> Examination<'m> {
             return false;
         }
         let mut convincing = false;
-        for (number, trial) in findings.trials.iter().enumerate() {
+        let own = LazyCell::new(|| findings.follow(module, original, translation.limits(), self.seed));
+        for (number, trial) in
+            findings.trials.iter().chain(std::iter::once(()).flat_map(|()| &*own)).enumerate()
+        {
             let seed = self.seed.wrapping_add(number as u64);
-            let experiment = findings.world.experiment(module, original, &trial.launch);
+            let experiment = findings.world.experiment(module, original, &trial.launch, trial.sample());
             match trial.baseline.judge(&experiment, translation, seed) {
                 Outcome::Agree(allowances) => {
                     convincing |= trial.has_effect && (trial.free_of_races || findings.race.is_none());
                     tally.agree(&trial.baseline.trace, allowances);
-                    tally.cost.0.insert(number, translation.executed.get());
+                    tally.cost.0.extend(
+                        (number < findings.trials.len()).then(|| (number, translation.executed.get())),
+                    );
                 }
-                Outcome::Doubt(doubt) => tally.doubt(doubt),
+                Outcome::Doubt(doubt) => tally.set_aside(doubt),
                 Outcome::Differ(mut evidence) => {
                     if let Evidence::Memory { address, place, .. } = &mut evidence {
                         *place = findings.place(module, trial, *address);

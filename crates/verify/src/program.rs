@@ -142,13 +142,13 @@ impl Compared {
         let report = report.inspect_err(|error| tally.doubt(error.clone().into()))?;
         let run = Run { start, end: memory.copy().map_err(unavailable)?, report };
 
-        let baseline = Baseline::new(experiment, run, tracer.finish());
+        let baseline = Baseline::new(experiment, run, tracer.finish(), false);
         let judge =
             |baseline: &Baseline| baseline.judge(experiment, &translation, self.seed.wrapping_add(number));
         match baseline.as_ref().map(|baseline| (baseline, judge(baseline))).map_err(Doubt::clone) {
             Ok((baseline, Outcome::Agree(allowances))) => tally.agree(&baseline.trace, allowances),
             Ok((_, Outcome::Doubt(doubt))) | Err(doubt) => {
-                tally.doubt(Doubt::new(doubt.kind, format!("launch {number}: {doubt}")));
+                tally.set_aside(Doubt::new(doubt.kind, format!("launch {number}: {doubt}")));
             }
             Ok((_, Outcome::Differ(mut evidence))) => {
                 if let Evidence::Memory { address, place, .. } = &mut evidence {

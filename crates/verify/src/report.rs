@@ -82,6 +82,8 @@ pub struct KernelReport {
     pub verdict: Verdict,
     /// The launches that agreed.
     pub launches: usize,
+    /// Those that did not agree, but do not count against the translation.
+    pub set_aside: usize,
     pub instructions: Share,
     pub stores: Share,
     pub allowances: Vec<Allowance>,
@@ -98,6 +100,7 @@ impl KernelReport {
             demangled: function.demangled_name(),
             verdict,
             launches: 0,
+            set_aside: 0,
             instructions: Share::default(),
             stores: Share::default(),
             allowances: Vec::new(),
@@ -189,11 +192,15 @@ impl fmt::Display for Evidence {
 impl fmt::Display for KernelReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.verdict, self.demangled)?;
+        let unchecked = self.stores.total - self.stores.reached;
+        if self.verdict == Verdict::Agree && unchecked > 0 {
+            write!(f, " (but {unchecked} of its {} stores were never reached)", self.stores.total)?;
+        }
         if self.instructions.total > 0 && self.verdict != Verdict::Differ {
-            let Self { launches, instructions, stores, .. } = self;
+            let Self { launches, set_aside, instructions, stores, .. } = self;
             write!(
                 f,
-                "\n  launches that agree: {launches}; instructions reached: {instructions}; stores: {stores}"
+                "\n  launches that agree: {launches}; set aside: {set_aside}; instructions reached: {instructions}; stores: {stores}"
             )?;
         }
         let inexact = self.allowances.iter().filter(|&&allowance| allowance != Allowance::Nan);

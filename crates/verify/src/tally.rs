@@ -12,6 +12,7 @@ use crate::report::{Allowance, Difference, KernelReport, Share, Verdict};
 #[derive(Default)]
 pub struct Tally {
     agreed: usize,
+    set_aside: usize,
     reached: BTreeSet<usize>,
     allowances: BTreeSet<Allowance>,
     /// The doubt most worth telling.
@@ -25,6 +26,12 @@ impl Tally {
         self.agreed += 1;
         self.allowances.extend(allowances);
         self.reached.extend((0..trace.seen.len()).filter(|&site| trace.seen[site] & seen::EXECUTED != 0));
+    }
+
+    /// A launch on which the translation was tried, and did not agree.
+    pub fn set_aside(&mut self, doubt: Doubt) {
+        self.set_aside += 1;
+        self.doubt(doubt);
     }
 
     pub fn doubt(&mut self, doubt: Doubt) {
@@ -45,9 +52,14 @@ impl Tally {
             None if convincing && self.agreed > 0 => Verdict::Agree,
             None => Verdict::Inconclusive,
         };
-        let reason = self.doubt.as_ref().filter(|_| verdict == Verdict::Inconclusive).map(Doubt::to_string);
+        let reason = self.doubt.as_ref().and_then(|doubt| match verdict {
+            Verdict::Inconclusive => Some(doubt.to_string()),
+            Verdict::Agree if self.set_aside > 0 => Some(format!("other launches were set aside: {doubt}")),
+            _ => None,
+        });
         KernelReport {
             launches: self.agreed,
+            set_aside: self.set_aside,
             instructions: share(sites().map(|(site, _)| site).collect()),
             stores: share(sites().filter(|(_, at)| is_store(at)).map(|(site, _)| site).collect()),
             allowances: self.allowances.iter().copied().collect(),

@@ -17,10 +17,11 @@ const MOST_SHARED_BYTES: u32 = 64 << 10;
 const MOST_WAVE_BYTES: u64 = 1 << 30;
 
 /// What the emulator varies.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Schedule {
     pub order: Option<u64>,
     pub wobble: Option<u64>,
+    pub lockstep: bool,
 }
 
 pub enum Failure {
@@ -76,6 +77,11 @@ impl<'a> Translation<'a> {
     /// The size of its own shared variables, if it has any.
     pub fn fixed_shared(&self) -> Option<u64> {
         (self.foreign && self.kernel.lds_size > 0).then_some(self.kernel.lds_size.into())
+    }
+
+    /// The numbers that it compares with, if it is foreign. redden's own has the original's.
+    pub fn limits(&self) -> Vec<u32> {
+        if self.foreign { self.code.limits_in(self.kernel) } else { Vec::new() }
     }
 
     fn defines(&self, name: &str) -> bool {
@@ -154,6 +160,8 @@ impl<'a> Translation<'a> {
             strict,
             seed: schedule.order,
             wobble: schedule.wobble,
+            lockstep: schedule.lockstep,
+            sample: experiment.options.sample,
             step_limit: Some(steps),
             memory_limit: MOST_WAVE_BYTES,
             threads: 1,
@@ -167,7 +175,7 @@ impl<'a> Translation<'a> {
             FaultKind::Unsupported(_) | FaultKind::MemoryLimit(_) => cannot_run(fault),
             _ => Failure::Fault(fault),
         })?;
-        if schedule.order.is_none() {
+        if schedule == Schedule::default() {
             self.executed.set(stats.wave_instructions);
         }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::decode;
 use crate::isa::usage::Usage;
-use crate::isa::{CrossLane, Instruction, Op, Wait};
+use crate::isa::{Action, CrossLane, Instruction, Op, Transfer, Wait};
 
 /// It lets a position fit a byte.
 const MAX_BLOCK_LENGTH: usize = 256;
@@ -22,6 +22,8 @@ pub struct Code {
     refreshed: bool,
     /// The block that starts at each word.
     blocks: Vec<OnceLock<Box<Block>>>,
+    /// The same for blocks that end before each store.
+    steps: OnceLock<Vec<OnceLock<Box<Block>>>>,
     decoded: AtomicUsize,
 }
 
@@ -45,6 +47,7 @@ impl Code {
         Self {
             start,
             blocks: words.iter().map(|_| OnceLock::new()).collect(),
+            steps: OnceLock::new(),
             words,
             refreshed,
             decoded: AtomicUsize::new(0),
@@ -58,9 +61,23 @@ impl Code {
     /// The block at an address, if that is in the code.
     #[inline]
     pub fn block(&self, address: u64) -> Option<&Block> {
+        Some(
+            self.blocks
+                .get(self.index(address)?)?
+                .get_or_init(|| Box::new(self.decode_block(address, false))),
+        )
+    }
+
+    /// As much of that block as comes before its next store.
+    pub fn step(&self, address: u64) -> Option<&Block> {
+        let steps = self.steps.get_or_init(|| self.words.iter().map(|_| OnceLock::new()).collect());
+        Some(steps.get(self.index(address)?)?.get_or_init(|| Box::new(self.decode_block(address, true))))
+    }
+
+    #[inline]
+    fn index(&self, address: u64) -> Option<usize> {
         let offset = address.wrapping_sub(self.start);
-        let index = usize::try_from(offset / 4).ok().filter(|_| offset.is_multiple_of(4))?;
-        Some(self.blocks.get(index)?.get_or_init(|| Box::new(self.decode_block(address))))
+        usize::try_from(offset / 4).ok().filter(|_| offset.is_multiple_of(4))
     }
 
     pub fn instruction(&self, address: u64) -> Instruction {
@@ -68,7 +85,7 @@ impl Code {
         decode(words, address, self.refreshed)
     }
 
-    fn decode_block(&self, address: u64) -> Block {
+    fn decode_block(&self, address: u64, ends_at_store: bool) -> Block {
         let mut block = Block {
             instructions: Vec::new(),
             effective: Vec::new(),
@@ -81,6 +98,10 @@ impl Code {
         loop {
             let instruction = self.instruction(block.end);
             let op = &instruction.op;
+            let is_store = matches!(op, Op::Transfer(Transfer { action: Action::Store { .. }, .. }));
+            if ends_at_store && is_store && !block.instructions.is_empty() {
+                break;
+            }
             if matches!(op, Op::Transfer(transfer) if transfer.polls()) {
                 if !block.instructions.is_empty() {
                     break;

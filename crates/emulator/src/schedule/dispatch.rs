@@ -133,7 +133,7 @@ impl<'a> Dispatch<'a> {
     }
 
     pub fn group_count(&self) -> u64 {
-        volume(self.grid)
+        self.options.sample.map_or(volume(self.grid), |sample| sample.len() as u64)
     }
 
     pub fn waves_per_group(&self) -> usize {
@@ -141,7 +141,7 @@ impl<'a> Dispatch<'a> {
     }
 
     pub fn group_id(&self, index: u64) -> [u32; 3] {
-        coordinates(index, self.grid)
+        coordinates(self.options.sample.map_or(index, |sample| sample[index as usize]), self.grid)
     }
 
     pub fn thread_id(&self, wave: usize, lane: usize) -> [u32; 3] {

@@ -104,7 +104,7 @@ impl<'a> Worker<'a> {
         };
         if dispatch.cooperative {
             worker.wanted = dispatch.group_count().div_ceil(shared.workers as u64) as usize;
-        } else if options.seed.is_some() {
+        } else if options.seed.is_some() || options.lockstep {
             worker.wanted = SEEDED_GROUPS.min(worker.capacity());
         }
         worker
@@ -174,6 +174,7 @@ impl<'a> Worker<'a> {
             // Turns of one length could end inside the same critical section every time, and starve the rest.
             let length = match (self.watchdog.is_watching(), seeded) {
                 (true, _) => TURN,
+                _ if self.dispatch.options.lockstep => 1,
                 (false, true) => {
                     let longest = TURN >> self.core.random.below(12);
                     1 + self.core.random.below(longest)
@@ -265,7 +266,9 @@ impl Core<'_> {
         self.setting.wave_index = index as u32;
         let (mut spent, mut polled) = (0, wave.status != Status::Running);
         while wave.status == Status::Running && spent < length {
-            let Some(block) = self.dispatch.code.block(wave.pc) else {
+            let Dispatch { code, options, .. } = self.dispatch;
+            let Some(block) = (if options.lockstep { code.step(wave.pc) } else { code.block(wave.pc) })
+            else {
                 return stop(FaultKind::IllegalInstruction("a jump leaves the code".into()), None);
             };
             if block.polls {

@@ -34,6 +34,9 @@ use crate::translation::{Failure, Schedule, Translation};
 const ORDERS: [u64; 3] = [1, 2, 3];
 /// How many runs with moved results may try to explain a difference: a few, and then enough to be sure.
 const WOBBLES: [u64; 2] = [4, 28];
+/// A translation strays if it goes this many times as deep into a buffer as the original, and so many bytes more.
+const STRAY_FACTOR: u64 = 4;
+const STRAY_BYTES: u64 = 256 << 10;
 
 /// Everything about a launch but the memory that it starts from.
 #[derive(Clone, Copy)]
@@ -182,6 +185,8 @@ pub struct Baseline {
     start: Memory,
     end: Memory,
     pub trace: Trace,
+    /// If set, a translation must not touch a buffer much deeper than this.
+    pub bound: Option<u64>,
     report: Report,
     printed: Vec<Vec<u8>>,
     /// Runs in other orders. They differ from `end`, if at all, by the rounding of atomic sums.
@@ -191,22 +196,24 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// Takes over a traced run, unless nothing can be learned from it.
-    pub fn new(experiment: &Experiment, run: Run, trace: Trace) -> Result<Self, Doubt> {
+    /// Takes over a traced run, unless nothing can be learned from it. One that `may_be_idle` can show a translation
+    /// that stores what it should not.
+    pub fn new(experiment: &Experiment, run: Run, trace: Trace, may_be_idle: bool) -> Result<Self, Doubt> {
         let Run { start, end, report } = run;
         let services = experiment.services;
         if let Some(fault) = services.fault(&end) {
             return Err(Doubt::new(DoubtKind::Faults, format!("in the original, {fault}")));
         }
         let printed = services.printed(&end);
-        if !trace.stored && printed == services.printed(&start) {
+        if !may_be_idle && !trace.stored && printed == services.printed(&start) {
             return Err(Doubt::new(DoubtKind::NothingStored, "the original stores nothing"));
         }
         if trace.global_conflict == Conflict::Overwrite {
             return Err(experiment.race(&trace));
         }
         let wobbled = Default::default();
-        let mut baseline = Self { start, end, trace, report, printed, reordered: Vec::new(), wobbled };
+        let mut baseline =
+            Self { start, end, trace, bound: None, report, printed, reordered: Vec::new(), wobbled };
 
         let shares_data = baseline.trace.conflict.0 > Conflict::None;
         for &seed in &ORDERS[..if shares_data || baseline.trace.read_garbage { ORDERS.len() } else { 1 }] {
@@ -225,6 +232,11 @@ impl Baseline {
             }
         }
         Ok(baseline)
+    }
+
+    /// How deep into any parameter's buffer the launch went.
+    pub fn depth(&self) -> Option<u64> {
+        deepest(&self.end).map(|(depth, _)| depth)
     }
 
     /// Whether a kernel that did nothing would be told from it.
@@ -282,17 +294,21 @@ impl Baseline {
         runs.chain(self.reordered.iter().map(Some)).collect()
     }
 
-    /// Runs a translation as plainly as possible, and again with its waves shuffled and its results moved.
+    /// Runs a translation as plainly as possible, again with its waves shuffled and its results moved, and if the original
+    /// has atomic operations, in the order that loses an update which is made without one.
     pub fn judge(&self, experiment: &Experiment, translation: &Translation, seed: u64) -> Outcome {
-        let plain = self.judge_run(experiment, translation, Schedule { order: None, wobble: None });
+        let plain = self.judge_run(experiment, translation, Schedule::default());
         let Outcome::Agree(mut allowances) = plain else { return plain };
-        let shaken = Schedule { order: Some(seed), wobble: self.report.approximate.then_some(seed) };
-        match self.judge_run(experiment, translation, shaken) {
-            Outcome::Differ(evidence) => return Outcome::Differ(evidence),
-            Outcome::Agree(more) => allowances.extend(more),
-            Outcome::Doubt(_) => {}
+        let shaken =
+            Schedule { order: Some(seed), wobble: self.report.approximate.then_some(seed), lockstep: false };
+        let lockstep = self.trace.atomics.then_some(Schedule { lockstep: true, ..Schedule::default() });
+        for schedule in [shaken].into_iter().chain(lockstep) {
+            match self.judge_run(experiment, translation, schedule) {
+                Outcome::Differ(evidence) => return Outcome::Differ(evidence),
+                Outcome::Agree(more) => allowances.extend(more),
+                Outcome::Doubt(_) => {}
+            }
         }
-
         Outcome::Agree(allowances)
     }
 
@@ -335,6 +351,14 @@ impl Baseline {
         if let Some(fault) = experiment.services.fault(got) {
             return Outcome::Differ(Evidence::Fault { message: fault.to_string() });
         }
+        if let Some((depth, address)) = deepest(got)
+            && self.bound.is_some_and(|bound| depth > STRAY_FACTOR * bound + STRAY_BYTES)
+        {
+            let message = format!(
+                "it touches {address:#x}, {depth} bytes from a buffer's start and far from all that the original does"
+            );
+            return Outcome::Differ(Evidence::Fault { message });
+        }
         let foreign = translation.is_foreign();
         let mut comparison = Comparison::new(experiment, self, got, foreign, schedule.wobble.is_some());
         let mut outcome = comparison.outcome(&[]);
@@ -356,6 +380,15 @@ impl Baseline {
         }
         outcome
     }
+}
+
+/// The depth and address of the page that lies deepest in a made-up buffer.
+fn deepest(memory: &Memory) -> Option<(u64, u64)> {
+    memory
+        .allocations()
+        .into_iter()
+        .filter_map(|page| Some((crate::search::depth(page.start)?, page.start)))
+        .max()
 }
 
 fn sensitive() -> Doubt {

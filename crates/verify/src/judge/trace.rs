@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use redden_interpreter::{Access, AccessKind, Observer, Registers, Step, Undefined};
 use redden_sass::op::*;
-use redden_sass::{ConstRef, DriverWord, Gap, Reg, Src};
+use redden_sass::{ConstRef, DriverWord, Gap, Pred, Reg, Src};
 use rustc_hash::FxHashMap;
 
 use super::races::{Action, Blocks, Conflict, Distance, Shadow, Thread, Touch};
@@ -154,6 +154,7 @@ impl<'a> Tracer<'a> {
 
     /// What another compiler of the same source may answer differently.
     fn undefined_in_source(&self, step: &Step, registers: &Registers) -> Option<&'static str> {
+        let is_huge = self.experiment.options.sample.is_some();
         let (what, happens) = match step.instruction.op {
             // This is how every integer division begins.
             Op::Convert(ConvertOp::IntToFloat { src, from, rounding: Rounding::Up, .. }) => {
@@ -180,6 +181,24 @@ impl<'a> Tracer<'a> {
             Op::Float(FloatOp::Approximate { src, function: Approximation::Log2, .. }) => {
                 let values = self.experiment.floats(src, Format::F32, registers)?;
                 ("takes the logarithm of a negative number", active(step).any(|lane| values[lane] < 0.0))
+            }
+            // SASS does not say which products are signed. In a small grid, one that overflows is meant to.
+            Op::Integer(IntegerOp::MulAdd { a, b, part: MulPart::Low, .. }) if is_huge => {
+                let (a, b) =
+                    (self.experiment.operand(a, 0, registers)?, self.experiment.operand(b, 0, registers)?);
+                (
+                    "may overflow a signed product",
+                    active(step).any(|lane| (a[lane] as i32).checked_mul(b[lane] as i32).is_none()),
+                )
+            }
+            Op::Integer(IntegerOp::ShiftAdd {
+                a, shift, part: LeaPart::Low, carry_out: Pred::True, ..
+            }) if is_huge => {
+                let a = self.experiment.operand(a, 0, registers)?;
+                (
+                    "may overflow a signed product",
+                    active(step).any(|lane| i32::try_from(i64::from(a[lane] as i32) << shift).is_err()),
+                )
             }
             Op::Integer(IntegerOp::Shift { amount, ty, wrap: false, .. }) => {
                 let amount = self.experiment.operand(amount, 0, registers)?;
@@ -310,7 +329,7 @@ impl Observer for Tracer<'_> {
                 | AtomicOp::ArriveAfterCopies { .. },
             ) => self.blocks.entry(self.block_number(step.block)).or_default().fence = self.trace.steps,
             Op::Convert(_)
-            | Op::Integer(IntegerOp::Shift { .. })
+            | Op::Integer(IntegerOp::Shift { .. } | IntegerOp::MulAdd { .. } | IntegerOp::ShiftAdd { .. })
             | Op::Float(FloatOp::Approximate { .. })
                 if self.trace.undefined_in_source.is_none() =>
             {

@@ -27,6 +27,14 @@ pub fn offset_in(buffer: u64, address: u64) -> Option<i64> {
     Some(address.wrapping_sub(buffer) as i64).filter(|offset| offset.unsigned_abs() < BUFFER_SPACING / 2)
 }
 
+/// How far an address is from the start of a parameter's buffer, if it is in one.
+pub fn depth(address: u64) -> Option<u64> {
+    let slot =
+        address.checked_sub(ON_DEMAND.start + BUFFER_SPACING / 2).filter(|_| address < NESTED_BUFFERS)?
+            / BUFFER_SPACING;
+    offset_in(buffer(slot as usize), address).map(i64::unsigned_abs)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Integers {
     Below(u32),
@@ -119,7 +127,7 @@ impl Floats {
 }
 
 /// How memory is filled in one launch.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Data {
     pub seed: u64,
     pub indices: Integers,

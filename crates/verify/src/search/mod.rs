@@ -1,16 +1,22 @@
-//! Making up launches: a coverage-guided search that involves the original alone.
+//! Making up launches: a coverage-guided search on the original, and then [`probes`] for what a translation may get wrong.
 
 mod banks;
 mod data;
 mod inputs;
 mod pins;
 mod plan;
+mod probes;
 mod world;
 
+use std::sync::Arc;
+
 use redden_device::Launch;
-use redden_sass::{Module, Op, op::MatrixOp};
+use redden_sass::op::{MatrixOp, MemoryOp, Space};
+use redden_sass::{Module, Op};
 
 pub use self::banks::with_made_up_banks;
+use self::data::Data;
+pub use self::data::depth;
 use self::inputs::Inputs;
 pub use self::inputs::is_blank;
 pub use self::pins::Pins;
@@ -34,6 +40,9 @@ const PRODUCT_COST: u64 = 64;
 const PATIENCE: [u64; 3] = [1, 6, 36];
 /// The search ends after this many launches that add nothing: fewer if every instruction has run and every store shown.
 const STALL: [u32; 2] = [60, 12];
+/// What probes may cost, and those for one translation's own numbers; and how many of those are followed.
+const PROBE_BUDGETS: [u64; 2] = [200_000, 80_000];
+const MOST_LIMITS: usize = 4;
 
 /// A launch that the original finishes with a settled result.
 pub struct Trial {
@@ -45,6 +54,10 @@ pub struct Trial {
 }
 
 impl Trial {
+    pub fn sample(&self) -> Option<[u64; 4]> {
+        self.plan.sample
+    }
+
     /// Greater for launches that show more.
     fn reach(&self) -> (bool, u32) {
         let marks = self.baseline.trace.seen.iter().map(|bits| bits & (seen::EXECUTED | seen::LASTING));
@@ -54,8 +67,10 @@ impl Trial {
 
 /// What a search found.
 pub struct Findings {
-    pub world: World,
+    pub world: Arc<World>,
     pub trials: Vec<Trial>,
+    /// The plan that probes start from, if there may be any.
+    parent: Option<Plan>,
     /// Why other launches were of no use: the last of the kind most worth telling.
     pub doubt: Option<Doubt>,
     /// Set if the result of some launch depended on a race.
@@ -102,23 +117,8 @@ struct Search<'a> {
 pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> Result<Findings, Error> {
     let mut inputs = Inputs::new(module, original);
     let fixed = pins.fit(original.function(module), &mut inputs, seed).map_err(Error::LaunchFile)?;
-    let world = World::new(module, original, inputs.clone(), fixed);
-    let mut search = Search {
-        module,
-        original,
-        planner: Planner::new(module, original, &inputs, seed),
-        findings: Findings { world, trials: Vec::new(), doubt: None, race: None },
-        tried: Coverage::default(),
-        kept: Coverage::default(),
-        convincing: Coverage::default(),
-        binding: Coverage::default(),
-        leads: Vec::new(),
-        spent: 0,
-        renewed: 0,
-        patience: 0,
-        finished: 0,
-        stalled: 0,
-    };
+    let world = Arc::new(World::new(module, original, inputs, fixed));
+    let mut search = Search::new(module, original, &world, seed);
     for patience in PATIENCE {
         (search.patience, search.stalled) = (patience, 0);
         search.run();
@@ -127,11 +127,72 @@ pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> R
             break;
         }
     }
+    let plain = search
+        .findings
+        .trials
+        .iter()
+        .filter(|trial| trial.has_effect && trial.baseline.trace.hazard.is_none());
+    let widest = plain
+        .rev()
+        .max_by_key(|trial| trial.reach())
+        .filter(|trial| world.fixed.is_free() && !trial.launch.cooperative);
+    if let Some(parent) = widest.map(|trial| trial.plan.clone()) {
+        search.probe(search.planner.probes(&parent), PROBE_BUDGETS[0]);
+        search.findings.parent = Some(parent);
+    }
     search.findings.trials.sort_by_key(|trial| trial.baseline.trace.steps);
     Ok(search.findings)
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(module: &'a Module, original: &'a Original, world: &'a Arc<World>, seed: u64) -> Self {
+        Self {
+            module,
+            original,
+            planner: Planner::new(module, original, &world.inputs, seed),
+            findings: Findings {
+                world: Arc::clone(world),
+                trials: Vec::new(),
+                parent: None,
+                doubt: None,
+                race: None,
+            },
+            tried: Coverage::default(),
+            kept: Coverage::default(),
+            convincing: Coverage::default(),
+            binding: Coverage::default(),
+            leads: Vec::new(),
+            spent: 0,
+            renewed: 0,
+            patience: PATIENCE[0],
+            finished: 0,
+            stalled: 0,
+        }
+    }
+
+    /// Keeps all that finish. One that fails, as many must, says nothing about the kernel.
+    fn probe(&mut self, plans: Vec<Plan>, budget: u64) {
+        let (limit, doubt, race) =
+            (self.spent + budget, self.findings.doubt.clone(), self.findings.race.clone());
+        self.patience = PATIENCE[0];
+        for (number, plan) in plans.iter().enumerate() {
+            if self.spent < limit && !plans[..number].contains(plan) {
+                self.attempt(plan.clone(), true);
+            }
+        }
+        (self.findings.doubt, self.findings.race) = (doubt, race);
+    }
+
+    /// How deep into any buffer a launch went, if a translation has no cause to go much deeper. It may make a load
+    /// that the original's compiler moved into a branch, but with plain data, not a wild one.
+    fn depth(&self, plan: &Plan, baseline: &Baseline) -> Option<u64> {
+        let mut loads = self.original.graph.sites().filter(|(_, instruction)| {
+            matches!(instruction.op, Op::Memory(MemoryOp::Load { space: Space::Global | Space::Generic, .. }))
+        });
+        let all_ran = loads.all(|(site, _)| baseline.trace.seen[site] & seen::EXECUTED != 0);
+        baseline.depth().filter(|_| all_ran && plan.data == Data::plain(plan.data.seed))
+    }
+
     fn is_convinced(&self) -> bool {
         !self.convincing.0.is_empty()
     }
@@ -241,7 +302,7 @@ impl Search<'_> {
         let allowed = (3 * longest).clamp(allowed, 4 * allowed);
         let world = &self.findings.world;
         let launch = world.launch(self.module, self.original, &mut plan);
-        let experiment = world.experiment(self.module, self.original, &launch);
+        let experiment = world.experiment(self.module, self.original, &launch, plan.sample);
         let (trace, run) = world.explore(&experiment, &plan, &self.planner.thresholds, allowed);
         self.spent += OVERHEAD + self.cost(&trace);
         self.stalled += 1;
@@ -266,13 +327,19 @@ impl Search<'_> {
         let baseline = match run {
             Ok(run) if worth_keeping => {
                 self.spent += cost;
-                Baseline::new(&experiment, run, trace)
+                Baseline::new(&experiment, run, trace, anyway)
             }
             Ok(_) => return None,
             Err(doubt) => Err(doubt),
         };
         match baseline {
-            Ok(baseline) => {
+            Ok(mut baseline) => {
+                baseline.bound = self.depth(&plan, &baseline);
+                // An index of 32 bits can get so far only by overflowing.
+                if plan.sample.is_some() && baseline.depth() >= Some(1 << 31) {
+                    let doubt = Doubt::new(DoubtKind::Undefined, "an index of the original may overflow");
+                    baseline.trace.undefined_in_source.get_or_insert(doubt);
+                }
                 // A launch that changes nothing can show a fault, but no kernel is right for matching it.
                 let has_effect = baseline.has_effect(&experiment);
                 if !has_effect && !anyway && !self.kept.adds(&bits, u8::MAX) {
@@ -313,6 +380,38 @@ impl Search<'_> {
 }
 
 impl Findings {
+    /// More launches, for the numbers that a translation compares with and the original does not.
+    pub fn follow(
+        &self,
+        module: &Module,
+        original: &Original,
+        mut limits: Vec<u32>,
+        seed: u64,
+    ) -> Vec<Trial> {
+        let (mut search, Some(parent)) = (Search::new(module, original, &self.world, seed), &self.parent)
+        else {
+            return Vec::new();
+        };
+        // Small numbers and narrow masks have been passed already, and a kernel for AMD unpacks its indices with some.
+        let is_known = |limit: u32| {
+            limit.wrapping_add(4) < 9
+                || [0x3ff, 0xffff, 0x7fff_ffff].contains(&limit)
+                || search
+                    .planner
+                    .thresholds
+                    .iter()
+                    .any(|known| known.wrapping_sub(limit).wrapping_add(1) <= 2)
+        };
+        limits.retain(|&limit| !is_known(limit));
+        limits.sort_unstable_by_key(|&limit| (limit.wrapping_add(1).is_power_of_two(), !limit));
+        limits.dedup();
+        for limit in limits.into_iter().take(MOST_LIMITS) {
+            search.planner.thresholds = vec![limit];
+            search.probe(search.planner.around(parent, limit), PROBE_BUDGETS[1] / MOST_LIMITS as u64);
+        }
+        search.findings.trials
+    }
+
     /// A launch in words.
     pub fn describe(&self, trial: &Trial) -> String {
         self.world.describe(&trial.plan)

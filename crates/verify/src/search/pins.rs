@@ -209,6 +209,11 @@ impl Fixed {
         Ok(())
     }
 
+    /// Whether the launch file says nothing.
+    pub fn is_free(&self) -> bool {
+        (self.grid, self.block, self.dynamic_shared) == (None, None, None) && self.values.is_empty()
+    }
+
     pub fn apply(&self, plan: &mut Plan) {
         plan.grid = self.grid.unwrap_or(plan.grid);
         plan.block = self.block.unwrap_or(plan.block);

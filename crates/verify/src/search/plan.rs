@@ -11,10 +11,12 @@ const REGISTERS_PER_BLOCK: u32 = 65536;
 /// RDNA3's 64 KiB, less room for what a translation keeps there for itself.
 const MOST_SHARED_BYTES: u32 = 60 << 10;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// The numbers of the only blocks that run, in a grid too large for all.
+    pub sample: Option<[u64; 4]>,
     pub dynamic_shared: u32,
     /// The bits of each slot.
     pub values: Vec<u64>,
@@ -22,11 +24,11 @@ pub struct Plan {
 }
 
 pub struct Planner<'a> {
-    slots: &'a [Slot],
+    pub(super) slots: &'a [Slot],
     pub thresholds: Vec<u32>,
     /// Block shapes, the likeliest first.
     pub blocks: Vec<[u32; 3]>,
-    grid_axes: [bool; 3],
+    pub(super) grid_axes: [bool; 3],
     /// The sites that read global memory.
     readers: Vec<usize>,
     /// Shared memory to spare, if the kernel may want it, and whether it surely does.
@@ -35,7 +37,7 @@ pub struct Planner<'a> {
     random: Random,
 }
 
-fn volume(extent: [u32; 3]) -> u32 {
+pub(super) fn volume(extent: [u32; 3]) -> u32 {
     extent.iter().product()
 }
 
@@ -110,7 +112,8 @@ impl<'a> Planner<'a> {
         let grid = self.grid_axes.map(|used| if used { 2 } else { 1 });
         let data = Data::plain(self.random.bits());
         let dynamic_shared = if self.needs_shared { self.spare_shared } else { 0 };
-        let mut plan = Plan { grid, block, dynamic_shared, values: vec![0; self.slots.len()], data };
+        let mut plan =
+            Plan { grid, block, sample: None, dynamic_shared, values: vec![0; self.slots.len()], data };
         self.resize(&mut plan, size.into());
         for (number, (value, slot)) in plan.values.iter_mut().zip(self.slots).enumerate() {
             match slot.kind {
@@ -127,8 +130,7 @@ impl<'a> Planner<'a> {
     /// Plain launches for kernels whose integers are not all sizes: one of them is zero, or all but one.
     pub fn with_zeros(&mut self, block: [u32; 3]) -> Vec<Plan> {
         let plain = self.plain(block, block[0]);
-        let used: Vec<_> =
-            self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE).take(8).collect();
+        let used = self.used_integers();
         let choices = [true, false].into_iter().flat_map(|alone| used.iter().map(move |&slot| (alone, slot)));
         let plan = |(alone, chosen)| {
             let mut plan = plain.clone();
@@ -141,7 +143,7 @@ impl<'a> Planner<'a> {
     /// Launches in which one integer is the number of threads, as a stride would be, and the others are small.
     pub fn with_one_large(&mut self, parent: &Plan) -> Vec<Plan> {
         let threads = u64::from(volume(parent.grid) * volume(parent.block));
-        let used = self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE).take(8);
+        let used = self.used_integers().into_iter();
         let plan = |chosen| {
             let mut plan = parent.clone();
             self.integers().for_each(|slot| plan.values[slot] = if slot == chosen { threads } else { 2 });
@@ -171,6 +173,11 @@ impl<'a> Planner<'a> {
 
     fn integers(&self) -> impl Iterator<Item = usize> + use<'a> {
         self.slots.iter().enumerate().filter(|(_, slot)| slot.kind == Kind::Integer).map(|(number, _)| number)
+    }
+
+    /// The first few integers that the kernel reads.
+    pub(super) fn used_integers(&self) -> Vec<usize> {
+        self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE).take(8).collect()
     }
 
     fn resize(&self, plan: &mut Plan, size: u64) {
@@ -329,8 +336,7 @@ impl<'a> Planner<'a> {
 
     /// How each integer compares with the next two. Equal ones would hide a translation that mixes them up.
     pub fn orders(&self, plan: &Plan) -> Vec<u8> {
-        let used = self.integers().filter(|&slot| self.slots[slot].roles != Roles::NONE);
-        let values: Vec<_> = used.take(8).map(|slot| plan.values[slot]).collect();
+        let values: Vec<_> = self.used_integers().into_iter().map(|slot| plan.values[slot]).collect();
         let pairs = (1..3).flat_map(|gap| values.iter().zip(values.iter().skip(gap)));
         pairs.map(|(a, b)| u8::from(a < b) << 1 | u8::from(a > b) << 2).collect()
     }

@@ -34,8 +34,8 @@ const LOG_BYTES: u64 = 1 << 20;
 const HEAP_GRANULES: u64 = 1 << 18;
 
 pub struct World {
-    inputs: Inputs,
-    fixed: Fixed,
+    pub(super) inputs: Inputs,
+    pub(super) fixed: Fixed,
     /// What every launch starts from.
     memory: Memory,
     segments: Vec<u64>,
@@ -198,9 +198,10 @@ impl World {
         module: &'a Module,
         original: &'a Original,
         launch: &'a Launch,
+        sample: Option<[u64; 4]>,
     ) -> Experiment<'a> {
         let multiprocessors = redden_device::software::MULTIPROCESSORS;
-        let options = Options { spare_stack: STACK_BYTES, multiprocessors, ..Options::default() };
+        let options = Options { spare_stack: STACK_BYTES, multiprocessors, sample, ..Options::default() };
         Experiment { module, original, launch, segments: &self.segments, services: &self.services, options }
     }
 
@@ -264,8 +265,9 @@ impl World {
                 }
             })
             .collect();
+        let sample = plan.sample.map_or(String::new(), |sample| format!(", only blocks {sample:?}"));
         format!(
-            "{}, arguments ({})",
+            "{}{sample}, arguments ({})",
             crate::report::shape(plan.grid, plan.block, plan.dynamic_shared),
             values.join(", ")
         )
