@@ -1,4 +1,4 @@
-"""How many subtly wrong kernels `redden verify` catches, and whether it passes clang's build of the right ones."""
+"""How many subtly wrong kernels `redden verify` catches, and whether it passes the right ones."""
 
 import json
 import subprocess

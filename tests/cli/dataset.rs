@@ -15,6 +15,17 @@ fn write_rows(desk: &Desk, name: &str, rows: &[Value]) {
     desk.write(name, String::from_iter(rows.iter().map(|row| format!("{row}\n"))));
 }
 
+/// Starts a job that writes out.jsonl, and kills it once so many inputs are done.
+fn kill_after(desk: &Desk, arguments: &[&str], inputs: usize) {
+    let mut job = desk.redden_command(arguments).spawn().unwrap();
+    let journal = || fs::read_to_string(desk.path("out.jsonl.partial")).unwrap_or_default();
+    while journal().matches('\n').count() <= inputs && job.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    job.kill().unwrap();
+    job.wait().unwrap();
+}
+
 /// One for each kernel.
 fn conversations() -> &'static [Value] {
     static ROWS: OnceLock<Vec<Value>> = OnceLock::new();
@@ -112,14 +123,7 @@ fn a_killed_run_resumes_with_no_row_lost_or_doubled() {
         |id: usize| json!({ "id": id, "conversations": [conversations()[id % 2]["conversations"][0]] });
     write_rows(&desk, "in.jsonl", &Vec::from_iter((0..8).map(numbered)));
     let arguments = ["dataset", "translate", "in.jsonl", "-o", "out.jsonl", "--json", "-j", "1"];
-    let mut first = desk.redden_command(&arguments).spawn().unwrap();
-    let journalled =
-        || fs::read_to_string(desk.path("out.jsonl.partial")).unwrap_or_default().matches('\n').count();
-    while journalled() < 3 && first.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    first.kill().unwrap();
-    first.wait().unwrap();
+    kill_after(&desk, &arguments, 2);
     assert!(desk.redden(&arguments).exits(0).json()["resumed"].as_u64().unwrap() >= 2);
     let ids = Vec::from_iter(rows(&desk.text("out.jsonl")).iter().map(|row| row["id"].as_u64().unwrap()));
     assert_eq!(ids, Vec::from_iter(0..8));
@@ -235,14 +239,7 @@ fn a_source_is_known_by_its_headers_too() {
         desk.write(&format!("tree/{folder}/n.h"), format!("#define N {number}\n"));
     }
     let arguments = ["dataset", "build", "tree", "--levels", "3", "-o", "out.jsonl", "--json", "-j", "1"];
-    let mut first = desk.redden_command(&arguments).spawn().unwrap();
-    let journalled =
-        || fs::read_to_string(desk.path("out.jsonl.partial")).unwrap_or_default().matches('\n').count();
-    while journalled() < 2 && first.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    first.kill().unwrap();
-    first.wait().unwrap();
+    kill_after(&desk, &arguments, 1);
     ["a", "b"].into_iter().for_each(|folder| desk.write(&format!("tree/{folder}/n.h"), "#define N 0x333\n"));
     assert_eq!(desk.redden(&arguments).exits(0).json()["duplicates"], 1);
     let [a, c] = &rows(&desk.text("out.jsonl"))[..] else { panic!("not two rows") };
