@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import bundle_llvm
-import maturin
+import maturin  # type: ignore[import-untyped]
 from maturin import (
     build_editable,
     build_sdist,
@@ -32,6 +32,6 @@ def build_wheel(
     shutil.rmtree(BUNDLE, ignore_errors=True)
     try:
         bundle_llvm.bundle(BUNDLE)
-        return maturin.build_wheel(wheel_directory, config_settings, metadata_directory)
+        return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
     finally:
         shutil.rmtree(BUNDLE, ignore_errors=True)
