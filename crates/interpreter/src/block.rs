@@ -142,7 +142,10 @@ impl Block {
         let barrier = self.barriers[id];
         let nobody_else = lanes(self.live).all(|warp| has(barrier.arrived, warp));
         let complete = match barrier.expected {
-            Some(expected) => barrier.arrivals >= expected || barrier.waiting == self.live,
+            // A count that the block cannot meet is reported as undefined. Any other waits for warps that have exited,
+            // as on an H200.
+            Some(expected) if expected as usize > self.warps.len() => barrier.waiting == self.live,
+            Some(expected) => barrier.arrivals >= expected,
             None => nobody_else,
         };
         if barrier.arrivals == 0 || !complete {

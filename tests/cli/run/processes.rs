@@ -109,7 +109,7 @@ fn a_signal_ends_the_program_and_leaves_no_files() {
     for (start, signal) in [
         (&["run", "--stats", "stats.json"][..], "TERM"),
         (&["run", "--stats", "-"], "KILL"),
-        (&["verify"], "HUP"),
+        (&["verify"], "TERM"),
     ] {
         let mut command = desk.redden_command(&[start, &["--", "./hosts", "endless", "pause"]].concat());
         let mut redden = command

@@ -72,7 +72,7 @@ impl Record {
                 rows[position].0.push((column.clone(), cell));
             }
         }
-        Some(rows)
+        Some(rows).filter(|rows| !rows.is_empty())
     }
 }
 

@@ -43,7 +43,9 @@ pub fn recover(module: &mut Module, is_code_only: bool) -> Result<(), Error> {
     for (function, text) in module.functions.iter_mut().zip(texts) {
         let evidence = Evidence::gather(text);
         let line = blank_address(text).filter(|_| is_from_cuobjdump);
-        if line.is_some() || is_unlinked && (evidence.uses_shared || evidence.banks.contains(&3)) {
+        // Until it is placed, a constant is printed as the first word of bank 0.
+        let uses_constants = evidence.banks.contains(&3) || evidence.bank0_reads.contains_key(&0);
+        if line.is_some() || is_unlinked && (evidence.uses_shared || uses_constants) {
             let message = "cuobjdump prints 0x0 for the addresses in -G and -rdc code; use the binary, or nvdisasm's listing";
             return Err(Error::new(&module.name, message).at_line(line));
         }
