@@ -247,3 +247,21 @@ fn a_source_is_known_by_its_headers_too() {
     assert_holds(c["cuda"].as_str().unwrap(), &["0x222"]);
     assert_ne!(a["id"], c["id"]);
 }
+
+#[test]
+fn no_shard_is_passed_over_and_turns_keep_their_other_fields() {
+    let (desk, question) = (Desk::new(), &conversations()[0]["conversations"][0]["value"]);
+    let extra = r#""weight":NaN,"hash":123456789012345678901234567890"#;
+    let asked = format!(r#"{{"role":"user","content":{question},{extra}}}"#);
+    let row = format!(r#"{{"messages":[{asked}, {{"role":"assistant","content":"old",{extra}}}]}}"#);
+    fs::create_dir(desk.path("shards")).unwrap();
+    for name in ["a.jsonl", "b.json", "dataset_info.json"] {
+        desk.write(&format!("shards/{name}"), &row);
+    }
+    let written = desk.redden(&["dataset", "translate", "shards", "-o", "-"]).exits(0).stdout();
+    assert_eq!([written.lines().count(), written.matches(extra).count()], [2, 4]);
+    assert_holds(&written, &[&asked, ".amdhsa_kernel"]);
+
+    desk.write("shards/c.jsonl.zst", b"\x28\xb5\x2f\xfd");
+    desk.redden(&["dataset", "score", "shards"]).exits(1).says(&["c.jsonl.zst", "zstd"]);
+}

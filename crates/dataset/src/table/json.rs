@@ -42,23 +42,27 @@ impl Record {
         self.0.iter().filter(|(name, _)| is_wanted(name)).map(cell).collect::<Result<_>>().map(Row)
     }
 
-    /// Takes over the cells of `changes`. One that says the same as before keeps its text, or its absence.
+    /// Takes over the cells of `changes`. Whatever says the same as before keeps its text, or its absence.
     pub fn amend(&mut self, changes: Self) -> Result<()> {
         for (name, new) in changes.0 {
             match self.0.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, old)) if value(&parse(old)?) != value(&parse(&new)?) => *old = new,
+                Some((_, old)) => *old = amended(old, new)?,
                 None if new != b"null" => self.0.push((name, new)),
-                _ => {}
+                None => {}
             }
         }
         Ok(())
     }
 
-    pub fn write_line(&self, file: &mut dyn Write) -> io::Result<()> {
+    fn text(&self) -> Vec<u8> {
         let cell = |(name, text): &(String, Vec<u8>)| {
             [Value::from(name.as_str()).to_string().as_bytes(), b":", text].concat()
         };
-        file.write_all(&[b"{", &Vec::from_iter(self.0.iter().map(cell)).join(&b',')[..], b"}\n"].concat())
+        [b"{", &Vec::from_iter(self.0.iter().map(cell)).join(&b',')[..], b"}"].concat()
+    }
+
+    pub fn write_line(&self, file: &mut dyn Write) -> io::Result<()> {
+        file.write_all(&self.text()).and_then(|()| file.write_all(b"\n"))
     }
 
     /// The rows, if this is what pandas writes by default: for each column, an object from index to cell.
@@ -74,6 +78,38 @@ impl Record {
         }
         Some(rows).filter(|rows| !rows.is_empty())
     }
+}
+
+/// `new` has been through [`value`], which loses what the other fields of a conversation's turns may hold.
+fn amended(old: &[u8], new: Vec<u8>) -> Result<Vec<u8>> {
+    Ok(match (old.first(), new.first()) {
+        _ if value(&parse(old)?) == value(&parse(&new)?) => old.to_vec(),
+        (Some(b'{'), Some(b'{')) => {
+            let (mut record, changes) = (Record::parse(old)?, Record::parse(&new)?);
+            record.0.retain(|(name, _)| changes.0.iter().any(|(kept, _)| kept == name));
+            record.amend(changes).map(|()| record.text())?
+        }
+        (Some(b'['), Some(b'[')) => {
+            let mut earlier = items(old)?.into_iter();
+            let item = |new: &[u8]| earlier.next().map_or(Ok(new.to_vec()), |old| amended(old, new.to_vec()));
+            [b"[", &items(&new)?.into_iter().map(item).collect::<Result<Vec<_>>>()?.join(&b',')[..], b"]"]
+                .concat()
+        }
+        _ => new,
+    })
+}
+
+/// The text of each item of an array.
+fn items(text: &[u8]) -> Result<Vec<&[u8]>> {
+    let (mut json, mut items) = (Jiter::new(text).with_allow_inf_nan(), Vec::new());
+    let mut next = json.next_array()?;
+    while let Some(item) = next {
+        let start = json.current_index();
+        json.known_skip(item)?;
+        items.push(json.slice_to_current(start));
+        next = json.array_step()?;
+    }
+    Ok(items)
 }
 
 pub fn parse(text: &[u8]) -> Result<JsonValue<'_>> {

@@ -26,9 +26,11 @@ pub use self::writer::Writer;
 type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
 
 const MOST_COLUMNS: usize = 1000;
-/// The endings of the shards in a folder. The first that any file has is taken, since a `.json` beside others describes them.
-const SHARD_ENDINGS: [&[&str]; 2] =
-    [&[".parquet", ".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz", ".json.gz"], &[".json"]];
+/// The last two cannot be read, and are refused by name rather than passed over.
+const SHARD_ENDINGS: [&str; 7] = ["parquet", "jsonl", "ndjson", "json", "gz", "zst", "arrow"];
+/// What Hugging Face writes beside shards to describe them.
+const DESCRIPTIONS: [&str; 4] =
+    ["dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -172,22 +174,20 @@ fn shards_in(folder: &Path) -> Result<Vec<Shard>> {
     let is_shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['.', '_'])
     };
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown);
-    let paths: Vec<_> =
-        entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect::<Result<_, _>>()?;
-    let with_endings = |endings: &[&str]| {
-        let has_ending = |path: &&PathBuf| {
-            endings.iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
-        };
-        Some(Vec::from_iter(paths.iter().filter(has_ending).filter(|path| path.is_file())))
-            .filter(|found| !found.is_empty())
-    };
-    let found =
-        SHARD_ENDINGS.into_iter().find_map(with_endings).context("it holds no Parquet or JSON Lines file")?;
-    let shards: Vec<_> = found
-        .into_iter()
-        .map(|path| Shard::new(path.display().to_string(), path.clone()))
-        .collect::<Result<_>>()?;
+    let mut shards = Vec::new();
+    for entry in
+        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
+    {
+        let entry = entry?;
+        let ending = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file()
+            && SHARD_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
+            && !DESCRIPTIONS.iter().any(|name| entry.file_name() == *name)
+        {
+            shards.push(Shard::new(entry.path().display().to_string(), entry.into_path())?);
+        }
+    }
+    ensure!(!shards.is_empty(), "it holds no Parquet or JSON Lines file");
     ensure!(
         shards.iter().all(|shard| shard.format == shards[0].format),
         "it holds both Parquet and JSON files, which may be copies of each other; name one, or a folder of one kind"

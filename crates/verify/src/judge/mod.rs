@@ -262,7 +262,7 @@ impl Baseline {
     /// Why a translation need not match this launch, although it may.
     fn hazard(&self, experiment: &Experiment, translation: &Translation) -> Option<Doubt> {
         let trace = &self.trace;
-        // A translation keeps the order of a warp's plain accesses in shared memory, but not in global memory.
+        // A candidate need not keep the order of a warp's plain global accesses, and none is set for lanes that have parted.
         let races = trace.conflict.0 >= Conflict::Race || trace.global_conflict >= Conflict::WithinWarp;
         let race = races.then(|| experiment.race(trace));
         let in_source = trace.undefined_in_source.clone().filter(|_| translation.is_foreign());

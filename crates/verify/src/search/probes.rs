@@ -6,6 +6,8 @@ use super::plan::{Plan, Planner, volume};
 
 /// Just past 2^16, and past 2^24, which is as far as AMD's quick multiplication goes.
 const LARGE: [u64; 2] = [(1 << 16) + 300, (1 << 24) + 70_001];
+/// A kernel that does not read its block's number may loop over a size, so it gets one just past 2^8.
+const LONGEST_LOOP: u64 = 300;
 const WIDE: u64 = (1 << 32) + 300;
 const MOST_BLOCKS: [u64; 3] = [i32::MAX as u64, 65535, 65535];
 /// Each is made large in turn.
@@ -100,11 +102,8 @@ impl Planner<'_> {
             plan.sample = (count > 4).then(|| [0, 9.min(count / 3), 2 * count / 3, count - 1]);
             self.with_each(plan, size)
         };
-        match axes.filter(|&axis| self.grid_axes[axis]).flat_map(along).collect() {
-            // Its threads may loop over the size.
-            plans if Vec::is_empty(&plans) => self.with_each(parent.clone(), size.min(LARGE[0] % 1024)),
-            plans => plans,
-        }
+        let plans = Vec::from_iter(axes.filter(|&axis| self.grid_axes[axis]).flat_map(along));
+        if plans.is_empty() { self.with_each(parent.clone(), size.min(LONGEST_LOOP)) } else { plans }
     }
 }
 
