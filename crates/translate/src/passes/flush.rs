@@ -1,8 +1,8 @@
 //! Flushing of denormals. NVIDIA chooses it for each instruction, and AMD for a whole kernel.
 
 use crate::ir::{
-    Approximation, FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Rounding, Type, Value, ValueId,
-    rewrite, single,
+    Approximation, Collective, FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Rounding, Type,
+    Value, ValueId, Wmma, rewrite, single,
 };
 use rustc_hash::FxHashSet;
 
@@ -17,7 +17,8 @@ pub(super) fn lower(function: &mut Function) {
     }
     let flushes_singles = |inst: &Inst| flushes(inst) && function[inst.args[0]].ty == Type::I32;
     let has_mode = function.insts().any(flushes_singles)
-        && function.insts().all(|inst| flushes(inst) || !sees_denormals(function, inst));
+        && function.insts().all(|inst| flushes(inst) || !sees_denormals(function, inst))
+        && !matrix_sums_see_denormals(function);
     function.traits.flushes_denormals = has_mode;
 
     let mut flushed = FxHashSet::default();
@@ -100,6 +101,31 @@ fn sees_denormals(function: &Function, inst: &Inst) -> bool {
         Op::Call(_) => true,
         _ => false,
     }
+}
+
+/// A tensor core never flushes, and the addition that ends a lowered product would. Products of halves are never denormal,
+/// so with those it matters only where the addends come from.
+fn matrix_sums_see_denormals(function: &Function) -> bool {
+    let is_product = |inst: &Inst, factors| matches!(inst.op, Op::Collective { kind: Collective::Mma(kind), .. } if kind == factors);
+    if function.insts().any(|inst| is_product(inst, Wmma::Bf16)) {
+        return true;
+    }
+    let products = function.insts().filter(|inst| is_product(inst, Wmma::F16));
+    let mut pending = Vec::from_iter(products.flat_map(|inst| &inst.args[1..][..8]));
+    let mut seen = FxHashSet::default();
+    while let Some(&value) = pending.pop() {
+        let inst = &function[value];
+        match inst.op {
+            _ if !seen.insert(value) => {}
+            Op::Undefined | Op::Const(0) | Op::Float(..) | Op::FloatResize => {}
+            Op::Const(bits) if is_above_denormals(bits) => {}
+            Op::Word(_) if is_product(&function[inst.args[0]], Wmma::F16) => {}
+            Op::Phi => pending.extend(&inst.args),
+            Op::Select => pending.extend(&inst.args[1..]),
+            _ => return true,
+        }
+    }
+    false
 }
 
 fn is_never_denormal(value: Value<'_>, flushed: &FxHashSet<ValueId>) -> bool {
