@@ -48,14 +48,15 @@ def test_parquet_columns_keep_their_types_and_values(conversations, tmp_path):
         "nothing": pa.nulls(2),
         "reason": pa.array([3, 4], pa.int16()),
     }
-    given = pa.table(
-        {"conversations": table_of(conversations, tmp_path)["conversations"], **own}, metadata={"by": "me"}
-    )
+    turns = table_of(conversations, tmp_path)["conversations"].to_pylist()
+    weighted = [[turn | {"weight": float("nan")} for turn in row] for row in turns]
+    given = pa.table({"conversations": weighted, **own}, metadata={"by": "me"})
     pq.write_table(given, tmp_path / "in.parquet", compression="brotli")
     command("dataset", "translate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
     given, written = (pq.read_table(tmp_path / name) for name in ("in.parquet", "out.parquet"))
     assert written.select(list(own)).equals(given.select(list(own)))
     assert written.schema.field("conversations").type == given.schema.field("conversations").type
+    assert [str(turn["weight"]) for turn in written["conversations"].to_pylist()[0]] == ["nan"] * 2
     assert written.schema.metadata[b"by"] == b"me" and written["redden_verdict"].to_pylist() == ["agree"] * 2
 
 

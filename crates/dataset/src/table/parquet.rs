@@ -146,7 +146,9 @@ fn fitted(json: &JsonValue, ty: &DataType) -> Result<Value> {
         (JsonValue::Int(number), DataType::Float64) if number.unsigned_abs() > EXACT_IN_A_DOUBLE => {
             bail!("{number} is too long to stand among floats")
         }
-        (JsonValue::Float(number), DataType::Float64) if !number.is_finite() => number.to_string().into(),
+        (JsonValue::Float(number), DataType::Float32 | DataType::Float64) if !number.is_finite() => {
+            number.to_string().into()
+        }
         (JsonValue::Array(items), DataType::List(item) | DataType::LargeList(item)) => {
             items.iter().map(|json| fitted(json, item.data_type())).collect::<Result<_>>()?
         }

@@ -47,12 +47,10 @@ impl<'a> Writer<'a> {
                 Ok(file.flush()?)
             }
             (Format::Parquet, Some(base)) if base.shards[0].format == Format::Parquet => {
-                parquet::write_amended(
-                    base,
-                    &parquet::infer(whole(&spool, None)?)?,
-                    whole(&spool, None)?,
-                    file,
-                )
+                let changed = parquet::infer(whole(&spool, None)?)?;
+                let columns = Vec::from_iter(changed.fields.iter().map(|field| field.name().as_str()));
+                let old = base.shards.iter().flat_map(|shard| shard.records(&columns));
+                parquet::write_amended(base, &changed, laid_over(Box::new(old), whole(&spool, None)?), file)
             }
             (Format::Parquet, _) => {
                 parquet::write(parquet::infer(whole(&spool, base)?)?, whole(&spool, base)?, file)
@@ -70,8 +68,12 @@ fn whole<'a>(mut spool: &File, base: Option<&'a Table>) -> Result<Records<'a>> {
     spool.rewind()?;
     let spooled = json::records(spool.try_clone()?)?;
     let Some(base) = base else { return Ok(spooled) };
-    Ok(Box::new(records(base).zip(spooled).map(|(record, changes)| {
+    Ok(laid_over(records(base), spooled))
+}
+
+fn laid_over<'a>(old: Records<'a>, changes: Records<'a>) -> Records<'a> {
+    Box::new(old.zip(changes).map(|(record, changes)| {
         let mut record = record?;
         record.amend(changes?).map(|()| record)
-    })))
+    }))
 }
