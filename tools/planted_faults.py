@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Measure how many single faults `redden verify` catches.
 
-  planted_faults.py INPUT... [--count 600] [--seed 0]
+  planted_faults.py INPUT... [--count 600] [--seed 0] [--searches 20]
 
 An INPUT is a cubin, executable or listing. Each kernel whose translation gets the verdict agree is
 written as assembly, one instruction of it is spoiled, and the result is given back as a candidate.
 A fault that is not caught counts only if its instruction runs, which a trap in its place shows.
+A fault that still gets the verdict agree is then searched for with as many other seeds as --searches says.
+If it agrees on all of them, it is taken to be harmless. Every other survivor is a miss.
 The survivors are listed. redden is taken from PATH.
 """
 
@@ -103,6 +105,7 @@ def dropped_store(mnemonic: str, _operands: str, _random: Random) -> str | None:
 
 
 FAULTS = [wrong_opcode, wrong_operand, wrong_constant, dropped_wait, dropped_store]
+FATES = ["caught", "missed", "harmless"]
 
 
 @dataclass(frozen=True)
@@ -111,10 +114,11 @@ class Kernel:
     name: str
     lines: list[str]
 
-    def verdict(self, line: int, replacement: str) -> str | None:
+    def verdict(self, line: int, replacement: str, seed: int = 0) -> str | None:
         """None if the text does not assemble."""
         text = "\n".join([*self.lines[:line], replacement, *self.lines[line + 1 :]])
-        report = redden("verify", self.input, "--kernel", self.name, "--candidate", "-", "--json", stdin=text)
+        flags = ["--kernel", self.name, "--candidate", "-", "--json", f"--seed={seed}"]
+        report = redden("verify", self.input, *flags, stdin=text)
         return str(json.loads(report)["verdict"]) if report else None
 
 
@@ -131,8 +135,8 @@ def right_kernels(input: Path) -> list[Kernel]:
     return [kernel for kernel in kernels if kernel.verdict(0, kernel.lines[0]) == "agree"]
 
 
-def plant(kernels: list[Kernel], number: int, seed: int) -> tuple[str, bool]:
-    """Draws faults of one kind until one is in code that runs. Gives the kind, and whether it was caught."""
+def plant(kernels: list[Kernel], number: int, seed: int, searches: int) -> tuple[str, str]:
+    """Draws faults of one kind until one is in code that runs. Gives the kind, and one of FATES."""
     random = Random(f"{seed} {number}")
     fault = FAULTS[number % len(FAULTS)]
     while True:
@@ -148,14 +152,15 @@ def plant(kernels: list[Kernel], number: int, seed: int) -> tuple[str, bool]:
         line, text = random.choice(choices)
         verdict = kernel.verdict(line, text)
         if verdict == "differ":
-            return fault.__name__, True
+            return fault.__name__, "caught"
         if verdict and kernel.verdict(line, "s_trap 2") != "agree":
             place = f"{kernel.input.name} {kernel.name}, line {line + 1}"
-            print(
-                f"survived ({verdict}): {place}: {kernel.lines[line].strip()} -> {text or 'nothing'}",
-                flush=True,
-            )
-            return fault.__name__, False
+            others = (kernel.verdict(line, text, other) for other in range(1, searches + 1))
+            is_harmless = verdict == "agree" and all(other == "agree" for other in others)
+            fate = "harmless" if is_harmless else "missed"
+            change = f"{kernel.lines[line].strip()} -> {text or 'nothing'}"
+            print(f"{fate} ({verdict}): {place}: {change}", flush=True)
+            return fault.__name__, fate
 
 
 def main() -> int:
@@ -163,17 +168,20 @@ def main() -> int:
     parser.add_argument("inputs", nargs="+", type=Path)
     parser.add_argument("--count", type=int, default=600)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--searches", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     with ThreadPoolExecutor(options.jobs) as pool:
         kernels = [kernel for found in pool.map(right_kernels, options.inputs) for kernel in found]
         if not kernels:
             parser.error("no kernel of the inputs gets the verdict agree")
-        results = Counter(pool.map(lambda number: plant(kernels, number, options.seed), range(options.count)))
-    for name in (fault.__name__ for fault in FAULTS):
-        print(f"{name}: {results[name, True]} of {results[name, True] + results[name, False]}")
-    caught = sum(count for (_, was_caught), count in results.items() if was_caught)
-    print(f"{caught} of {options.count} faults caught, in {len(kernels)} kernels")
+        numbers = range(options.count)
+        results = Counter(pool.map(lambda n: plant(kernels, n, options.seed, options.searches), numbers))
+    names = [fault.__name__ for fault in FAULTS]
+    for name in names:
+        print(f"{name}:", ", ".join(f"{results[name, fate]} {fate}" for fate in FATES))
+    caught, missed, harmless = (sum(results[name, fate] for name in names) for fate in FATES)
+    print(f"{caught} of {caught + missed} faults caught, and {harmless} more harmless, in {len(kernels)} kernels")
     return 0
 
 

@@ -76,6 +76,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         print_json(&json!({ "verdict": verdict, "reason": doubt, "kernels": reports }))?;
     } else if reports.len() > 1 || doubt.is_some() {
         let counts = counts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
+        let is_partial = |report: &&KernelReport| {
+            report.verdict == Verdict::Agree && report.stores.reached < report.stores.total
+        };
+        let partial = Some(reports.iter().filter(is_partial).count()).filter(|&count| count > 0);
+        let counts =
+            counts.chain(partial.map(|count| format!("stores never reached in {count} of those that agree")));
         print(format!("verdict: {verdict} ({})\n", counts.chain(doubt).collect::<Vec<_>>().join(", ")))?;
     }
     Ok(ExitCode::from(match verdict {

@@ -182,9 +182,9 @@ fn more_than_4_kib_of_parameters_are_found() {
     assert_eq!(desk.redden(&["verify", "large.cubin", "--json"]).exits(0).json()["verdict"], "agree");
 }
 
-fn doubtful(desk: &Desk, name: &str, code: i32) {
+fn doubtful(desk: &Desk, name: &str) {
     desk.write("doubtful.cu", include_str!("fixtures/doubtful.cu"));
-    desk.build("doubtful.cu", name, &["-cubin", SM_89, &format!("-DCODE={code}")]);
+    desk.build("doubtful.cu", name, &["-cubin", SM_89]);
 }
 
 /// The verdict on one kernel of original.cubin, with this launch file.
@@ -197,32 +197,15 @@ fn verdict(desk: &Desk, kernel: &str, launch: Value, more: &[&str]) -> Value {
 #[test]
 fn stores_that_change_nothing_show_nothing() {
     let desk = Desk::new();
-    doubtful(&desk, "original.cubin", 0);
+    doubtful(&desk, "original.cubin");
     let said = desk.redden(&["verify", "original.cubin", "--kernel", "idle"]).exits(3).stdout();
     assert_holds(&said, &["only what is there already"]);
 }
 
 #[test]
-fn two_nans_that_could_be_integers_neither_agree_nor_differ() {
-    let desk = Desk::new();
-    let launch = json!({"parameters": [null, {"type": "f64", "values": [-1], "count": 1024}]});
-    for (codes, expected) in
-        [([-100_000, -200_000], "inconclusive"), ([-2, -200_000], "inconclusive"), ([-1, -2], "differ")]
-    {
-        doubtful(&desk, "original.cubin", codes[0]);
-        doubtful(&desk, "other.cubin", codes[1]);
-        desk.redden(&["translate", "other.cubin", "-o", "other.hsaco"]).exits(0);
-        assert_eq!(
-            verdict(&desk, "nan_or_integer", launch.clone(), &["--candidate", "other.hsaco"]),
-            expected
-        );
-    }
-}
-
-#[test]
 fn the_order_of_a_matrix_products_sums_makes_no_difference() {
     let desk = Desk::new();
-    doubtful(&desk, "original.cubin", 0);
+    doubtful(&desk, "original.cubin");
     let with = |a: &[f32], b: &[f32]| {
         let factor = |values| json!({"type": "bf16", "values": values, "count": 256});
         verdict(&desk, "product", json!({"block": [32], "parameters": [null, factor(a), factor(b)]}), &[])
@@ -236,10 +219,24 @@ fn the_order_of_a_matrix_products_sums_makes_no_difference() {
 }
 
 #[test]
+fn matrix_products_keep_denormals_in_a_kernel_that_flushes() {
+    let desk = Desk::new();
+    desk.write("doubtful.cu", include_str!("fixtures/doubtful.cu"));
+    for (factor, sum, a) in [("bf16", 0.0, 1e-40), ("f16", 1e-39, 0.0)] {
+        let define = format!("-DFACTOR=\"{factor}\"");
+        desk.build("doubtful.cu", "original.cubin", &["-cubin", SM_89, "-ftz=true", &define]);
+        let all = |kind: &str, value: f64| json!({"type": kind, "values": [value], "count": 256});
+        let launch =
+            json!({"block": [32], "parameters": [all("f32", sum), all(factor, a), all(factor, 2.0)]});
+        assert_eq!(verdict(&desk, "tiny_products", launch, &[]), "agree");
+    }
+}
+
+#[test]
 fn a_product_may_overflow_in_one_build_and_be_fused_in_another() {
     let desk = Desk::new();
-    doubtful(&desk, "fused.cubin", 0);
-    desk.build("doubtful.cu", "apart.cubin", &["-cubin", SM_89, "-DCODE=0", "--fmad=false"]);
+    doubtful(&desk, "fused.cubin");
+    desk.build("doubtful.cu", "apart.cubin", &["-cubin", SM_89, "--fmad=false"]);
     for [original, other] in [["fused.cubin", "apart.cubin"], ["apart.cubin", "fused.cubin"]] {
         desk.write("original.cubin", desk.read(original));
         desk.redden(&["translate", other, "--kernel", "determinant", "-o", "other.hsaco"]).exits(0);
@@ -254,7 +251,7 @@ fn a_product_may_overflow_in_one_build_and_be_fused_in_another() {
 #[test]
 fn a_barriers_count_suggests_the_block() {
     let desk = Desk::new();
-    doubtful(&desk, "original.cubin", 0);
+    doubtful(&desk, "original.cubin");
     assert_eq!(verdict(&desk, "handover", json!({}), &[]), "agree");
     assert_ne!(verdict(&desk, "handover", json!({"block": [64]}), &[]), "differ");
 }
@@ -267,36 +264,60 @@ fn hipccs_build_of_the_same_source_does_not_differ() {
     let native =
         ["-x", "hip", "-include", "hip/hip_runtime.h", "--cuda-device-only", "-O3", "-S", "rebuilt.cu"];
     desk.tool(HIPCC, &[&native[..], &["-o", "native.s"]].concat());
-    let report =
-        desk.redden(&["verify", "original.cubin", "--candidate", "native.s", "--json"]).exits(3).json();
-    for kernel in report["kernels"].as_array().unwrap() {
-        let expected = if kernel["name"] == "greet" { "inconclusive" } else { "agree" };
-        assert_eq!(kernel["verdict"], expected, "{kernel:#}");
-    }
+    desk.redden(&["verify", "original.cubin", "--candidate", "native.s"]).exits(0);
     let all = |value: f32| json!({"type": "f32", "values": [value], "count": 32});
-    let denormals = json!({"block": [32], "parameters": [all(2e-38), all(1e-39)]});
-    assert_eq!(verdict(&desk, "total", denormals, &["--candidate", "native.s"]), "inconclusive");
+    let denormals = json!({"block": [32], "parameters": [all(3e-38), all(-2.5e-38)]});
+    assert_eq!(verdict(&desk, "total", denormals, &["--candidate", "native.s"]), "agree");
+}
+
+/// Builds clang's right or wrong answer to the source, and gives each kernel's report on a seed.
+fn answered(source: &str, define: &str) -> impl Fn(u32) -> Vec<Value> + use<> {
+    let desk = Desk::new();
+    desk.write("source.cu", source);
+    desk.build("source.cu", "original.cubin", &["-cubin", SM_89]);
+    let hip = ["-include", "hip/hip_runtime.h", "-D__syncwarp=__builtin_amdgcn_wave_barrier", "-x", "hip"];
+    let rest = ["-w", "-O3", "--cuda-device-only", "-c", define, "source.cu", "-o", "candidate"];
+    desk.tool(HIPCC, &[&hip[..], &rest].concat());
+    move |seed| {
+        let seed = format!("--seed={seed}");
+        let report =
+            desk.redden(&["verify", "original.cubin", "--candidate", "candidate", &seed, "--json"]).json();
+        report["kernels"].as_array().unwrap().clone()
+    }
 }
 
 #[test]
 fn narrow_indices_mixed_axes_lost_updates_and_stray_reads_are_caught_on_every_seed() {
-    let desk = Desk::new();
-    desk.write("rewarded.cu", include_str!("fixtures/rewarded.cu"));
-    desk.build("rewarded.cu", "original.cubin", &["-cubin", SM_89]);
     for (define, verdict) in [("-DRIGHT", "agree"), ("-DWRONG", "differ")] {
-        let source =
-            ["-include", "hip/hip_runtime.h", "-D__syncwarp=__builtin_amdgcn_wave_barrier", "-x", "hip"];
-        let rest = ["-w", "-O3", "--cuda-device-only", "-c", define, "rewarded.cu", "-o", "candidate"];
-        desk.tool(HIPCC, &[&source[..], &rest].concat());
-        for seed in ["0", "1", "2", "3", "4"] {
-            let report = desk
-                .redden(&["verify", "original.cubin", "--candidate", "candidate", "--seed", seed, "--json"])
-                .json();
-            let kernels = report["kernels"].as_array().unwrap();
+        let kernels = answered(include_str!("fixtures/rewarded.cu"), define);
+        for (seed, kernels) in (0..5).map(|seed| (seed, kernels(seed))) {
             assert_eq!(kernels.len(), 13);
             kernels
                 .iter()
                 .for_each(|kernel| assert_eq!(kernel["verdict"], verdict, "seed {seed}: {kernel:#}"));
+        }
+    }
+}
+
+#[test]
+fn what_is_open_excuses_only_its_own_words() {
+    let source = include_str!("fixtures/excused.cu");
+    let wrong = answered(source, "-DWRONG")(0);
+    assert_eq!(wrong.len(), 19);
+    wrong.iter().for_each(|kernel| assert_eq!(kernel["verdict"], "differ", "{kernel:#}"));
+    for kernel in answered(source, "-DRIGHT")(0) {
+        let name = kernel["name"].as_str().unwrap();
+        assert_eq!(
+            kernel["verdict"],
+            if name.starts_with("racing") { "inconclusive" } else { "agree" },
+            "{kernel:#}"
+        );
+        if name == "timed" {
+            assert_eq!(
+                (&kernel["stores"], &kernel["set_aside"]),
+                (&json!({"reached": 1, "total": 2}), &json!(1))
+            );
+            assert_holds(kernel["reason"].as_str().unwrap(), &["set aside", "reads a clock"]);
         }
     }
 }

@@ -170,11 +170,6 @@ impl Judge {
     fn score_read(&self, original: &Original, answers: &[&str], reference: Reference) -> Vec<Score> {
         let given =
             if let Reference::Given(cell) = reference { Some(Yardstick::new(cell.into())) } else { None };
-        // Most answers of a model are wrong, and then no translation is needed.
-        let own = LazyCell::new(|| match reference {
-            Reference::None => None,
-            _ => original.translate(&self.compiler).ok().map(Yardstick::new),
-        });
         let mut entries =
             Vec::from_iter(answers.iter().map(|&cell| Ok((cell, assembled(cell)?, Vec::new()))));
         for (module, kernel) in original.kernels() {
@@ -191,10 +186,12 @@ impl Judge {
                     }
                 };
                 let (report, cost) = examination.measure(candidate);
-                let cost_of = |other: &Option<Yardstick>| other.as_ref()?.cost(examination, (cell, &cost));
-                let beside = (report.verdict == Verdict::Agree).then(|| {
-                    let reference =
-                        reference_cost.get_or_insert_with(|| cost_of(&given).or_else(|| cost_of(&own)));
+                let given = || given.as_ref()?.cost(examination, (cell, &cost));
+                let own = || examination.cost(&Candidate::translate(module, kernel, &self.compiler).ok()?);
+                // Most answers of a model are wrong, and then no translation is needed.
+                let wants_cost = report.verdict == Verdict::Agree && !matches!(reference, Reference::None);
+                let beside = wants_cost.then(|| {
+                    let reference = reference_cost.get_or_insert_with(|| given().or_else(own));
                     reference.as_ref().map(|reference| cost.beside(reference))
                 });
                 findings.push((report, beside.flatten()));

@@ -29,7 +29,7 @@ pub use error::{Error, FaultKind, Result};
 pub use host_object::{HostObject, Linkage, StaticFunction};
 pub use image::{Family, Image, KernelInfo};
 pub use module::{LoadedModule, Variable};
-pub use native::NativeImage;
+pub use native::{Hostcalls, NativeImage};
 pub use progress::while_doing;
 pub use ptx::{assemble_if_needed, find_ptxas};
 pub use redden_cache::{Cache, CacheUsage};

@@ -35,7 +35,10 @@ pub struct Options {
     /// Waves of a few work-groups go side by side, and each makes way before each store. So of two that read and then
     /// write a word with no atomic operation, one loses its update.
     pub lockstep: bool,
-    /// Only the work-groups with these numbers run.
+    /// The last work-group and the last wave go first.
+    pub reversed: bool,
+    /// Only the work-groups with these numbers run. The last may be repeated, and runs once. The grid may then have more
+    /// threads than a dispatch packet can count.
     pub sample: Option<[u64; 4]>,
     /// Moves the results of approximate instructions within their documented error.
     /// Without it they are computed in double precision and rounded to nearest.
@@ -71,6 +74,7 @@ impl Default for Options {
             strict: false,
             seed: None,
             lockstep: false,
+            reversed: false,
             sample: None,
             wobble: None,
             real_time: false,

@@ -17,4 +17,4 @@ mod strict;
 pub use fault::{Fault, FaultKind, Site, Violation};
 pub use isa::Simd;
 pub use launch::{Host, Launch, Options, Stats};
-pub use loader::{Argument, ArgumentKind, CodeObject, Global, Kernel, LoadError, Module};
+pub use loader::{Argument, ArgumentKind, CodeObject, Global, Kernel, LoadError, Module, Survey};

@@ -92,7 +92,7 @@ impl<'a> Kernel<'a> {
             options,
             memory,
             threads: threads as u32,
-            blocks: options.sample.map_or(blocks, |sample| sample.len() as u64),
+            blocks: options.sample.map_or(blocks, |sample| sample.chunk_by(u64::eq).count() as u64),
             shared_bytes: (shared as u32).next_multiple_of(SHARED_GRANULE),
             stack_bytes: known_stack.saturating_add(options.spare_stack).min(MOST_STACK_BYTES),
             multiprocessors: Multiprocessors::new(options.multiprocessors, threads.div_ceil(32) as u32),

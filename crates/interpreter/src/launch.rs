@@ -2,6 +2,8 @@
 
 use redden_sass::{FunctionId, Module};
 
+use crate::Perturbation;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Launch<'a> {
     pub module: &'a Module,
@@ -27,14 +29,13 @@ pub struct Options {
     /// lanes in one store or atomic, and what registers, shared and local memory hold before they are
     /// written. With 0 orders ascend and all is zero; with 1 they descend; any other is pseudo-random.
     pub seed: u64,
-    /// Moves the results of `MUFU` within their documented error, as a function of this and the operand, and those of
-    /// matrix products within what the order of their sums decides. Without it `MUFU` is correctly rounded.
-    pub wobble: Option<u64>,
+    /// Without it `MUFU` is correctly rounded.
+    pub perturbation: Option<Perturbation>,
     /// Bytes of stack for each thread, beyond what the kernel is known to need.
     pub spare_stack: u32,
     /// What the kernel is told of the number of multiprocessors.
     pub multiprocessors: u32,
-    /// Only the blocks with these numbers run.
+    /// Only the blocks with these numbers run. The last may be repeated, and runs once.
     pub sample: Option<[u64; 4]>,
 }
 
@@ -43,7 +44,7 @@ impl Default for Options {
         Self {
             step_limit: None,
             seed: 0,
-            wobble: None,
+            perturbation: None,
             spare_stack: 64 << 10,
             multiprocessors: 1,
             sample: None,
@@ -59,8 +60,6 @@ pub struct Report {
     pub approximate: bool,
     /// A floating-point matrix product ran.
     pub matrix: bool,
-    /// A floating-point atomic addition ran, or the compare-and-store of which ptxas makes one in shared memory.
-    pub float_atomic: bool,
 }
 
 impl Report {
@@ -68,6 +67,5 @@ impl Report {
         self.warp_instructions += other.warp_instructions;
         self.approximate |= other.approximate;
         self.matrix |= other.matrix;
-        self.float_atomic |= other.float_atomic;
     }
 }

@@ -24,4 +24,5 @@ pub use error::{Error, Fault, FaultKind};
 pub use grid::run;
 pub use launch::{Launch, Options, Report};
 pub use observer::{Access, AccessKind, Observer, Site, Step, Undefined, is_window_address};
+pub use random::Perturbation;
 pub use registers::Registers;

@@ -10,6 +10,26 @@ pub fn scramble(value: u64) -> u64 {
     value ^ (value >> 31)
 }
 
+/// Moves the results that differ between correct GPUs: of `MUFU`, by its documented error, and of matrix products and
+/// atomic sums, by what the order of their terms decides.
+#[derive(Clone, Copy, Debug)]
+pub struct Perturbation {
+    pub seed: u64,
+    /// The multiple of that error. Its negation moves each result the other way. `MUFU.RCP` of a single stays within its
+    /// error, since integer division counts on that.
+    pub gain: f64,
+}
+
+impl Perturbation {
+    /// By how many errors a result moves: from half of the gain to all of it, up or down. That depends on the leading
+    /// bits of a number, which earlier moves seldom change.
+    pub fn share(self, bits: u64, fraction_bits: u32) -> f64 {
+        let noise =
+            scramble(scramble(self.seed) ^ bits >> (fraction_bits / 2)) as i64 as f64 / i64::MAX as f64;
+        self.gain * (noise + noise.signum()) / 2.0
+    }
+}
+
 /// What storage holds before it is written. It is the same in every block.
 #[derive(Clone, Copy, Debug)]
 pub struct Garbage(u64);

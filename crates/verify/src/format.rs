@@ -38,10 +38,12 @@ impl Format {
     }
 
     /// The distance from 1 to the next number.
+    #[inline(always)]
     pub fn epsilon(self) -> f64 {
-        0.5f64.powi(self.fraction_bits())
+        1.0 / (1u64 << self.fraction_bits()) as f64
     }
 
+    #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
             Self::F64 => f64::from_bits(bits),
@@ -51,12 +53,37 @@ impl Format {
         }
     }
 
+    #[inline(always)]
+    pub fn is_nan(self, bits: u64) -> bool {
+        self.magnitude(bits) > self.infinity()
+    }
+
+    pub fn quiet_nan(self) -> u64 {
+        self.infinity() | 1 << (self.fraction_bits() - 1)
+    }
+
+    /// Whether it is a NaN that NVIDIA's arithmetic or library makes from nothing, and so carries no one's payload.
+    pub fn is_default_nan(self, bits: u64) -> bool {
+        let greatest = self.magnitude(u64::MAX);
+        self.magnitude(bits) == self.quiet_nan() || (bits == greatest && self != Self::F64)
+    }
+
+    #[inline(always)]
+    pub fn magnitude(self, bits: u64) -> u64 {
+        bits & u64::MAX >> (65 - 8 * self.bytes())
+    }
+
+    fn infinity(self) -> u64 {
+        self.magnitude(u64::MAX << self.fraction_bits())
+    }
+
     /// The shortest decimal that reads back as this number.
     pub fn show(self, bits: u64) -> String {
         let value = self.decode(bits);
         if self == Self::F64 { format!("{value:?}") } else { format!("{:?}", value as f32) }
     }
 
+    #[inline(always)]
     pub fn encode(self, value: f64) -> u64 {
         match self {
             Self::F64 => value.to_bits(),

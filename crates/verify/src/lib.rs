@@ -31,9 +31,6 @@ pub use program::{Comparing, read_reports};
 pub use report::{Allowance, Difference, Evidence, KernelReport, Share, Verdict, Writer};
 pub use search::Pins;
 
-/// The tolerance for floats, where there is one. `judge::compare` holds the numbers.
-const TOLERANCE: &str = "8 times the original's own spread plus 8 ulp (16 for doubles, 2 for halves)";
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]

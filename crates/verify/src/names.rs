@@ -66,6 +66,13 @@ pub fn counterpart(symbol: &str, among: &[&str]) -> Option<usize> {
     })
 }
 
+/// The name of a `static` variable, which clang mangles and nvcc does not.
+pub fn static_name(symbol: &str) -> Option<&str> {
+    let rest = symbol.strip_prefix("_ZL")?;
+    let name = rest.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    name.get(..rest[..rest.len() - name.len()].parse().ok()?)
+}
+
 #[cfg(test)]
 mod tests {
     use super::counterpart;

@@ -146,7 +146,7 @@ impl Compared {
         let judge =
             |baseline: &Baseline| baseline.judge(experiment, &translation, self.seed.wrapping_add(number));
         match baseline.as_ref().map(|baseline| (baseline, judge(baseline))).map_err(Doubt::clone) {
-            Ok((baseline, Outcome::Agree(allowances))) => tally.agree(&baseline.trace, allowances),
+            Ok((baseline, Outcome::Agree(agreement))) => tally.agree(&baseline.trace, agreement),
             Ok((_, Outcome::Doubt(doubt))) | Err(doubt) => {
                 tally.set_aside(Doubt::new(doubt.kind, format!("launch {number}: {doubt}")));
             }

@@ -61,7 +61,7 @@ pub enum Evidence {
     Fault { message: String },
     /// printf was given something else.
     Printed,
-    /// The candidate has no such kernel, or one that takes other arguments.
+    /// The candidate has no such kernel, or one that takes other arguments or blocks, or that is no stub where the original is.
     Interface { message: String },
 }
 
@@ -82,7 +82,7 @@ pub struct KernelReport {
     pub verdict: Verdict,
     /// The launches that agreed.
     pub launches: usize,
-    /// Those that did not agree, but do not count against the translation.
+    /// Those that in whole or in part showed nothing either way.
     pub set_aside: usize,
     pub instructions: Share,
     pub stores: Share,
@@ -209,7 +209,7 @@ impl fmt::Display for KernelReport {
             write!(
                 f,
                 "\n  some floats match within {}, because of {}",
-                crate::TOLERANCE,
+                crate::judge::tolerance(),
                 causes.join(" and ")
             )?;
         }

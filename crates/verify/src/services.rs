@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
+use redden_device::services::Printed;
 use redden_memory::Memory;
 use redden_services::{Fault, block, heap, log};
+
+/// Beyond this, records are compared as they stand. A width of a million takes eight bytes to ask for.
+const MOST_PRINTED_BYTES: usize = 64 << 20;
 
 pub struct Services {
     /// Of the services block, or 0 if there is none.
@@ -35,32 +39,37 @@ impl Services {
         self.owned.iter().any(|range| range.contains(&address))
     }
 
-    /// Whether anything has been printed or allocated.
-    pub fn were_used(&self, memory: &Memory) -> bool {
-        [block::LOG_USED, block::HEAP_CURSOR].iter().any(|&offset| field(memory, self.address, offset) != 0)
-    }
-
     pub fn fault(&self, memory: &Memory) -> Option<Fault> {
         Fault::from_word(field(memory, self.address, block::FAULT))
     }
 
-    /// The records of printf, sorted, since threads print in any order. A full log has lost arbitrary ones,
-    /// so then there is only its length to go by.
-    pub fn printed(&self, memory: &Memory) -> Vec<Vec<u8>> {
+    /// The text of each call of printf, and of `more`, sorted, since threads print in any order. A full log has lost
+    /// arbitrary ones, so then there is only its length to go by.
+    pub fn printed(&self, memory: &Memory, more: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         let (used, log) = (field(memory, self.address, block::LOG_USED), &self.owned[1]);
-        if used > log.end - log.start {
+        if self.log_is_full(memory) {
             return vec![used.to_le_bytes().to_vec()];
         }
         let mut bytes = vec![0; used as usize];
         memory.read(log.start, &mut bytes).unwrap_or_default();
-        let (mut records, mut rest) = (Vec::new(), &bytes[..]);
-        while let Some(&size) = rest.first_chunk() {
+        let (mut messages, mut rest, mut room) = (more, &bytes[..], MOST_PRINTED_BYTES);
+        while let Some((&[size, kind], _)) = rest.as_chunks().0.split_first_chunk() {
             let size = u64::from(u32::from_le_bytes(size)).max(log::HEADER_BYTES).min(rest.len() as u64);
             let (record, after) = rest.split_at(size as usize);
-            records.push(record.to_vec());
+            let mut printed = Printed::default();
+            match room {
+                0 => printed.text = record.to_vec(),
+                _ => printed.add_record(u32::from_le_bytes(kind), &record[log::HEADER_BYTES as usize..]),
+            }
+            room = room.saturating_sub(printed.text.len());
+            messages.push(printed.text);
             rest = after;
         }
-        records.sort_unstable();
-        records
+        messages.sort_unstable();
+        messages
+    }
+
+    pub fn log_is_full(&self, memory: &Memory) -> bool {
+        field(memory, self.address, block::LOG_USED) > self.owned[1].end - self.owned[1].start
     }
 }

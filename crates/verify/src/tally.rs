@@ -6,7 +6,7 @@ use redden_sass::Function;
 
 use crate::analysis::{Original, is_store};
 use crate::examination::Cost;
-use crate::judge::{Doubt, Trace, seen};
+use crate::judge::{Agreement, Doubt, Trace, seen};
 use crate::report::{Allowance, Difference, KernelReport, Share, Verdict};
 
 #[derive(Default)]
@@ -22,13 +22,26 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn agree(&mut self, trace: &Trace, allowances: Vec<Allowance>) {
+    pub fn agree(&mut self, trace: &Trace, Agreement { allowances, open_sites, doubt }: Agreement) {
         self.agreed += 1;
         self.allowances.extend(allowances);
-        self.reached.extend((0..trace.seen.len()).filter(|&site| trace.seen[site] & seen::EXECUTED != 0));
+        let open_sites = BTreeSet::from_iter(open_sites);
+        let is_checked = |site: &usize| trace.seen[*site] & seen::EXECUTED != 0 && !open_sites.contains(site);
+        self.reached.extend((0..trace.seen.len()).filter(is_checked));
+        doubt.into_iter().for_each(|doubt| self.set_aside(doubt));
     }
 
-    /// A launch on which the translation was tried, and did not agree.
+    /// Whether a run has a store that no launch which agreed has.
+    pub fn lacks_a_store_of(&self, original: &Original, trace: &Trace) -> bool {
+        let mut stores = original.graph.sites().filter(|(_, instruction)| is_store(instruction));
+        stores.any(|(site, _)| trace.seen[site] & seen::EXECUTED != 0 && !self.reached.contains(&site))
+    }
+
+    pub fn tried(&self) -> u64 {
+        (self.agreed + self.set_aside) as u64
+    }
+
+    /// A launch on which the translation was tried, and that in whole or in part showed nothing either way.
     pub fn set_aside(&mut self, doubt: Doubt) {
         self.set_aside += 1;
         self.doubt(doubt);
@@ -49,6 +62,7 @@ impl Tally {
         let sites = || original.graph.sites();
         let verdict = match self.difference {
             Some(_) => Verdict::Differ,
+            None if self.doubt.as_ref().is_some_and(Doubt::forbids_agreement) => Verdict::Inconclusive,
             None if convincing && self.agreed > 0 => Verdict::Agree,
             None => Verdict::Inconclusive,
         };

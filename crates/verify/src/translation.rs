@@ -1,13 +1,17 @@
 //! One kernel of a code object, run on the emulator in the original's place.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
+use std::sync::Arc;
 
-use redden_emulator::{CodeObject, Fault, FaultKind, Kernel, Module, Options};
+use redden_device::Hostcalls;
+use redden_emulator::{CodeObject, Fault, FaultKind, Kernel, Module, Options, Survey};
 use redden_memory::Memory;
 use redden_sass::{Function, Gap, Op, SegmentKind, Symbol};
+use rustc_hash::FxHashSet;
 
 use crate::judge::{Doubt, DoubtKind, Experiment};
+use crate::names::static_name;
 use crate::search::is_blank;
 
 /// Apart from the host's addresses and from made-up ones.
@@ -16,17 +20,29 @@ const MOST_SHARED_BYTES: u32 = 64 << 10;
 /// For registers, LDS and scratch.
 const MOST_WAVE_BYTES: u64 = 1 << 30;
 
-/// What the emulator varies.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Schedule {
-    pub order: Option<u64>,
-    pub wobble: Option<u64>,
-    pub lockstep: bool,
+/// The order in which the emulator runs waves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Schedule {
+    /// In ascending order, each until it must wait.
+    Plain,
+    /// At random, perhaps with approximate results moved.
+    Shuffled { seed: u64, wobble: Option<u64> },
+    /// As `Plain`, from the last. Two accesses with no barrier between them come in one order there, and in the other here.
+    Reversed,
+    /// Side by side, each making way before each store, so that an update which is not atomic is lost.
+    Lockstep { reversed: bool },
+}
+
+/// What a run leaves behind.
+pub struct Ending {
+    pub memory: Arc<Memory>,
+    pub printed: Vec<Vec<u8>>,
 }
 
 pub enum Failure {
     /// The fault is not the translation's.
     CannotRun(Doubt),
+    Interface(String),
     Fault(Fault),
 }
 
@@ -42,6 +58,8 @@ pub struct Translation<'a> {
     offsets: Option<Vec<u32>>,
     /// The wave instructions of the last run in plain order.
     pub executed: Cell<u64>,
+    /// The addresses of the instructions that such runs have reached, if it is foreign.
+    pub reached: RefCell<FxHashSet<u64>>,
 }
 
 impl<'a> Translation<'a> {
@@ -66,7 +84,7 @@ impl<'a> Translation<'a> {
                 "the original takes parameters of {wanted:?} bytes, and the candidate {sizes:?}"
             ));
         }
-        Ok(Self { code, kernel, foreign, offsets, executed: Cell::new(0) })
+        Ok(Self { code, kernel, foreign, offsets, executed: Cell::new(0), reached: RefCell::default() })
     }
 
     /// Whether it is someone else's work, perhaps compiled from the same source.
@@ -79,13 +97,19 @@ impl<'a> Translation<'a> {
         (self.foreign && self.kernel.lds_size > 0).then_some(self.kernel.lds_size.into())
     }
 
-    /// The numbers that it compares with, if it is foreign. redden's own has the original's.
-    pub fn limits(&self) -> Vec<u32> {
-        if self.foreign { self.code.limits_in(self.kernel) } else { Vec::new() }
+    /// Empty unless it is foreign. redden's own has the original's paths and numbers.
+    pub fn survey(&self) -> Survey {
+        if self.foreign { self.code.survey(self.kernel) } else { Survey::default() }
     }
 
     fn defines(&self, name: &str) -> bool {
-        self.code.globals().iter().any(|global| global.name == name)
+        self.variable(name).is_some()
+    }
+
+    /// Its name for one of the original's variables.
+    fn variable(&self, name: &str) -> Option<&str> {
+        let names = || self.code.globals().iter().map(|global| global.name.as_str());
+        names().find(|&own| own == name).or_else(|| names().find(|own| static_name(own) == Some(name)))
     }
 
     /// Something that a run from `start` to `end` relied on, and that a foreign kernel cannot be given.
@@ -93,14 +117,10 @@ impl<'a> Translation<'a> {
         if !self.foreign {
             return None;
         }
-        let Experiment { module, original, services, launch, .. } = *experiment;
+        let Experiment { module, original, services, .. } = *experiment;
         let samples = original.graph.sites().any(|(_, instruction)| matches!(instruction.op, Op::Texture(_)));
-        if (samples || launch.cooperative || services.were_used(end))
-            && !self.defines(redden_services::SYMBOL)
-        {
-            return Some(
-                "the candidate has its own way to printf, the heap, textures or grid barriers".into(),
-            );
+        if (samples || services.log_is_full(end)) && !self.defines(redden_services::SYMBOL) {
+            return Some("the candidate has its own way to textures, or to a log that is full".into());
         }
         let written = end.written();
         let matters = |symbol: &&Symbol| {
@@ -113,7 +133,6 @@ impl<'a> Translation<'a> {
         Some(format!("the candidate has no variable named {}", missing.name))
     }
 
-    /// Gives the memory after a launch from `start`.
     pub fn run(
         &self,
         experiment: &Experiment,
@@ -121,8 +140,9 @@ impl<'a> Translation<'a> {
         schedule: Schedule,
         steps: u64,
         strict: bool,
-    ) -> Result<Memory, Failure> {
-        let memory = start.copy().map_err(cannot_run)?;
+    ) -> Result<Ending, Failure> {
+        self.check_block(experiment)?;
+        let memory = Arc::new(start.copy().map_err(cannot_run)?);
         let loaded = Module::load_at(self.code, &memory, LOAD_ADDRESS).map_err(cannot_run)?;
         let addresses =
             |addresses: &[u64]| Vec::from_iter(addresses.iter().flat_map(|address| address.to_le_bytes()));
@@ -139,7 +159,9 @@ impl<'a> Translation<'a> {
         }
         // A foreign kernel has variables of its own. They stand in for the original's of the same name.
         let twins: Vec<_> = (experiment.module.symbols.iter().filter(|_| self.foreign))
-            .filter_map(|symbol| Some((symbol, experiment.extent(symbol), loaded.global(&symbol.name)?)))
+            .filter_map(|symbol| {
+                Some((symbol, experiment.extent(symbol), loaded.global(self.variable(&symbol.name)?)?))
+            })
             .collect();
         for (_, original, twin) in twins.iter().filter(|(symbol, ..)| is_blank(experiment.module, symbol)) {
             for part in nonzero_parts(&memory, original) {
@@ -156,11 +178,21 @@ impl<'a> Translation<'a> {
             cooperative: launch.cooperative,
         };
         let defaults = Options::default();
+        let host = Arc::new(Hostcalls::confined(&memory));
+        let (seed, wobble) = if let Schedule::Shuffled { seed, wobble } = schedule {
+            (Some(seed), wobble)
+        } else {
+            (None, None)
+        };
         let options = Options {
-            strict,
-            seed: schedule.order,
-            wobble: schedule.wobble,
-            lockstep: schedule.lockstep,
+            // The other schedules add only an order, and run much faster without the checks.
+            strict: strict && matches!(schedule, Schedule::Plain | Schedule::Shuffled { .. }),
+            seed,
+            wobble,
+            reversed: matches!(schedule, Schedule::Reversed | Schedule::Lockstep { reversed: true }),
+            lockstep: matches!(schedule, Schedule::Lockstep { .. }),
+            coverage: self.foreign && schedule == Schedule::Plain,
+            host: Some(Arc::clone(&host) as _),
             sample: experiment.options.sample,
             step_limit: Some(steps),
             memory_limit: MOST_WAVE_BYTES,
@@ -175,8 +207,9 @@ impl<'a> Translation<'a> {
             FaultKind::Unsupported(_) | FaultKind::MemoryLimit(_) => cannot_run(fault),
             _ => Failure::Fault(fault),
         })?;
-        if schedule == Schedule::default() {
+        if schedule == Schedule::Plain {
             self.executed.set(stats.wave_instructions);
+            self.reached.borrow_mut().extend(stats.executed);
         }
 
         let written = if twins.is_empty() { Vec::new() } else { memory.written() };
@@ -185,7 +218,19 @@ impl<'a> Translation<'a> {
                 written.iter().try_for_each(|part| copy(&memory, part.clone(), twin, original))?;
             }
         }
-        Ok(memory)
+        Ok(Ending { printed: experiment.services.printed(&memory, host.take_messages()), memory })
+    }
+
+    /// A candidate must take any block that the original does, unless the listing does not say which those are.
+    fn check_block(&self, experiment: &Experiment) -> Result<(), Failure> {
+        let (threads, most) = (experiment.launch.block.iter().product::<u32>(), self.kernel.max_block_size);
+        if threads > most && !experiment.original.function(experiment.module).gaps.contains(&Gap::Parameters)
+        {
+            let message =
+                format!("the original takes blocks of {threads} threads, and the candidate at most {most}");
+            return Err(Failure::Interface(message));
+        }
+        Ok(())
     }
 
     /// A made-up launch asks for all that there is, of which a foreign kernel may have taken some already.

@@ -46,6 +46,11 @@ pub struct Outcome {
     pub coverage: f64,
     pub instructions: u64,
     pub reference_instructions: u64,
+    /// What an `agree` does not cover: launches that were set aside, and stores that none of the others reached.
+    #[serde(default)]
+    pub set_aside: usize,
+    #[serde(default)]
+    pub unreached_stores: usize,
 }
 
 /// What a row asks, and what was answered.
@@ -90,6 +95,12 @@ impl<'a> Question<'a> {
             coverage: score.coverage,
             instructions: score.instructions,
             reference_instructions: score.reference_instructions,
+            set_aside: score.kernels.iter().map(|kernel| kernel.set_aside).sum(),
+            unreached_stores: score
+                .kernels
+                .iter()
+                .map(|kernel| kernel.stores.total - kernel.stores.reached)
+                .sum(),
         };
         scores.iter().enumerate().map(outcome).collect()
     }

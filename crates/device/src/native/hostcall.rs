@@ -58,6 +58,9 @@ const GRID_GROUP_COUNT: usize = 40;
 /// Output beyond this is not held back until the program waits.
 const MOST_HELD_BYTES: usize = 16 << 20;
 
+/// What a kernel that is not trusted may print and allocate, in all.
+const MOST_CONFINED_BYTES: u64 = 256 << 20;
+
 pub struct Hostcalls {
     memory: Arc<Memory>,
     state: Mutex<State>,
@@ -75,6 +78,8 @@ struct State {
     messages: HashMap<u64, Vec<u8>>,
     messages_begun: u64,
     printed: Printed,
+    /// For a kernel that is not trusted, the text of each message, and the bytes that it has been granted so far.
+    confined: Option<(Vec<Vec<u8>>, u64)>,
 }
 
 impl std::fmt::Debug for Hostcalls {
@@ -97,6 +102,16 @@ fn garbled(what: &str) -> FaultKind {
 impl Hostcalls {
     pub fn new(memory: &Arc<Memory>) -> Self {
         Self { memory: Arc::clone(memory), state: Mutex::default() }
+    }
+
+    /// For a kernel that is not trusted. What it prints goes only to [`Self::take_messages`].
+    pub fn confined(memory: &Arc<Memory>) -> Self {
+        let state = State { confined: Some(Default::default()), ..State::default() };
+        Self { memory: Arc::clone(memory), state: Mutex::new(state) }
+    }
+
+    pub fn take_messages(&self) -> Vec<Vec<u8>> {
+        self.state().confined.take().unwrap_or_default().0
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -189,7 +204,9 @@ impl State {
         let answer = match service {
             PRINTF => self.append(accessor, first, words + 8)?,
             MEMORY if first == 0 => {
-                self.allocate(accessor.memory(), accessor.load(words + 8, 8)?).unwrap_or(0)
+                let size = accessor.load(words + 8, 8)?;
+                self.grant(size)?;
+                self.allocate(accessor.memory(), size).unwrap_or(0)
             }
             MEMORY => {
                 let allocation =
@@ -199,6 +216,12 @@ impl State {
             _ => return Err(garbled(&format!("asks for service {service}"))),
         };
         Ok(accessor.store(words, 8, answer)?)
+    }
+
+    fn grant(&mut self, bytes: u64) -> Result<()> {
+        let Some((_, granted)) = &mut self.confined else { return Ok(()) };
+        *granted = granted.saturating_add(bytes);
+        if *granted > MOST_CONFINED_BYTES { Err(FaultKind::MemoryLimit(MOST_CONFINED_BYTES)) } else { Ok(()) }
     }
 
     fn allocate(&mut self, memory: &Memory, size: u64) -> Option<u64> {
@@ -222,6 +245,7 @@ impl State {
         } else {
             self.messages.remove(&number).ok_or_else(|| garbled("continues an unknown message"))?
         };
+        self.grant(LANE_BYTES)?;
         for index in 0..count {
             message.extend(accessor.load(words + 8 * index, 8)?.to_le_bytes());
         }
@@ -230,7 +254,10 @@ impl State {
             return Ok(number << 8 | descriptor & 0xff & !BEGINS);
         }
         let length = self.printed.add_message(&message);
-        if self.printed.text.len() > MOST_HELD_BYTES {
+        if let Some((messages, _)) = &mut self.confined {
+            messages.push(std::mem::take(&mut self.printed).text);
+            self.grant(length as u64)?;
+        } else if self.printed.text.len() > MOST_HELD_BYTES {
             std::mem::take(&mut self.printed).write_out();
         }
         Ok(length as u64)

@@ -6,7 +6,7 @@ mod hostcall;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use hostcall::Hostcalls;
+pub use hostcall::Hostcalls;
 use redden_emulator::CodeObject;
 
 use crate::{Error, Family, KernelInfo, Result};

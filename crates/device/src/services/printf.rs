@@ -9,10 +9,15 @@ use super::records::Items;
 /// Bounds a width or precision, which may be any number that a kernel happened to hold.
 pub const MOST_WIDTH: c_int = 1 << 20;
 
+/// Twice what CUDA's 32 arguments give at that width.
+const MOST_RECORD_BYTES: usize = 64 << 20;
+
 /// Stops with `None` where the record is damaged.
 pub fn format(out: &mut Vec<u8>, mut items: Items) -> Option<()> {
+    let end = out.len() + MOST_RECORD_BYTES;
     for piece in pieces(items.text()?.to_bytes()) {
         match piece {
+            _ if out.len() > end => return None,
             Piece::Literal(text) => out.extend(text),
             Piece::Conversion(conversion) => convert(out, &conversion, &mut items)?,
         }

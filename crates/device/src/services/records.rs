@@ -57,7 +57,7 @@ impl Printed {
         out.len() - before
     }
 
-    pub(super) fn add_record(&mut self, kind: u32, items: &[u8]) {
+    pub fn add_record(&mut self, kind: u32, items: &[u8]) {
         match kind {
             log::PRINTF => printf::format(&mut self.text, Items(items)),
             log::ASSERT => assertion(&mut self.assertions, Items(items)),

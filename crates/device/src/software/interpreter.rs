@@ -15,7 +15,7 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn new(settings: &Settings) -> Self {
-        // No wobble: NVIDIA's exact division counts on the very bits of its own reciprocal.
+        // No perturbation: NVIDIA's exact division counts on the very bits of its own reciprocal.
         let seed = settings.seed.unwrap_or(0);
         Self { options: Options { seed, multiprocessors: MULTIPROCESSORS, ..Options::default() } }
     }

@@ -10,7 +10,7 @@ use object::{LittleEndian as LE, elf};
 use super::{Descriptor, Kernel, LoadError, malformed, metadata};
 use crate::FaultKind;
 use crate::decode::Code;
-use crate::isa::{Instruction, Op, Origin};
+use crate::isa::{Instruction, Op};
 
 /// The most address space that a code object may ask for, zero-filled data included.
 const MAX_IMAGE_SIZE: u64 = 4 << 30;
@@ -121,33 +121,6 @@ impl CodeObject {
             Instruction { op: Op::Invalid(fault), .. } => Err(*fault),
             instruction => Ok((instruction.mnemonic, instruction.size.into())),
         }
-    }
-
-    /// The integers that a kernel compares with, bounds by or masks with, as far as its code runs without a gap.
-    pub fn limits_in(&self, kernel: &Kernel) -> Vec<u32> {
-        const MOST_INSTRUCTIONS: usize = 1 << 16;
-        let entries = self.0.kernels.iter().map(Kernel::entry);
-        let end = entries.filter(|&entry| entry > kernel.entry()).min().unwrap_or(u64::MAX);
-        let next = |last: &Instruction| Some(self.0.code.instruction(last.address + u64::from(last.size)));
-        let code = std::iter::successors(Some(self.0.code.instruction(kernel.entry())), next)
-            .take(MOST_INSTRUCTIONS);
-        let mut limits = Vec::new();
-        for Instruction { op, mnemonic, .. } in
-            code.take_while(|it| it.address < end && !matches!(it.op, Op::Invalid(_)))
-        {
-            let origins = match op {
-                _ if !["cmp", "min", "max", "med3", "_and_"].iter().any(|name| mnemonic.contains(name)) => {
-                    continue;
-                }
-                Op::Scalar(scalar) if !scalar.float => scalar.sources,
-                Op::Vector(vector) if !vector.float => vector.sources.map(|source| source.origin),
-                _ => continue,
-            };
-            limits.extend(origins.into_iter().filter_map(|origin| {
-                if let Origin::Constant(bits) = origin { Some(bits as u32) } else { None }
-            }));
-        }
-        limits
     }
 
     /// The symbols whose absence keeps it from loading.

@@ -4,11 +4,13 @@ mod descriptor;
 mod elf;
 mod metadata;
 mod module;
+mod survey;
 
 pub(crate) use descriptor::Descriptor;
 pub use elf::{CodeObject, Global};
 pub use metadata::{Argument, ArgumentKind, Kernel};
 pub use module::Module;
+pub use survey::Survey;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {

@@ -60,7 +60,7 @@ impl<'a> Dispatch<'a> {
     ) -> Result<Self, FaultKind> {
         let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
         let lds_size = u64::from(descriptor.lds_size) + u64::from(launch.dynamic_lds);
-        check(kernel, launch, lds_size)?;
+        check(kernel, launch, lds_size, options)?;
         let stack = if descriptor.dynamic_stack() { options.dynamic_stack } else { 0 };
         let scratch_size =
             if descriptor.scratch_enabled() { descriptor.scratch_size.saturating_add(stack) } else { 0 };
@@ -133,7 +133,7 @@ impl<'a> Dispatch<'a> {
     }
 
     pub fn group_count(&self) -> u64 {
-        self.options.sample.map_or(volume(self.grid), |sample| sample.len() as u64)
+        self.options.sample.map_or(volume(self.grid), |sample| sample.chunk_by(u64::eq).count() as u64)
     }
 
     pub fn waves_per_group(&self) -> usize {
@@ -141,6 +141,7 @@ impl<'a> Dispatch<'a> {
     }
 
     pub fn group_id(&self, index: u64) -> [u32; 3] {
+        let index = if self.options.reversed { self.group_count() - 1 - index } else { index };
         coordinates(self.options.sample.map_or(index, |sample| sample[index as usize]), self.grid)
     }
 
@@ -200,7 +201,7 @@ impl Drop for Dispatch<'_> {
     }
 }
 
-fn check(kernel: &Kernel, launch: &Launch, lds_size: u64) -> Result<(), FaultKind> {
+fn check(kernel: &Kernel, launch: &Launch, lds_size: u64, options: &Options) -> Result<(), FaultKind> {
     let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
     let most_threads = MAX_BLOCK.min(kernel.max_block_size.into());
     if !descriptor.wave32() {
@@ -214,7 +215,9 @@ fn check(kernel: &Kernel, launch: &Launch, lds_size: u64) -> Result<(), FaultKin
             "a grid of {grid:?} with blocks of {block:?}; a block has 1 to {most_threads} threads"
         ));
     }
-    if grid.iter().zip(block).any(|(groups, size)| groups.checked_mul(size).is_none()) {
+    let [_, reads_packet, ..] = descriptor.user_sgprs();
+    let is_counted = options.sample.is_none() || reads_packet;
+    if is_counted && grid.iter().zip(block).any(|(groups, size)| groups.checked_mul(size).is_none()) {
         return refuse("a dimension of the grid has 2^32 threads or more".into());
     }
     if lds_size > MAX_LDS {
@@ -272,8 +275,8 @@ fn arguments(kernel: &Kernel, launch: &Launch, host: Option<&dyn Host>) -> Resul
 fn packet(launch: &Launch, scratch_size: u32, lds_size: u32, kernarg: u64) -> Vec<u8> {
     const KERNEL_DISPATCH: u32 = 2;
     let ([x, y, z], grid) = (launch.block, launch.grid);
-    let shape =
-        [KERNEL_DISPATCH | dimensions(launch) << 16, x | y << 16, z, grid[0] * x, grid[1] * y, grid[2] * z];
+    let [width, height, depth] = [0, 1, 2].map(|axis| grid[axis].wrapping_mul(launch.block[axis]));
+    let shape = [KERNEL_DISPATCH | dimensions(launch) << 16, x | y << 16, z, width, height, depth];
     let rest = [scratch_size, lds_size, 0, 0, kernarg as u32, (kernarg >> 32) as u32];
     shape.into_iter().chain(rest).flat_map(u32::to_le_bytes).collect()
 }

@@ -163,6 +163,9 @@ impl<'a> Worker<'a> {
         self.order.clear();
         self.order
             .extend((0..self.groups.len()).flat_map(|group| (0..waves).map(move |wave| group * 32 + wave)));
+        if self.dispatch.options.reversed {
+            self.order.reverse();
+        }
         let seeded = self.dispatch.options.seed.is_some();
         if seeded {
             let random = &mut self.core.random;

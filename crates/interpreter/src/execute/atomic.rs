@@ -2,6 +2,7 @@
 
 use super::space::resolve;
 use super::{Executor, Flow};
+use crate::Perturbation;
 use crate::error::Outcome;
 use crate::lanes::{ALL_LANES, Row, WARP_SIZE, lanes, mask_where, row};
 use crate::mbarrier;
@@ -62,6 +63,16 @@ fn add_floats(format: Format, old: u64, data: u64) -> u64 {
     }
 }
 
+/// A sum that has to be rounded, with the error that it might have had in another order.
+fn moved_sum(format: Format, old: u64, data: u64, by: Perturbation) -> Option<u64> {
+    let [down, up] = [Rounding::Down, Rounding::Up].map(|rounding| {
+        let sum = format.encode(number::add(format.decode(old), format.decode(data), rounding), rounding);
+        f64::from_bits(format.convert(sum, F64, Rounding::Nearest))
+    });
+    let moved = down + by.share(data, format.fraction_bits) * (up - down);
+    (down != up && moved.is_finite()).then(|| F64.convert(moved.to_bits(), format, Rounding::Nearest))
+}
+
 /// Applies a function to each pair of like floats in `bytes` bytes.
 fn each_float(format: Format, bytes: u32, old: u128, data: u128, function: impl Fn(u64, u64) -> u64) -> u128 {
     let part = |value: u128, at: u32| (value >> at) as u64 & (u64::MAX >> (64 - format.bits()));
@@ -94,7 +105,6 @@ impl Executor<'_, '_> {
                 self.write_predicate(done, ALL_LANES);
             }
             AtomicOp::CompareStore { dst, stored, done, address, expected, new, ty, space } => {
-                self.host.report.float_atomic = true;
                 let (_, matched) = self.compare_swap(address, space, [expected, new], bytes_of(ty))?;
                 self.write_registers(dst, bytes_of(ty), &row(|lane| (matched >> lane & 1).into()));
                 self.write_predicate(done, ALL_LANES);
@@ -177,7 +187,12 @@ impl Executor<'_, '_> {
             AtomicFunction::Max => |format, old, data| format.extreme(old, data, false, false),
             _ => return Err(self.unsupported(format!("the atomic {function:?} of floats"))),
         };
-        self.host.report.float_atomic |= function == AtomicFunction::Add;
+        let moved = self.kernel.options.perturbation.filter(|_| function == AtomicFunction::Add);
+        let combine = |format, old, data| {
+            moved
+                .and_then(|by| moved_sum(format, old, data, by))
+                .unwrap_or_else(|| combine(format, old, data))
+        };
         let (addresses, mut old) = (self.addresses(address, space), [0; WARP_SIZE]);
         let able =
             mask_where(|lane| done == Pred::True || resolve(space, addresses[lane]).0 == Space::Global);

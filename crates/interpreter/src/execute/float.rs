@@ -128,12 +128,12 @@ impl Executor<'_, '_> {
                 self.write_where(both_nan, |l| F64.is_nan(a[l]) && F64.is_nan(b[l]));
             }
             FloatOp::Approximate { dst, ref src, function } => {
-                let (operand, wobble) = (self.single(src)?, self.kernel.options.wobble);
+                let (operand, moved) = (self.single(src)?, self.kernel.options.perturbation);
                 self.host.report.approximate = true;
                 self.write(
                     dst,
                     sparse_row(self.lanes, |l| {
-                        number::approximate(function, operand[l].into(), F32, wobble) as u32
+                        number::approximate(function, operand[l].into(), F32, moved) as u32
                     }),
                 );
             }

@@ -71,10 +71,10 @@ impl Executor<'_, '_> {
                 self.write_tests(dsts, if both { [low & high, !(low & high)] } else { [low, high] }, combine);
             }
             HalfOp::Approximate { dst, src, function, ty } => {
-                let ([operand, _], wobble) = (self.halves(src, ty, false)?, self.kernel.options.wobble);
+                let ([operand, _], moved) = (self.halves(src, ty, false)?, self.kernel.options.perturbation);
                 self.host.report.approximate = true;
                 let result =
-                    |l: usize| number::approximate(function, operand[l], format_of(ty), wobble) as u32;
+                    |l: usize| number::approximate(function, operand[l], format_of(ty), moved) as u32;
                 self.write(dst, sparse_row(self.lanes, result));
             }
         }

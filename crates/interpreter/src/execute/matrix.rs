@@ -154,13 +154,11 @@ impl Executor<'_, '_> {
                         } else {
                             products(&x, &y, &c, k, |x, y, c| unit.dot(x, y, c))
                         };
-                        match self.kernel.options.wobble {
+                        match self.kernel.options.perturbation {
                             None => exact,
-                            Some(seed) => {
+                            Some(by) => {
                                 let both = Vec::from_iter(exact.into_iter().zip(c));
-                                products(&x, &y, &both, k, |x, y, (exact, c)| {
-                                    unit.moved(exact, x, y, c, seed)
-                                })
+                                products(&x, &y, &both, k, |x, y, (exact, c)| unit.moved(exact, x, y, c, by))
                             }
                         }
                     }

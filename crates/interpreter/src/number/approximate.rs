@@ -1,8 +1,8 @@
 //! The functions of `MUFU`. NVIDIA promises only a bound on their error, so they are computed in double
-//! precision, and a seed can move them within that bound.
+//! precision, and a [`Perturbation`] can move them.
 
 use super::{F32, F64, Format};
-use crate::random::scramble;
+use crate::Perturbation;
 use redden_sass::op::{Approximation, Rounding};
 use std::f64::consts::TAU;
 
@@ -39,13 +39,8 @@ fn tolerance(function: Approximation, exact: f64, format: Format) -> f64 {
     }
 }
 
-/// From -1 to 1: how much of its tolerance a value is moved by.
-pub(super) fn share(seed: u64, bits: u64) -> f64 {
-    scramble(scramble(seed) ^ bits) as i64 as f64 / i64::MAX as f64
-}
-
 /// `format` is that of operand and result, except for the functions of a double's high word.
-pub fn approximate(function: Approximation, bits: u64, format: Format, wobble: Option<u64>) -> u64 {
+pub fn approximate(function: Approximation, bits: u64, format: Format, moved: Option<Perturbation>) -> u64 {
     let high_word = matches!(function, Approximation::ReciprocalHigh | Approximation::ReciprocalSqrtHigh);
     let (format, bits) = if high_word { (F64, bits << 32) } else { (format, bits) };
     let flush = format.exponent_bits >= F32.exponent_bits && function != Approximation::Tanh;
@@ -55,8 +50,11 @@ pub fn approximate(function: Approximation, bits: u64, format: Format, wobble: O
         return if high_word { F32.nan() } else { format.nan() };
     }
     // Zeros, infinities and powers of two are the results that hardware gets right.
-    if let Some(seed) = wobble.filter(|_| result.to_bits() << 12 != 0) {
-        result += share(seed, bits) * tolerance(function, result, format);
+    if let Some(mut moved) = moved.filter(|_| result.to_bits() << 12 != 0) {
+        if function == Approximation::Reciprocal {
+            moved.gain = moved.gain.clamp(-1.0, 1.0);
+        }
+        result += moved.share(bits, format.fraction_bits) * tolerance(function, result, format);
     }
     let rounded = format.flushed(F64.convert(result.to_bits(), format, Rounding::Nearest), flush);
     if high_word { rounded >> 32 } else { rounded }

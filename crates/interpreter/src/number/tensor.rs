@@ -1,8 +1,8 @@
 //! How tensor cores add: a group of exact products and the running sum are aligned to the greatest
 //! exponent among them, cut to a fixed number of bits, added, and the total is cut to its format.
 
-use super::approximate::share;
 use super::{Class, F16, F64, Finite, Format, add, mul};
+use crate::Perturbation;
 use redden_sass::Arch;
 use redden_sass::op::Rounding;
 
@@ -34,20 +34,21 @@ impl Accumulation {
 
     /// Moves the `result` of a dot product within what adding in another order might give. That depends on the
     /// greatest term, since the others may cancel it.
-    pub fn moved(self, result: u64, a: &[Class], b: &[Class], addend: u64, seed: u64) -> u64 {
+    pub fn moved(self, result: u64, a: &[Class], b: &[Class], addend: u64, by: Perturbation) -> u64 {
         let double = |value: Class| f64::from_bits(F64.encode(value, Rounding::Nearest));
         let of_sum = |bits: u64| double(self.sum.decode(bits));
-        let sizes =
-            a.iter().zip(b).map(|(&a, &b)| double(a) * double(b)).chain([of_sum(addend)]).map(f64::abs);
+        let terms = a.iter().zip(b).map(|(&a, &b)| double(a) * double(b)).chain([of_sum(addend)]);
+        let sizes = terms.clone().map(f64::abs);
         if sizes.clone().sum::<f64>() > of_sum(self.sum.largest()) {
             // It may overflow on the way, to either side.
-            return self.sum.signed(seed % 2 == 1, self.sum.infinity());
+            return self.sum.signed(by.gain < 0.0, self.sum.infinity());
         }
         let (value, fraction_bits) = (of_sum(result), self.sum.fraction_bits as i32);
         let alignment = sizes.fold(0.0, f64::max)
             * 0.5f64.powi(if self.sum == F64 { fraction_bits } else { self.kept_bits - 1 });
         let tolerance = 2.0 * alignment.max(value.abs() * 0.5f64.powi(fraction_bits));
-        let moved = value + share(seed, result) * tolerance;
+        // Cutting bits off errs to one side, which adds up along a chain of products. Another GPU may not cut any.
+        let moved = terms.sum::<f64>() + by.share(result, self.sum.fraction_bits) * tolerance;
         if moved.is_nan() || tolerance == 0.0 {
             result
         } else {

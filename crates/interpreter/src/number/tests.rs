@@ -114,8 +114,11 @@ fn nans_of_doubles_keep_their_payload() {
 }
 
 #[test]
-fn wobble_moves_a_reciprocal_by_one_place_at_most() {
-    let reciprocal = |x: f32, wobble| approximate(Approximation::Reciprocal, x.to_bits().into(), F32, wobble);
+fn a_perturbation_moves_a_reciprocal_by_one_place_at_most() {
+    let reciprocal = |x: f32, seed: Option<u64>| {
+        let moved = seed.map(|seed| crate::Perturbation { seed, gain: 8.0 });
+        approximate(Approximation::Reciprocal, x.to_bits().into(), F32, moved)
+    };
     let operands = (1..1000).map(|index| index as f32 * 0.37);
     assert!(operands.clone().all(|x| reciprocal(x, None) == x.recip().to_bits().into()));
     assert_eq!(operands.map(|x| reciprocal(x, Some(7)).abs_diff(reciprocal(x, None))).max(), Some(1));

@@ -40,5 +40,5 @@ fn the_observer_sees_accesses_and_barriers_in_order_and_can_change_results() {
         ["1.1 Shared 0x400 [7, 0]", "1: InactiveLane", "barrier 0b11", "0.2 Shared 0x400 []", &store]
     );
     assert_eq!((words[2], report.warp_instructions), (7, 17 + 12));
-    assert!(report.approximate && !report.matrix && !report.float_atomic);
+    assert!(report.approximate && !report.matrix);
 }

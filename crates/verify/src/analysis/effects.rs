@@ -40,6 +40,12 @@ pub struct Effects {
     pub results: Vec<(Place, Roles)>,
 }
 
+/// The registers that an instruction writes.
+pub fn results(op: &Op) -> impl Iterator<Item = Reg> + use<> {
+    let places = Effects::of(op).results.into_iter();
+    places.filter_map(|(place, _)| if let Place::Register(reg) = place { Some(reg) } else { None })
+}
+
 const STACK_POINTER: Reg = Reg::R(1);
 const LONG: &[Roles] = &[Roles::LOWER, Roles::UPPER];
 const PAIR: &[Roles] = &[Roles::F64_LOW, Roles::F64_HIGH];

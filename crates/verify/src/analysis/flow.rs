@@ -22,6 +22,8 @@ pub struct Flow {
     pub stored: HashMap<usize, Words>,
     /// By site: the registers into which it computes floats.
     pub floats: HashMap<usize, Vec<(Reg, Roles)>>,
+    /// By site: what its results are used as.
+    pub uses: Vec<Roles>,
     /// By bank and offset: what each constant word that is read is used as.
     pub constants: BTreeMap<(u8, u32), Roles>,
     /// The same for reads with a computed index, by the offset that they start from.
@@ -84,6 +86,7 @@ impl Flow {
         leaders.extend(&graph.continuations);
         let blocks = leaders.iter().zip(leaders.iter().skip(1)).map(|(&start, &end)| start..end).collect();
         let mut solver = Solver { graph, effects: effects(graph), blocks, flow: Self::default() };
+        solver.flow.uses = vec![Roles::NONE; graph.instructions.len()];
         for (site, effects) in solver.effects.iter().enumerate() {
             for &(place, roles) in &effects.results {
                 if let (Place::Register(reg), true) = (place, roles.any(Roles::FLOAT)) {
@@ -160,9 +163,10 @@ impl Solver<'_> {
         while let Some(block) = pending.pop_last() {
             let mut state = at_end[block];
             for site in self.blocks[block].clone().rev() {
-                let Effects { links, uses, .. } = &self.effects[site];
+                let Effects { links, uses, results } = &self.effects[site];
                 let result = |place| slot(place).map_or(Roles::NONE, |slot| state[slot]);
                 demands.extend(links.iter().map(|&(from, to, link)| (from, demanded(link, result(to)))));
+                results.iter().for_each(|&(place, _)| self.flow.uses[site] |= result(place));
                 demands.extend(uses);
                 self.kill(site, &mut state);
                 demands.drain(..).for_each(|(place, roles)| self.demand(site, place, roles, &mut state));

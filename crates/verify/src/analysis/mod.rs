@@ -3,16 +3,21 @@
 mod effects;
 mod flow;
 mod graph;
+mod idioms;
 mod roles;
 
 use redden_sass::op::{AtomicOp, ControlOp, IntegerOp, MemoryOp, PredicateOp, Space, TextureOp};
-use redden_sass::op::{Callee, MatrixOp};
+use redden_sass::op::{Callee, FloatOp, MatrixOp, Precision};
 use redden_sass::{
-    DriverWord, Error, External, Function, FunctionId, Instruction, Module, Op, SpecialReg, Src, Value,
+    DriverWord, Error, External, Function, FunctionId, Instruction, Module, Op, PredSrc, SpecialReg, Src,
+    Value,
 };
 
+pub use effects::results;
 pub use flow::Flow;
 pub use graph::Graph;
+pub use idioms::sets_all_ones;
+use idioms::{Idiom, idioms};
 pub use roles::Roles;
 
 /// The kernel that translations are held against.
@@ -20,31 +25,14 @@ pub struct Original {
     pub kernel: FunctionId,
     pub graph: Graph,
     pub flow: Flow,
-    /// By site: see [`Original::primes_swap`].
-    primers: Vec<bool>,
+    /// By site.
+    pub idioms: Vec<Idiom>,
 }
 
 impl Original {
     pub fn new(module: &Module, kernel: FunctionId) -> Result<Self, Error> {
         let graph = Graph::new(module, kernel)?;
-        let mut primers = vec![false; graph.instructions.len()];
-        let mut last_load = None;
-        for (site, instruction) in graph.sites() {
-            match instruction.op {
-                Op::Memory(MemoryOp::Load { space: Space::Local, .. }) => {}
-                Op::Memory(MemoryOp::Load { .. }) => last_load = Some(site),
-                Op::Atomic(AtomicOp::CompareSwap { .. } | AtomicOp::CompareStore { .. }) => {
-                    last_load.into_iter().for_each(|load| primers[load] = true);
-                }
-                _ => {}
-            }
-        }
-        Ok(Self { kernel, flow: Flow::new(&graph), graph, primers })
-    }
-
-    /// Whether this is the ordinary load with which a loop of compare-and-swap begins. It races by design.
-    pub fn primes_swap(&self, site: usize) -> bool {
-        self.primers[site]
+        Ok(Self { kernel, flow: Flow::new(&graph), idioms: idioms(&graph), graph })
     }
 
     pub fn function<'m>(&self, module: &'m Module) -> &'m Function {
@@ -92,6 +80,34 @@ impl Original {
             _ => None,
         };
         self.ops().filter_map(count).max()
+    }
+
+    /// Whether it has no branch, reads no parameter, and touches no memory but its stack.
+    pub fn does_the_same_always(&self, module: &Module) -> bool {
+        let base = module.parameter_base(self.kernel);
+        let is_plain = |(_, Instruction { op, guard, .. }): (usize, &Instruction)| {
+            *guard == PredSrc::TRUE && space(op).is_none_or(|space| space == Space::Local)
+        };
+        self.graph.sites().all(is_plain) && self.flow.constants.range((0, base)..(1, 0)).next().is_none()
+    }
+
+    /// Whether it has an instruction whose result NVIDIA only bounds.
+    pub fn approximates(&self) -> bool {
+        self.ops().any(|op| matches!(op, Op::Float(FloatOp::Approximate { .. })))
+    }
+
+    /// The numbers that it compares singles with, or bounds them by.
+    pub fn float_limits(&self) -> Vec<f32> {
+        let limit = |op: &Op| match *op {
+            Op::Float(
+                FloatOp::Compare {
+                    b: Src { value: Value::Imm(bits), .. }, precision: Precision::Single, ..
+                }
+                | FloatOp::MinMax { b: Src { value: Value::Imm(bits), .. }, .. },
+            ) => Some(f32::from_bits(bits as u32)),
+            _ => None,
+        };
+        self.ops().filter_map(limit).collect()
     }
 
     /// The numbers that it compares integers with.

@@ -1,21 +1,20 @@
-//! Which of the words that differ are explained, and which count.
+//! The one rule: a word that differs is excused only if perturbing the original moves that same word.
+//!
+//! If the perturbed runs move a float by no more than rounding does, they set its tolerance. If they move a word further,
+//! it is open, and says nothing. Any other difference is unexplained.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use redden_memory::Memory;
 use redden_sass::Op;
 use redden_sass::op::{MemoryOp, Size};
 use rustc_hash::FxHashMap;
 
-use super::{Baseline, Experiment, Outcome, sensitive};
+use super::perturb::GAIN;
+use super::variant::{Variant, buffer, number, word};
+use super::{Baseline, Experiment};
 use crate::analysis::Roles;
 use crate::format::Format;
 use crate::report::{Allowance, Evidence, Writer};
 
-/// A float may be off by this many times the most that the original's own runs were.
-const SPREAD_FACTOR: f64 = 8.0;
-
-/// It may also be off by this many units in the last place.
+/// A float that rounding moves may be off by this many units in the last place, beyond the most that it moved.
 fn ulps(format: Format) -> f64 {
     match format {
         Format::F64 => 16.0,
@@ -24,73 +23,25 @@ fn ulps(format: Format) -> f64 {
     }
 }
 
-/// A float that the original's own runs move by more than this share of its size is not compared.
-fn most_spread(format: Format) -> f64 {
-    match format {
+/// An atomic sum of singles may flush denormals, and so is never more precise than a number of this size.
+const LEAST_SUM: f64 = (f32::MIN_POSITIVE / f32::EPSILON) as f64;
+
+/// A launch still shows something if no more than one word in this many is open.
+const WORDS_FOR_EACH_OPEN: usize = 8;
+
+/// The tolerance, in words.
+pub fn tolerance() -> String {
+    let [single, double, half] = [Format::F32, Format::F64, Format::F16].map(ulps);
+    format!(
+        "{GAIN} times the original's own spread plus {single} ulp ({double} for doubles, {half} for halves)"
+    )
+}
+
+/// A move of more than this share of a float's size is not put down to rounding.
+fn most_rounding(format: Format) -> f64 {
+    GAIN * match format {
         Format::F64 | Format::F32 => 1e-3,
         Format::F16 | Format::Bf16 => 16.0 * format.epsilon(),
-    }
-}
-
-/// An aligned word. Bytes beyond the end of an allocation read as zero.
-fn word(memory: &Memory, address: u64) -> u32 {
-    let mut bytes = [0; 4];
-    if memory.read(address, &mut bytes).is_err() {
-        for (at, byte) in (address..).zip(bytes.chunks_mut(1)) {
-            memory.read(at, byte).unwrap_or_default();
-        }
-    }
-    u32::from_le_bytes(bytes)
-}
-
-/// How another run's result differs from the baseline's.
-pub struct Variant {
-    /// The words that differ, by address.
-    words: BTreeMap<u64, u32>,
-    prints_alike: bool,
-}
-
-impl Variant {
-    pub fn new(experiment: &Experiment, baseline: &Baseline, memory: &Memory, foreign: bool) -> Self {
-        let ranges = baseline.end.differences(memory);
-        let addresses = ranges.into_iter().flat_map(|range| (range.start & !3..range.end).step_by(4));
-        // Where the heap and a foreign module's data lie is not the kernel's doing, nor are pointers to them.
-        let is_placed = |address: u64| {
-            let pointer = number(|at| word(&baseline.end, at), address & !7, Format::F64);
-            let mut segments = experiment.segments.iter().zip(&experiment.module.segments);
-            let in_module = segments.any(|(&start, segment)| pointer.wrapping_sub(start) <= segment.size);
-            (experiment.services.owns(pointer) || (foreign && in_module))
-                && baseline.trace.global.written(address).is_some()
-        };
-        let compared = addresses.filter(|&address| !experiment.services.owns(address) && !is_placed(address));
-        Self {
-            words: compared.map(|address| (address, word(memory, address))).collect(),
-            prints_alike: experiment.services.printed(memory) == baseline.printed,
-        }
-    }
-
-    pub fn is_same(&self) -> bool {
-        self.words.is_empty() && self.prints_alike
-    }
-
-    /// Whether it differs by no more than the same floats would, summed in another order.
-    pub fn is_rounding(&self, experiment: &Experiment, baseline: &Baseline) -> bool {
-        let mut stores = Stores::new(experiment, baseline);
-        self.prints_alike && self.words.keys().all(|&address| !stores.is_sensitive(address, &[self]))
-    }
-
-    fn number(&self, baseline: &Baseline, address: u64, format: Format) -> u64 {
-        let word = |at| self.words.get(&at).copied().unwrap_or_else(|| word(&baseline.end, at));
-        number(word, address, format)
-    }
-}
-
-/// The bits of the number at an address that is aligned for its format.
-fn number(word: impl Fn(u64) -> u32, address: u64, format: Format) -> u64 {
-    match format {
-        Format::F64 => u64::from(word(address + 4)) << 32 | u64::from(word(address)),
-        Format::F32 => word(address).into(),
-        Format::F16 | Format::Bf16 => (word(address & !3) >> (8 * (address & 3)) & 0xffff).into(),
     }
 }
 
@@ -100,7 +51,7 @@ fn numbers_in(address: u64, format: Format) -> impl Iterator<Item = u64> {
 }
 
 /// What is known of the words that the original stored.
-struct Stores<'a> {
+pub struct Stores<'a> {
     experiment: &'a Experiment<'a>,
     baseline: &'a Baseline,
     /// For a format, the median size of the numbers that each site stored.
@@ -108,7 +59,7 @@ struct Stores<'a> {
 }
 
 impl<'a> Stores<'a> {
-    fn new(experiment: &'a Experiment<'a>, baseline: &'a Baseline) -> Self {
+    pub fn new(experiment: &'a Experiment<'a>, baseline: &'a Baseline) -> Self {
         Self { experiment, baseline, typical: FxHashMap::default() }
     }
 
@@ -157,43 +108,73 @@ impl<'a> Stores<'a> {
                 });
             self.typical.insert(format, medians.collect());
         }
-        let typical = self.site(address & !3).and_then(|(site, _)| self.typical[&format].get(&site));
-        format.decode(self.expected(address, format)).abs().max(typical.copied().unwrap_or(0.0))
+        let site = self.site(address & !3).map(|(site, _)| site);
+        let typical = site.and_then(|site| self.typical[&format].get(&site)).copied().unwrap_or(0.0);
+        let is_atomic =
+            |site: usize| matches!(self.experiment.original.graph.instructions[site].op, Op::Atomic(_));
+        let least = if format == Format::F32 && site.is_some_and(is_atomic) { LEAST_SUM } else { 0.0 };
+        format.decode(self.expected(address, format)).abs().max(typical).max(least)
     }
 
-    /// How far the original's own runs move a number.
-    fn spread(&self, address: u64, format: Format, variants: &[&Variant]) -> f64 {
-        let expected = self.expected(address, format);
-        let moved = variants.iter().map(|variant| variant.number(self.baseline, address, format));
-        moved.map(|bits| distance(expected, bits, format)).fold(0.0, f64::max)
+    /// How the original's own runs move a number.
+    fn movement(&mut self, address: u64, format: Format, variants: &[&Variant]) -> Movement {
+        let (expected, mut movement) = (self.expected(address, format), Movement::default());
+        let moved = variants.iter().map(|variant| variant.number(address, format, expected));
+        let mut moved = moved.filter(|&bits| bits != expected).peekable();
+        let limit = moved.peek().map_or(0.0, |_| most_rounding(format) * self.size(address, format));
+        for bits in moved {
+            match distance(expected, bits, format) {
+                _ if format.is_nan(expected) && format.is_nan(bits) => movement.among_nans = true,
+                Some(distance) if distance <= limit => movement.rounding = movement.rounding.max(distance),
+                _ => movement.jumps = true,
+            }
+        }
+        movement
     }
 
     /// Whether the original's own runs change a word beyond what rounding does to a float.
-    fn is_sensitive(&mut self, address: u64, variants: &[&Variant]) -> bool {
-        let varies = variants.iter().any(|variant| variant.words.contains_key(&address));
-        varies
-            && !self.formats(address).into_iter().any(|format| {
-                numbers_in(address, format).all(|at| {
-                    let spread = self.spread(at, format, variants);
-                    spread == 0.0
-                        || (spread.is_finite() && spread <= most_spread(format) * self.size(at, format))
-                })
-            })
+    pub fn jumps(&mut self, address: u64, variants: &[&Variant]) -> bool {
+        let formats = self.formats(address);
+        let jumps_as = |&format: &Format| {
+            numbers_in(address, format).any(|at| self.movement(at, format, variants).jumps)
+        };
+        match formats.is_empty() {
+            true => variants.iter().any(|variant| variant.words.contains_key(&address)),
+            false => formats.iter().all(jumps_as),
+        }
     }
 }
 
-/// Zero between any two NaNs, and never between different numbers, not even the two zeros.
-fn distance(a: u64, b: u64, format: Format) -> f64 {
+#[derive(Default)]
+struct Movement {
+    /// The greatest move that can be put down to rounding.
+    rounding: f64,
+    jumps: bool,
+    among_nans: bool,
+}
+
+/// Between different finite numbers, and never zero, not even between the two zeros.
+fn distance(a: u64, b: u64, format: Format) -> Option<f64> {
     let (x, y) = (format.decode(a), format.decode(b));
-    // A word that only may be a float is as likely to be -1 or -2.
-    let small_negative = |bits: u64| format == Format::F32 && bits >= 0xffff_0000 || bits >= u64::MAX << 32;
-    if a == b || (x.is_nan() && y.is_nan() && !(small_negative(a) && small_negative(b))) {
-        0.0
-    } else if x.is_finite() && y.is_finite() {
-        (x - y).abs().max(f64::MIN_POSITIVE * f64::EPSILON)
-    } else {
-        f64::INFINITY
-    }
+    (x.is_finite() && y.is_finite()).then(|| (x - y).abs().max(f64::MIN_POSITIVE * f64::EPSILON))
+}
+
+/// How a number matches, from most to least closely.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    Exact,
+    Nan,
+    Rounded,
+}
+
+/// How a translation's result stands, after the perturbed runs so far.
+pub enum Standing {
+    Matches(Vec<Allowance>),
+    /// All that does not match is open, and that is a small part. These are the sites that stored it.
+    MostlyMatches(Vec<Allowance>, Vec<usize>),
+    /// All that does not match is open.
+    Open,
+    Unexplained(Evidence),
 }
 
 /// A translation's result beside the baseline's.
@@ -201,130 +182,102 @@ pub struct Comparison<'a> {
     stores: Stores<'a>,
     got: Variant,
     foreign: bool,
-    /// The emulator moved its approximate results.
-    shaken: bool,
+    /// The words that do not match so far, in order, and the loosest match among the others.
+    unmatched: Vec<u64>,
+    loosest: Match,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(
-        experiment: &'a Experiment<'a>,
-        baseline: &'a Baseline,
-        got: &Memory,
-        foreign: bool,
-        shaken: bool,
-    ) -> Self {
-        let got = Variant::new(experiment, baseline, got, foreign);
-        Self { stores: Stores::new(experiment, baseline), got, foreign, shaken }
+    pub fn new(experiment: &'a Experiment<'a>, baseline: &'a Baseline, got: Variant, foreign: bool) -> Self {
+        let mut unmatched = Vec::from_iter(got.words.keys().copied());
+        unmatched.sort_unstable();
+        Self { stores: Stores::new(experiment, baseline), got, foreign, unmatched, loosest: Match::Exact }
     }
 
-    /// The verdict, given these other runs of the original.
-    pub fn outcome(&mut self, variants: &[&Variant]) -> Outcome {
-        // The sites whose results the runs move, each with the count of words that they move too far.
-        let mut inexact = BTreeMap::<Option<usize>, usize>::new();
-        let moved: BTreeSet<u64> =
-            variants.iter().flat_map(|variant| variant.words.keys().copied()).collect();
-        for address in moved {
-            if !self.moves_only_nans(address, variants) {
-                let site = self.stores.site(address).map(|(site, _)| site);
-                *inexact.entry(site).or_default() += usize::from(self.stores.is_sensitive(address, variants));
+    /// `variants` includes those of any earlier call.
+    pub fn standing(&mut self, variants: &[&Variant]) -> Standing {
+        let mut unexplained = Vec::new();
+        for address in std::mem::take(&mut self.unmatched) {
+            if let Some(closeness) = self.word_matches(address, variants) {
+                self.loosest = self.loosest.max(closeness);
+                continue;
+            }
+            self.unmatched.push(address);
+            if !self.is_open(address, variants) {
+                unexplained.push(address);
             }
         }
-
-        // A few runs cannot try every order of a sum, so none of them need have moved it.
-        let sums_atomically = self.stores.baseline.report.float_atomic;
-        let (mut allowances, mut doubtful) = (Vec::new(), false);
-        let mut unexplained = BTreeMap::<Option<usize>, Vec<u64>>::new();
-        for address in Vec::from_iter(self.got.words.keys().copied()) {
-            let site = self.stores.site(address).map(|(site, _)| site);
-            let rounds = inexact.contains_key(&site) || sums_atomically;
-            if self.matches(address, None) {
-                allowances.push(Allowance::Nan);
-            } else if self.stores.is_sensitive(address, variants)
-                || self.is_nan_or_integer(address)
-                || self.is_tiny_sum(address)
-            {
-                doubtful = true;
-            } else if rounds && self.matches(address, Some(variants)) {
-                allowances.extend(self.causes());
-            } else if self.shaken && inexact.contains_key(&site) {
-                doubtful = true;
-            } else {
-                unexplained.entry(site).or_default().push(address);
+        match unexplained.first() {
+            Some(&first) => Standing::Unexplained(self.evidence(first, unexplained.len())),
+            None if !self.messages_are_open(variants) => Standing::Unexplained(Evidence::Printed),
+            None if self.unmatched.is_empty() && self.got.prints_alike() => {
+                Standing::Matches(self.allowances())
             }
-            allowances.sort_unstable();
-            allowances.dedup();
-        }
-        // Where some words are seen to tip over, as many others may.
-        doubtful |= !unexplained.is_empty();
-        unexplained.retain(|site, words| words.len() > inexact.get(site).copied().unwrap_or(0));
-
-        if let Some(&first) = unexplained.values().flatten().min() {
-            return Outcome::Differ(self.evidence(first, unexplained.values().map(Vec::len).sum()));
-        }
-        if !self.got.prints_alike && variants.iter().all(|variant| variant.prints_alike) {
-            return Outcome::Differ(Evidence::Printed);
-        }
-        if doubtful || !self.got.prints_alike {
-            Outcome::Doubt(sensitive())
-        } else {
-            Outcome::Agree(allowances)
+            None => self
+                .few_open_sites()
+                .map_or(Standing::Open, |sites| Standing::MostlyMatches(self.allowances(), sites)),
         }
     }
 
-    /// Whether both results are doubles that are NaNs, and also negative integers of up to 32 bits, one of them of more
-    /// than 16. Nothing says which.
-    fn is_nan_or_integer(&self, address: u64) -> bool {
-        let at = address & !7;
-        let both =
-            [self.stores.expected(at, Format::F64), self.got.number(self.stores.baseline, at, Format::F64)];
-        self.stores.formats(address).contains(&Format::F64)
-            && (0xffff_ffff_0000_0000..0xffff_ffff_ffff_0000).contains(&both[0].min(both[1]))
+    fn few_open_sites(&self) -> Option<Vec<usize>> {
+        let stored = self.stores.baseline.trace.global.all_written().count();
+        (self.got.prints_alike() && self.unmatched.len() * WORDS_FOR_EACH_OPEN <= stored).then_some(())?;
+        self.unmatched.iter().map(|&address| Some(self.stores.site(address)?.0)).collect()
     }
 
-    /// Whether both results are atomic sums so small that denormals count. CUDA flushes those, and HIP keeps them.
-    fn is_tiny_sum(&self, address: u64) -> bool {
-        let Stores { experiment, baseline, .. } = self.stores;
-        let is_atomic =
-            |(site, _): (usize, _)| matches!(experiment.original.graph.instructions[site].op, Op::Atomic(_));
-        let both = [word(&baseline.end, address), self.got.words[&address]];
-        self.foreign
-            && self.stores.site(address).is_some_and(is_atomic)
-            && self.stores.formats(address) == [Format::F32]
-            && both.iter().all(|&bits| f32::from_bits(bits).abs() < f32::MIN_POSITIVE / f32::EPSILON)
-    }
-
-    /// Whether the runs change nothing of a word but which NaN it is.
-    fn moves_only_nans(&self, address: u64, variants: &[&Variant]) -> bool {
-        let still =
-            |format| numbers_in(address, format).all(|at| self.stores.spread(at, format, variants) == 0.0);
-        self.stores.formats(address).into_iter().any(still)
-    }
-
-    /// Whether a word is right as a float: exactly but for NaNs, or within the tolerance that some runs set.
-    fn matches(&mut self, address: u64, tolerance: Option<&[&Variant]>) -> bool {
-        self.stores.formats(address).into_iter().any(|format| {
-            numbers_in(address, format).all(|at| {
-                let got = self.got.number(self.stores.baseline, at, format);
-                let error = distance(self.stores.expected(at, format), got, format);
-                let allowed = |variants| {
-                    let rounding = ulps(format) * format.epsilon() * self.stores.size(at, format);
-                    SPREAD_FACTOR * self.stores.spread(at, format, variants) + rounding
-                };
-                error == 0.0
-                    || (error.is_finite() && tolerance.map(allowed).is_some_and(|allowed| error <= allowed))
+    fn word_matches(&mut self, address: u64, variants: &[&Variant]) -> Option<Match> {
+        let formats = self.stores.formats(address).into_iter();
+        let as_format = |format| {
+            let mut numbers = numbers_in(address, format);
+            numbers.try_fold(Match::Exact, |loosest, at| {
+                Some(loosest.max(self.number_matches(at, format, variants)?))
             })
-        })
+        };
+        formats.filter_map(as_format).min()
     }
 
-    fn causes(&self) -> impl Iterator<Item = Allowance> + use<> {
-        let baseline = self.stores.baseline;
+    fn number_matches(&mut self, address: u64, format: Format, variants: &[&Variant]) -> Option<Match> {
+        let expected = self.stores.expected(address, format);
+        let got = self.got.number(address, format, expected);
+        if got == expected {
+            return Some(Match::Exact);
+        }
+        let movement = self.stores.movement(address, format, variants);
+        if format.is_nan(expected) && format.is_nan(got) {
+            // Each library has a constant of its own for these.
+            let is_constant = format.is_default_nan(expected) && (self.foreign || format == Format::F64);
+            return (movement.among_nans || is_constant).then_some(Match::Nan);
+        }
+        let error = distance(expected, got, format).filter(|_| movement.rounding > 0.0)?;
+        let last_places = ulps(format) * format.epsilon() * self.stores.size(address, format);
+        (error <= movement.rounding + last_places).then_some(Match::Rounded)
+    }
+
+    fn is_open(&mut self, address: u64, variants: &[&Variant]) -> bool {
+        let buffer = buffer(&self.stores.baseline.end, address);
+        let is_displaced =
+            |variant: &&Variant| buffer.is_some_and(|buffer| variant.displaced.contains(&buffer));
+        variants.iter().any(is_displaced) || self.stores.jumps(address, variants)
+    }
+
+    /// The same rule, for each printed message and for their number.
+    fn messages_are_open(&self, variants: &[&Variant]) -> bool {
+        let keeps_count = |variant: &Variant| variant.new_messages == variant.lost_messages.len();
+        let is_moved = |message| variants.iter().any(|variant| variant.lost_messages.contains(message));
+        self.got.lost_messages.iter().all(is_moved)
+            && (keeps_count(&self.got) || !variants.iter().all(|variant| keeps_count(variant)))
+    }
+
+    fn allowances(&self) -> Vec<Allowance> {
+        let (baseline, rounded) = (self.stores.baseline, self.loosest == Match::Rounded);
         let causes = [
-            (baseline.report.approximate, Allowance::Approximate),
-            (baseline.report.matrix, Allowance::Matrix),
-            (baseline.trace.atomics, Allowance::AtomicOrder),
-            (self.foreign, Allowance::Contraction),
+            (self.loosest == Match::Nan, Allowance::Nan),
+            (rounded && baseline.report.approximate, Allowance::Approximate),
+            (rounded && baseline.report.matrix, Allowance::Matrix),
+            (rounded && baseline.trace.atomics, Allowance::AtomicOrder),
+            (rounded && self.foreign, Allowance::Contraction),
         ];
-        causes.into_iter().filter_map(|(applies, cause)| applies.then_some(cause))
+        causes.into_iter().filter_map(|(applies, cause)| applies.then_some(cause)).collect()
     }
 
     fn evidence(&self, address: u64, wrong_words: usize) -> Evidence {
@@ -342,8 +295,8 @@ impl<'a> Comparison<'a> {
         });
         let as_float = self.stores.formats(address).first().map(|&format| {
             let at = first_byte & !(format.bytes() - 1);
-            [self.stores.expected(at, format), self.got.number(baseline, at, format)]
-                .map(|bits| format.show(bits))
+            let expected = self.stores.expected(at, format);
+            [expected, self.got.number(at, format, expected)].map(|bits| format.show(bits))
         });
         Evidence::Memory { address, place: None, expected, got, as_float, stored_by, wrong_words }
     }

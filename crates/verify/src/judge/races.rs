@@ -21,7 +21,7 @@ pub enum Conflict {
 }
 
 /// A thread of the launch: its block's number times 1024, plus its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Thread(pub u64);
 
 impl Thread {
@@ -100,6 +100,10 @@ pub struct Finding {
     pub conflict: Conflict,
     /// The site of the earlier access in that conflict.
     pub with: u32,
+    /// The worst conflict with an earlier write, if this is one too.
+    pub among_writes: Conflict,
+    /// Another lane of the warp wrote it at an earlier instruction, but might as well have come later.
+    pub follows_a_lane: bool,
     /// Some byte had not been written before.
     pub unwritten: bool,
 }
@@ -155,22 +159,29 @@ impl Shadow {
         words.filter_map(|word| Some((4 * word, self.written(4 * word)?)))
     }
 
-    /// Whether nothing has touched a byte.
-    pub fn is_fresh(&self, address: u64) -> bool {
-        self.history(address).is_none_or(|history| history.read.time == 0 && history.write.time == 0)
+    /// How many bytes of an aligned access, from the first, nothing has touched.
+    pub fn fresh_bytes(&self, address: u64, size: usize) -> usize {
+        let Some(chunk) = self.chunks.get(&(address / 4 / CHUNK_WORDS)) else { return size };
+        let is_fresh = |&at: &u64| {
+            let history = chunk[(at / 4 % CHUNK_WORDS) as usize].history(at);
+            history.read.time == 0 && history.write.time == 0
+        };
+        (address..).take(size).take_while(is_fresh).count()
     }
 
     /// The history of a byte, if anything wrote it.
     pub fn written(&self, address: u64) -> Option<&History> {
-        self.history(address).filter(|history| history.write.time > 0)
+        let word = &self.chunks.get(&(address / 4 / CHUNK_WORDS))?[(address / 4 % CHUNK_WORDS) as usize];
+        Some(word.history(address)).filter(|history| history.write.time > 0)
     }
+}
 
-    fn history(&self, address: u64) -> Option<&History> {
-        let at = address / 4;
-        Some(match &self.chunks.get(&(at / CHUNK_WORDS))?[(at % CHUNK_WORDS) as usize] {
-            Word::Whole(history) => history,
-            Word::Bytes(bytes) => &bytes[address as usize % 4],
-        })
+impl Word {
+    fn history(&self, address: u64) -> &History {
+        match self {
+            Self::Whole(history) => history,
+            Self::Bytes(bytes) => &bytes[address as usize % 4],
+        }
     }
 }
 
@@ -201,11 +212,16 @@ impl History {
         }
         note(self.read.conflict(now, blocks), self.read);
         let stores = value.is_some() && self.value.is_some();
-        match self.write.conflict(now, blocks) {
-            Conflict::Race if stores => note(Conflict::Overwrite, self.write),
-            _ if stores && self.write.time == now.time => note(Conflict::Overwrite, self.write),
-            conflict => note(conflict, self.write),
-        }
+        let conflict = match self.write.conflict(now, blocks) {
+            Conflict::Race if stores => Conflict::Overwrite,
+            _ if stores && self.write.time == now.time => Conflict::Overwrite,
+            conflict => conflict,
+        };
+        note(conflict, self.write);
+        finding.follows_a_lane |= conflict > Conflict::None
+            && self.write.time < now.time
+            && self.write.thread.distance(now.thread).max(self.write.apart) == Distance::Lanes;
+        finding.among_writes = finding.among_writes.max(conflict);
         self.write = if value.is_some() { now } else { self.write.joined(now, blocks) };
         self.value = value;
     }

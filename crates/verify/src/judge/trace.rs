@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use redden_interpreter::{Access, AccessKind, Observer, Registers, Step, Undefined};
 use redden_sass::op::*;
-use redden_sass::{ConstRef, DriverWord, Gap, Pred, Reg, Src};
+use redden_sass::{ConstRef, DriverWord, Gap, Reg, Src};
 use rustc_hash::FxHashMap;
 
-use super::races::{Action, Blocks, Conflict, Distance, Shadow, Thread, Touch};
-use super::{Doubt, Experiment};
-use crate::format::Format;
+use super::Experiment;
+use super::latitude::{Divisions, Latitude, multiplies_widely, open_in_source};
+use super::races::{Action, Blocks, Conflict, Distance, Finding, Shadow, Thread, Touch};
 
 /// Things that can happen at a site. Launches that add to them are worth comparing.
 pub mod seen {
@@ -24,6 +24,26 @@ pub mod seen {
     pub const LATER_WARP: u8 = 1 << 6;
     /// Something that it stored in global memory was still there at the end.
     pub const LASTING: u8 = 1 << 7;
+}
+
+/// A word of memory: the block whose shared memory holds it, if one does, and its address.
+pub type Word = (Option<u64>, u64);
+
+/// The words that an access touches. Local memory is never raced for, and has none.
+pub fn words(block: u64, access: &Access) -> impl Iterator<Item = Word> + use<> {
+    let owner = (access.space == Space::Shared).then_some(block);
+    let size = if access.space == Space::Local { 0 } else { access.size.next_multiple_of(4) };
+    (access.address & !3..).take(size as usize).step_by(4).map(move |address| (owner, address))
+}
+
+/// A digest of a run's steps and addresses, which does not depend on their order.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Course(u64);
+
+impl Course {
+    pub fn add(&mut self, event: u64) {
+        self.0 = self.0.wrapping_add(event.wrapping_add(1).wrapping_mul(event | 1));
+    }
 }
 
 #[derive(Default)]
@@ -41,24 +61,45 @@ pub struct Trace {
     pub atomics: bool,
     /// It read shared or local memory that nothing had written, or a lane that was not there.
     pub read_garbage: bool,
-    /// It did something that no translation is bound to follow.
-    pub hazard: Option<Doubt>,
-    /// It did something that is defined in SASS but not in the C++ that it came from.
-    pub undefined_in_source: Option<Doubt>,
+    /// Its threads used shared memory, barriers or atomic operations.
+    pub cooperates: bool,
+    /// The words that threads race for, each with whether they race to write it.
+    pub raced: FxHashMap<Word, bool>,
+    /// What binds no translation.
+    pub machine: Latitude,
+    /// What SASS defines, and the C++ that it came from does not.
+    pub source: Latitude,
+    pub course: Course,
     /// The end of the shared memory that it used.
     pub shared_used: u64,
     /// The input does not say how much there is.
     pub shared_is_guessed: bool,
+    /// It multiplied two large numbers in 64 bits, as no `int` would.
+    pub multiplies_widely: bool,
     pub steps: u64,
+    /// By single threads: all, and those that printf makes.
+    accesses: u64,
+    pub accesses_of_printf: u64,
+    float_steps: u64,
 }
 
 impl Trace {
+    /// The work of running it, in the simplest warp instructions. HIP's printf takes hundreds for a warp's bytes.
+    pub fn effort(&self) -> u64 {
+        self.steps + 5 * self.float_steps + self.accesses / 2 + 10 * self.accesses_of_printf
+    }
+
+    /// What is open to a translation, if it is or is not `foreign`.
+    pub fn latitudes(&self, foreign: bool) -> impl Iterator<Item = &Latitude> {
+        [&self.machine].into_iter().chain(foreign.then_some(&self.source))
+    }
+
     /// Whether the launch could have raced, and did not. A kernel that races in other launches needs one such.
     pub fn is_free_of_races(&self, experiment: &Experiment) -> bool {
         let (threads, blocks) = experiment.original.axes();
         let several = self.users > Distance::Ordered || !threads.contains(&true);
         let spread = experiment.launch.grid != [1; 3] || !blocks.contains(&true);
-        several && spread && self.conflict.0 < Conflict::Race && self.global_conflict < Conflict::WithinWarp
+        several && spread && self.raced.is_empty()
     }
 }
 
@@ -66,6 +107,8 @@ pub struct Tracer<'a> {
     experiment: &'a Experiment<'a>,
     trace: Trace,
     site: usize,
+    warp: Thread,
+    divisions: Divisions,
     /// The shared addresses that the launch was given.
     shared_range: Range<u64>,
     /// Shared and local memory, by block.
@@ -107,6 +150,8 @@ impl<'a> Tracer<'a> {
                 ..Trace::default()
             },
             site: 0,
+            warp: Thread::default(),
+            divisions: Divisions::default(),
             shared_range: if uses_reserved { 0..u64::MAX } else { base..base + size },
             private: FxHashMap::default(),
             blocks: Blocks::default(),
@@ -121,12 +166,13 @@ impl<'a> Tracer<'a> {
         for (_, history) in self.trace.global.all_written() {
             self.trace.seen[history.write.site as usize] |= seen::LASTING;
         }
+        self.divisions.finish(&mut self.trace.source);
         self.trace
     }
 
-    /// Whether nothing has touched a byte of global memory.
-    pub fn is_fresh(&self, address: u64) -> bool {
-        self.trace.global.is_fresh(address)
+    /// How many of these bytes of global memory, from the first, nothing has touched.
+    pub fn fresh_bytes(&self, address: u64, size: usize) -> usize {
+        self.trace.global.fresh_bytes(address, size)
     }
 
     /// The site of the instruction that is executing.
@@ -134,83 +180,38 @@ impl<'a> Tracer<'a> {
         self.site
     }
 
-    fn block_number(&self, [x, y, z]: [u32; 3]) -> u64 {
-        let [width, height, _] = self.experiment.launch.grid.map(u64::from);
-        (u64::from(z) * height + u64::from(y)) * width + u64::from(x)
+    /// The instruction may give any value in these lanes.
+    fn open(&mut self, step: &Step, lanes: u32, what: &str) {
+        self.trace.machine.open((self.site, self.warp), lanes, step, what);
     }
 
-    fn hazard(&mut self, step: &Step, what: &str) {
-        self.trace.hazard.get_or_insert_with(|| Doubt::undefined(what, step.instruction));
+    /// A load out of bounds gives any value, and a store may change anything.
+    fn stray(
+        latitude: &mut Latitude,
+        at: (usize, Thread),
+        step: &Step,
+        lane: u32,
+        action: Action,
+        what: &str,
+    ) {
+        latitude.strays = true;
+        match action {
+            Action::Read => latitude.open(at, 1 << lane, step, what),
+            Action::Write(_) | Action::Update => latitude.make_void(step, what),
+        }
     }
 
     fn comparison(&self, a: Src, b: Src, step: &Step, registers: &Registers) -> Option<u8> {
         let (a, b) = (self.experiment.operand(a, 0, registers)?, self.experiment.operand(b, 0, registers)?);
-        Some(active(step).fold(0, |seen, lane| {
+        Some(each_lane(step.lanes).fold(0, |seen, lane| {
             let (a, b) = (a[lane] as i32, b[lane] as i32);
             let order = [seen::LESS, seen::EQUAL, seen::GREATER][(a.cmp(&b) as i8 + 1) as usize];
             seen | order | if a ^ b < 0 { seen::MIXED_SIGNS } else { 0 }
         }))
     }
 
-    /// What another compiler of the same source may answer differently.
-    fn undefined_in_source(&self, step: &Step, registers: &Registers) -> Option<&'static str> {
-        let is_huge = self.experiment.options.sample.is_some();
-        let (what, happens) = match step.instruction.op {
-            // This is how every integer division begins.
-            Op::Convert(ConvertOp::IntToFloat { src, from, rounding: Rounding::Up, .. }) => {
-                let low = self.experiment.operand(src, 0, registers)?;
-                let high = if from.bits() == 64 { self.experiment.operand(src, 1, registers)? } else { low };
-                ("may divide by zero", active(step).any(|lane| low[lane] | high[lane] == 0))
-            }
-            Op::Convert(ConvertOp::FloatToInt {
-                src,
-                from: from @ (FloatType::F32 | FloatType::F64),
-                to,
-                ..
-            }) => {
-                let format = if from == FloatType::F64 { Format::F64 } else { Format::F32 };
-                let values = self.experiment.floats(src, format, registers)?;
-                let limit = 2f64.powi(to.bits() as i32 - i32::from(to.signed()));
-                let range = if to.signed() { -limit..limit } else { -0.99..limit };
-                (
-                    "converts a float that is out of range",
-                    active(step).any(|lane| !range.contains(&values[lane])),
-                )
-            }
-            // `__powf` goes by way of this in CUDA, and not in HIP.
-            Op::Float(FloatOp::Approximate { src, function: Approximation::Log2, .. }) => {
-                let values = self.experiment.floats(src, Format::F32, registers)?;
-                ("takes the logarithm of a negative number", active(step).any(|lane| values[lane] < 0.0))
-            }
-            // SASS does not say which products are signed. In a small grid, one that overflows is meant to.
-            Op::Integer(IntegerOp::MulAdd { a, b, part: MulPart::Low, .. }) if is_huge => {
-                let (a, b) =
-                    (self.experiment.operand(a, 0, registers)?, self.experiment.operand(b, 0, registers)?);
-                (
-                    "may overflow a signed product",
-                    active(step).any(|lane| (a[lane] as i32).checked_mul(b[lane] as i32).is_none()),
-                )
-            }
-            Op::Integer(IntegerOp::ShiftAdd {
-                a, shift, part: LeaPart::Low, carry_out: Pred::True, ..
-            }) if is_huge => {
-                let a = self.experiment.operand(a, 0, registers)?;
-                (
-                    "may overflow a signed product",
-                    active(step).any(|lane| i32::try_from(i64::from(a[lane] as i32) << shift).is_err()),
-                )
-            }
-            Op::Integer(IntegerOp::Shift { amount, ty, wrap: false, .. }) => {
-                let amount = self.experiment.operand(amount, 0, registers)?;
-                ("shifts by too much", active(step).any(|lane| amount[lane] >= ty.bits()))
-            }
-            _ => return None,
-        };
-        happens.then_some(what)
-    }
-
     /// Another compiler lays variables out differently, so running from one into the next has no fixed result.
-    fn watch_variables(&mut self, step: &Step, address: u64) {
+    fn watch_variables(&mut self, step: &Step, lane: u32, address: u64, action: Action) {
         let index = self.variables.partition_point(|range| range.start <= address).saturating_sub(1);
         let is_near = |range: &&Range<u64>| range.start.abs_diff(address) < NEAR_A_VARIABLE;
         let Some(variable) = self.variables.get(index).filter(is_near) else { return };
@@ -219,29 +220,39 @@ impl<'a> Tracer<'a> {
             false => !self.experiment.services.owns(address),
         };
         if strays {
-            let doubt = || Doubt::undefined("may run past the end of a variable", step.instruction);
-            self.trace.undefined_in_source.get_or_insert_with(doubt);
+            let what = "may run past the end of a variable";
+            Self::stray(&mut self.trace.source, (self.site, self.warp), step, lane, action, what);
         }
     }
 
-    fn private_access(
-        &mut self,
-        step: &Step,
-        access: &Access,
-        action: Action,
-        now: Touch,
-    ) -> (Conflict, u32) {
+    fn private_access(&mut self, step: &Step, access: &Access, action: Action, now: Touch) -> Finding {
+        let at = (self.site, self.warp);
         let end = access.address + u64::from(access.size);
         let mut address = access.address;
         if access.space == Space::Shared {
             if access.address < self.shared_range.start || end > self.shared_range.end {
-                self.hazard(step, "goes outside its shared memory");
+                Self::stray(
+                    &mut self.trace.machine,
+                    at,
+                    step,
+                    access.lane,
+                    action,
+                    "goes outside its shared memory",
+                );
             }
+            self.trace.cooperates = true;
             let base = self.experiment.module.arch.shared_base().into();
             self.trace.shared_used = self.trace.shared_used.max(end.saturating_sub(base));
         } else {
             if access.address < self.stack_pointers[access.lane as usize].into() {
-                self.hazard(step, "goes outside its stack frame");
+                Self::stray(
+                    &mut self.trace.machine,
+                    at,
+                    step,
+                    access.lane,
+                    action,
+                    "goes outside its stack frame",
+                );
             }
             address |= (now.thread.0 % 1024 + 1) << 32;
         }
@@ -252,30 +263,26 @@ impl<'a> Tracer<'a> {
         let finding =
             self.private.entry(block).or_default().touch(address, access.size, action, now, &self.blocks);
         self.trace.read_garbage |= finding.unwritten && !matches!(action, Action::Write(_));
-        (finding.conflict, finding.with)
+        finding
     }
 
-    fn global_access(&mut self, step: &Step, access: &Access, action: Action, now: Touch) -> (Conflict, u32) {
+    fn global_access(&mut self, step: &Step, access: &Access, action: Action, now: Touch) -> Finding {
         let finding = self.trace.global.touch(access.address, access.size, action, now, &self.blocks);
         if !finding.unwritten && matches!(order(&step.instruction.op), Some(Order::Constant)) {
-            self.hazard(step, "writes memory that it declares constant");
+            self.open(step, 1 << access.lane, "writes memory that it declares constant");
         }
-        if let Action::Write(&[a, b, c, d, e, f, g, h]) = action
-            && redden_interpreter::is_window_address(u64::from_le_bytes([a, b, c, d, e, f, g, h]))
-        {
-            self.hazard(step, "stores an address of shared or local memory");
-        }
-        self.watch_variables(step, access.address);
+        self.watch_variables(step, access.lane, access.address, action);
         self.trace.stored |= !matches!(action, Action::Read);
         let distance = self.first_user.get_or_insert(now.thread).distance(now.thread);
         self.trace.users = self.trace.users.max(distance);
         self.trace.global_conflict = self.trace.global_conflict.max(finding.conflict);
-        (finding.conflict, finding.with)
+        finding
     }
 }
 
-fn active(step: &Step) -> impl Iterator<Item = usize> {
-    (0..32).filter(|lane| step.lanes >> lane & 1 == 1)
+pub fn each_lane(mask: u32) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 fn order(op: &Op) -> Option<Order> {
@@ -295,9 +302,11 @@ impl Observer for Tracer<'_> {
         self.trace.steps += 1;
         let graph = &self.experiment.original.graph;
         let Some(site) = graph.site(step.site.function, step.site.label.index()) else {
-            return self.hazard(step, "jumps into another kernel");
+            return self.trace.machine.make_void(step, "jumps into another kernel");
         };
-        self.site = site;
+        (self.site, self.warp) = (site, self.experiment.warp(step));
+        self.trace.course.add(site as u64);
+        self.trace.float_steps += u64::from(matches!(step.instruction.op, Op::Float(_) | Op::Half(_)));
         let mut seen = seen::EXECUTED;
         seen |= if step.lanes == u32::MAX { 0 } else { seen::SOME_LANES };
         seen |= if step.warp == 0 { 0 } else { seen::LATER_WARP };
@@ -316,8 +325,9 @@ impl Observer for Tracer<'_> {
                     .constant_bank(3)
                     .map_or(0, |id| self.experiment.segments[id.0 as usize]);
                 let indices = registers.get(index);
-                active(step).for_each(|lane| {
-                    self.watch_variables(step, bank + u64::from(indices[lane].wrapping_add_signed(offset)))
+                each_lane(step.lanes).for_each(|lane| {
+                    let address = bank + u64::from(indices[lane].wrapping_add_signed(offset));
+                    self.watch_variables(step, lane as u32, address, Action::Read);
                 });
             }
             Op::Texture(TextureOp::SurfaceStore { .. }) => self.trace.stored = true,
@@ -327,14 +337,14 @@ impl Observer for Tracer<'_> {
                 | AtomicOp::BarrierArrive { .. }
                 | AtomicOp::BarrierArriveTogether { .. }
                 | AtomicOp::ArriveAfterCopies { .. },
-            ) => self.blocks.entry(self.block_number(step.block)).or_default().fence = self.trace.steps,
-            Op::Convert(_)
-            | Op::Integer(IntegerOp::Shift { .. } | IntegerOp::MulAdd { .. } | IntegerOp::ShiftAdd { .. })
-            | Op::Float(FloatOp::Approximate { .. })
-                if self.trace.undefined_in_source.is_none() =>
-            {
-                let what = self.undefined_in_source(step, registers);
-                self.trace.undefined_in_source = what.map(|what| Doubt::undefined(what, step.instruction));
+            ) => self.blocks.entry(self.warp.block()).or_default().fence = self.trace.steps,
+            Op::Convert(_) | Op::Integer(_) | Op::Float(FloatOp::Approximate { .. }) => {
+                self.trace.multiplies_widely |=
+                    multiplies_widely(self.experiment, step, registers).unwrap_or(false);
+                self.divisions.watch(self.experiment, site, step, registers);
+                if let Some((what, lanes)) = open_in_source(self.experiment, site, step, registers) {
+                    self.trace.source.open((site, self.warp), lanes, step, what);
+                }
             }
             _ => {}
         }
@@ -350,37 +360,71 @@ impl Observer for Tracer<'_> {
         let op = &step.instruction.op;
         let atomic = matches!(op, Op::Atomic(_));
         self.trace.atomics |= atomic;
+        self.trace.cooperates |= atomic;
+        self.trace.course.add(access.address);
+        self.trace.accesses += 1;
+        self.trace.accesses_of_printf += u64::from(matches!(op, Op::Control(_)));
         let now = Touch {
-            thread: Thread(self.block_number(step.block) << 10 | u64::from(32 * step.warp + access.lane)),
+            thread: Thread(self.warp.0 + u64::from(access.lane)),
             time: self.trace.steps,
             site: self.site as u32,
             strong: atomic
                 || matches!(order(op), Some(Order::Strong(_)))
-                || self.experiment.original.primes_swap(self.site),
+                || self.experiment.original.idioms[self.site].primes_swap,
             apart: Distance::Ordered,
         };
-        let (conflict, with) = match access.space {
-            Space::Global | Space::Generic => self.global_access(step, access, action, now),
-            Space::Shared | Space::Local => self.private_access(step, access, action, now),
+        // A candidate need not keep the order of a warp's plain global accesses, and none is set for lanes that have parted.
+        let (finding, least_race) = match access.space {
+            Space::Global | Space::Generic => {
+                (self.global_access(step, access, action, now), Conflict::WithinWarp)
+            }
+            Space::Shared | Space::Local => (self.private_access(step, access, action, now), Conflict::Race),
         };
-        if conflict > self.trace.conflict.0 {
-            self.trace.conflict = (conflict, [with as usize, self.site]);
+        if finding.conflict > self.trace.conflict.0 {
+            self.trace.conflict = (finding.conflict, [finding.with as usize, self.site]);
+        }
+        // The interpreter keeps a warp's lanes in step, as redden does. Another compiler's may draw tickets in another order.
+        if finding.follows_a_lane
+            && let Op::Atomic(AtomicOp::Update { dst: Reg::R(_), function, .. }) = *op
+            && matches!(function, AtomicFunction::Add | AtomicFunction::Increment | AtomicFunction::Decrement)
+        {
+            for site in [finding.with as usize, self.site] {
+                self.trace.source.open(
+                    (site, self.warp),
+                    u32::MAX,
+                    step,
+                    "counts on the order of a warp's lanes",
+                );
+            }
+        }
+        if finding.conflict >= least_race {
+            for word in words(self.warp.block(), access) {
+                *self.trace.raced.entry(word).or_default() |= finding.among_writes >= least_race;
+            }
         }
     }
 
     fn undefined(&mut self, step: &Step, why: Undefined) {
         match why {
             Undefined::InactiveLane if matches!(step.instruction.op, Op::Matrix(_)) => {
-                self.hazard(step, "multiplies matrices with part of a warp");
+                self.trace.machine.make_void(step, "multiplies matrices with part of a warp");
             }
             Undefined::InactiveLane => self.trace.read_garbage = true,
-            Undefined::ConstantOutOfRange => self.hazard(step, "reads beyond a constant bank"),
-            Undefined::BarrierBeyondBlock => self.hazard(step, "waits for more threads than its block has"),
-            Undefined::MachineState => self.hazard(step, "reads a clock or its place in the machine"),
+            Undefined::ConstantOutOfRange => {
+                self.trace.machine.strays = true;
+                self.open(step, step.lanes, "reads beyond a constant bank");
+            }
+            Undefined::BarrierBeyondBlock => {
+                self.trace.machine.make_void(step, "waits for more threads than its block has");
+            }
+            Undefined::MachineState => {
+                self.open(step, step.lanes, "reads a clock or its place in the machine")
+            }
         }
     }
 
     fn barrier(&mut self, block: [u32; 3], _warps: u32) {
-        self.blocks.entry(self.block_number(block)).or_default().barrier = self.trace.steps;
+        self.trace.cooperates = true;
+        self.blocks.entry(self.experiment.block_number(block)).or_default().barrier = self.trace.steps;
     }
 }

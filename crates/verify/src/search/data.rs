@@ -27,6 +27,11 @@ pub fn offset_in(buffer: u64, address: u64) -> Option<i64> {
     Some(address.wrapping_sub(buffer) as i64).filter(|offset| offset.unsigned_abs() < BUFFER_SPACING / 2)
 }
 
+/// A number for the made-up buffer that holds an address. All those that pointers in memory lead to count as one.
+pub fn made_up_buffer(address: u64) -> Option<u64> {
+    ON_DEMAND.contains(&address).then(|| (address.min(NESTED_BUFFERS) + BUFFER_SPACING / 2) / BUFFER_SPACING)
+}
+
 /// How far an address is from the start of a parameter's buffer, if it is in one.
 pub fn depth(address: u64) -> Option<u64> {
     let slot =
@@ -135,6 +140,8 @@ pub struct Data {
     pub floats: Floats,
     /// Reading instructions that have a style of their own, each with a number that picks it.
     pub exceptions: BTreeMap<usize, u64>,
+    /// If there are any, half of the floats are at or beside one of these.
+    pub float_limits: Vec<f32>,
     /// Whether `__device__` variables keep their zeros.
     pub blank_variables: bool,
 }
@@ -158,6 +165,7 @@ impl Data {
             integers: Integers::Below(16),
             floats: Floats::Positive,
             exceptions: BTreeMap::new(),
+            float_limits: Vec::new(),
             blank_variables: true,
         }
     }
@@ -174,10 +182,20 @@ impl Data {
         };
         let position = (address + LEAD) % NESTED_SPACING / u64::from(bytes) % (1 << 16);
         match kind {
+            // What is added to an address may as well be an index.
+            Kind::Pointer if exception.clone().is_some_and(|mut choice| choice.bits() >> 63 == 1) => {
+                self.indices.value(random, position, thresholds)
+            }
             // A list has to end.
             Kind::Pointer if roles.any(Roles::COMPARED) && random.one_in(3) => 0,
             Kind::Pointer => {
                 NESTED_BUFFERS + random.below(NESTED_BUFFERS / NESTED_SPACING) * NESTED_SPACING - LEAD
+            }
+            Kind::Float(format @ (Format::F32 | Format::F64))
+                if !self.float_limits.is_empty() && random.one_in(2) =>
+            {
+                let limit = f64::from(random.pick(&self.float_limits));
+                format.encode(limit * random.pick(&[1.0, 1.0, 0.999, 1.001, 0.6, 1.7, -1.0, -1.7]))
             }
             Kind::Float(format) => floats.value(random, format),
             Kind::Integer => match Format::among(roles.without(Roles::F64)).next() {
@@ -205,7 +223,12 @@ impl Data {
         while done < bytes.len() {
             let (at, word, left) = (address + done as u64, done / 4, bytes.len() - done);
             let next = (at.is_multiple_of(8) && left >= 8).then(|| roles(word + 1));
-            let (mut kind, size) = Kind::of(roles(word), next);
+            let (mut kind, mut size) = Kind::of(roles(word), next);
+            // Eight bytes that are only passed on, to printf or through memory, may be one pointer or one index.
+            if bytes.len() == 8 && roles(word) == Roles::NONE && next == Some(Roles::NONE) {
+                (kind, size) =
+                    [(kind, size), (Kind::Integer, 8), (Kind::Pointer, 8)][(self.seed % 3) as usize];
+            }
             let size = left.min(size as usize);
             if let Kind::Float(format) = kind {
                 // Sixteen bits that become a single are a bfloat16.

@@ -2,6 +2,7 @@
 
 mod banks;
 mod data;
+mod follow;
 mod inputs;
 mod pins;
 mod plan;
@@ -16,7 +17,8 @@ use redden_sass::{Module, Op};
 
 pub use self::banks::with_made_up_banks;
 use self::data::Data;
-pub use self::data::depth;
+pub use self::data::{depth, made_up_buffer};
+pub use self::follow::Follower;
 use self::inputs::Inputs;
 pub use self::inputs::is_blank;
 pub use self::pins::Pins;
@@ -36,13 +38,28 @@ const STEPS_PER_LAUNCH: u64 = 25_000;
 const OVERHEAD: u64 = 1_000;
 /// What a matrix product costs beyond any other instruction, being thousands of multiplications.
 const PRODUCT_COST: u64 = 64;
+/// And each byte that printf reads, which a candidate sends to the host.
+const PRINTF_COST: u64 = 3;
 /// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
 const PATIENCE: [u64; 3] = [1, 6, 36];
+/// No launch takes more steps.
+const MOST_STEPS: u64 = 1_000_000;
+/// Whatever the budgets say, these end the search, and then the probes.
+const SEARCH_CEILING: Ceiling = Ceiling { effort: 14_000_000, kept: 1_200_000 };
+const PROBE_CEILING: Ceiling = Ceiling { effort: 18_000_000, kept: 3_000_000 };
 /// The search ends after this many launches that add nothing: fewer if every instruction has run and every store shown.
 const STALL: [u32; 2] = [60, 12];
-/// What probes may cost, and those for one translation's own numbers; and how many of those are followed.
-const PROBE_BUDGETS: [u64; 2] = [200_000, 80_000];
-const MOST_LIMITS: usize = 4;
+/// What probes may cost, and how many times as long as another launch each may take.
+const PROBE_PATIENCE: u64 = 2;
+const PROBE_BUDGET: u64 = 300_000;
+
+/// Bounds by [`Trace::effort`], which follows time more closely than a count of instructions does.
+#[derive(Clone, Copy)]
+struct Ceiling {
+    effort: u64,
+    /// For the launches that are kept, which every translation must run. It holds once one of them is convincing.
+    kept: u64,
+}
 
 /// A launch that the original finishes with a settled result.
 pub struct Trial {
@@ -69,6 +86,10 @@ impl Trial {
 pub struct Findings {
     pub world: Arc<World>,
     pub trials: Vec<Trial>,
+    /// The widest launch whose result is a matter of chance. It can show a fault in stores that no other reaches.
+    pub unsettled: Option<Trial>,
+    /// A launch of a stub, which does nothing but print and trap.
+    pub trap: Option<(Launch, Trace)>,
     /// The plan that probes start from, if there may be any.
     parent: Option<Plan>,
     /// Why other launches were of no use: the last of the kind most worth telling.
@@ -106,6 +127,8 @@ struct Search<'a> {
     /// Launches that failed, but only after reaching new code.
     leads: Vec<Plan>,
     spent: u64,
+    effort: u64,
+    ceiling: Ceiling,
     /// What had been spent when new code was last reached.
     renewed: u64,
     patience: u64,
@@ -127,17 +150,17 @@ pub fn search(module: &Module, original: &Original, pins: &Pins, seed: u64) -> R
             break;
         }
     }
-    let plain = search
-        .findings
-        .trials
-        .iter()
-        .filter(|trial| trial.has_effect && trial.baseline.trace.hazard.is_none());
+    let plain =
+        search.findings.trials.iter().filter(|trial| trial.has_effect && trial.baseline.void(true).is_none());
     let widest = plain
         .rev()
         .max_by_key(|trial| trial.reach())
         .filter(|trial| world.fixed.is_free() && !trial.launch.cooperative);
     if let Some(parent) = widest.map(|trial| trial.plan.clone()) {
-        search.probe(search.planner.probes(&parent), PROBE_BUDGETS[0]);
+        let mut probes = search.planner.probes(&parent);
+        probes.extend(search.planner.near(&parent, original.float_limits()));
+        search.ceiling = PROBE_CEILING;
+        search.probe(probes, PROBE_BUDGET);
         search.findings.parent = Some(parent);
     }
     search.findings.trials.sort_by_key(|trial| trial.baseline.trace.steps);
@@ -153,6 +176,8 @@ impl<'a> Search<'a> {
             findings: Findings {
                 world: Arc::clone(world),
                 trials: Vec::new(),
+                unsettled: None,
+                trap: None,
                 parent: None,
                 doubt: None,
                 race: None,
@@ -163,6 +188,8 @@ impl<'a> Search<'a> {
             binding: Coverage::default(),
             leads: Vec::new(),
             spent: 0,
+            effort: 0,
+            ceiling: SEARCH_CEILING,
             renewed: 0,
             patience: PATIENCE[0],
             finished: 0,
@@ -174,7 +201,7 @@ impl<'a> Search<'a> {
     fn probe(&mut self, plans: Vec<Plan>, budget: u64) {
         let (limit, doubt, race) =
             (self.spent + budget, self.findings.doubt.clone(), self.findings.race.clone());
-        self.patience = PATIENCE[0];
+        self.patience = PROBE_PATIENCE;
         for (number, plan) in plans.iter().enumerate() {
             if self.spent < limit && !plans[..number].contains(plan) {
                 self.attempt(plan.clone(), true);
@@ -199,13 +226,34 @@ impl<'a> Search<'a> {
 
     fn has_budget(&self) -> bool {
         self.spent < (self.renewed + BUDGET * self.patience).min(RENEWALS * BUDGET * self.patience)
+            && !self.is_exhausted()
+    }
+
+    fn is_exhausted(&self) -> bool {
+        let kept = || self.findings.trials.iter().map(|trial| trial.baseline.trace.effort()).sum::<u64>();
+        self.findings.trap.is_some()
+            || self.effort > self.ceiling.effort
+            || (self.is_convinced() && kept() > self.ceiling.kept)
     }
 
     /// One round, at the present patience.
     fn run(&mut self) {
+        // A kernel that has never finished is first given the least to do. If that is too long, so is all else.
+        if self.patience > PATIENCE[0]
+            && self.finished == 0
+            && let Some(smallest) = self.planner.smallest().pop()
+            && self.attempt(smallest, false) == Some(DoubtKind::TooLong)
+        {
+            return;
+        }
         self.try_plain_launches();
-        if !self.is_convinced() && self.planner.grant_shared_memory() {
+        let is_short_of_time =
+            self.findings.doubt.as_ref().is_some_and(|doubt| doubt.kind == DoubtKind::TooLong);
+        if !self.is_convinced() && !is_short_of_time && self.planner.grant_shared_memory() {
             self.try_plain_launches();
+        }
+        if self.binding.0.is_empty() {
+            self.try_with_more_room();
         }
         if let Some(plain) = self.findings.trials.last().map(|trial| trial.plan.clone()) {
             self.try_other_data(&plain);
@@ -245,6 +293,25 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Where every launch so far has taken too long, gone out of bounds or raced, one with more room or fewer threads may not.
+    fn try_with_more_room(&mut self) {
+        let racing = self.findings.unsettled.as_ref().map(|trial| self.planner.spread_out(&trial.plan));
+        for plan in racing.into_iter().flatten() {
+            if !self.is_convinced() {
+                self.attempt(plan, false);
+            }
+        }
+        let racing = self.findings.unsettled.as_ref().map(|trial| self.planner.block_by_block(&trial.plan));
+        for plan in racing.into_iter().flatten() {
+            self.attempt(plan, true);
+        }
+        for plan in self.planner.smallest() {
+            if self.binding.0.is_empty() {
+                self.attempt(plan, false);
+            }
+        }
+    }
+
     fn try_other_data(&mut self, plan: &Plan) {
         for plan in self.planner.restyled(plan) {
             self.attempt(plan, true);
@@ -257,13 +324,23 @@ impl<'a> Search<'a> {
         for block in self.planner.blocks.clone() {
             let mut sizes = vec![2 * block[0], 16, 4, 1];
             sizes.dedup();
+            if self.planner.used_integers().is_empty() {
+                sizes = vec![1; 2];
+            }
             for size in sizes {
                 if self.is_convinced() || self.spent > limit {
                     return;
                 }
                 let plan = self.planner.plain(block, size);
                 if size < too_large && self.attempt(plan, false) == Some(DoubtKind::TooLong) {
+                    // Its length does not come from its parameters.
+                    if size == 1 && self.patience > PATIENCE[0] {
+                        return;
+                    }
                     too_large = size.max(2);
+                    if size == 1 {
+                        break;
+                    }
                 }
             }
             if block == self.planner.blocks[0] {
@@ -292,28 +369,39 @@ impl<'a> Search<'a> {
             reached += 1;
             products += u64::from(matches!(instruction.op, Op::Matrix(MatrixOp::MulAdd { .. })));
         }
-        trace.steps + trace.steps * PRODUCT_COST * products / reached.max(1)
+        trace.steps
+            + trace.steps * PRODUCT_COST * products / reached.max(1)
+            + PRINTF_COST * trace.accesses_of_printf
     }
 
     /// Runs a launch, and keeps it if it shows something new or is wanted `anyway`. Says why it failed, if it did.
     fn attempt(&mut self, mut plan: Plan, anyway: bool) -> Option<DoubtKind> {
+        if self.is_exhausted() {
+            return Some(DoubtKind::TooLong);
+        }
         let longest = self.findings.trials.iter().map(|trial| trial.baseline.trace.steps).max().unwrap_or(0);
         let allowed = STEPS_PER_LAUNCH * self.patience;
-        let allowed = (3 * longest).clamp(allowed, 4 * allowed);
-        let world = &self.findings.world;
+        let allowed = (3 * longest).clamp(allowed, 4 * allowed).min(MOST_STEPS);
+        let world = &Arc::clone(&self.findings.world);
         let launch = world.launch(self.module, self.original, &mut plan);
         let experiment = world.experiment(self.module, self.original, &launch, plan.sample);
         let (trace, run) = world.explore(&experiment, &plan, &self.planner.thresholds, allowed);
         self.spent += OVERHEAD + self.cost(&trace);
+        self.effort += OVERHEAD + trace.effort();
         self.stalled += 1;
 
         let mut bits = trace.seen.clone();
         bits.extend(self.planner.orders(&plan));
         let goes_further = self.tried.adds(&bits, seen::EXECUTED);
         self.tried.add(&bits);
-        let free_of_races = trace.is_free_of_races(&experiment);
-        let convincing = free_of_races && trace.hazard.is_none();
-        let binding = convincing && trace.undefined_in_source.is_none();
+        // A block that is taken out of a racing launch has as many threads at work as it had there.
+        let is_taken_out = |racing: &Trial| racing.plan == Plan { sample: None, ..plan.clone() };
+        let free_of_races = trace.is_free_of_races(&experiment)
+            || (trace.raced.is_empty()
+                && plan.sample.is_some()
+                && self.findings.unsettled.as_ref().is_some_and(is_taken_out));
+        let convincing = free_of_races && trace.machine.is_empty();
+        let binding = convincing && trace.source.is_empty();
         let peers = match (binding, convincing) {
             (true, _) => &self.binding,
             (false, true) => &self.convincing,
@@ -327,18 +415,42 @@ impl<'a> Search<'a> {
         let baseline = match run {
             Ok(run) if worth_keeping => {
                 self.spent += cost;
+                self.effort += trace.effort();
                 Baseline::new(&experiment, run, trace, anyway)
             }
             Ok(_) => return None,
-            Err(doubt) => Err(doubt),
+            Err(doubt) => {
+                if doubt.kind == DoubtKind::Traps && self.original.does_the_same_always(self.module) {
+                    self.findings.trap.get_or_insert((launch.clone(), trace));
+                }
+                Err(doubt)
+            }
         };
+        let baseline = baseline.and_then(|baseline| match baseline.unsettled.clone() {
+            None => Ok(baseline),
+            Some(doubt) => {
+                let (launch, plan) = (launch.clone(), plan.clone());
+                let trial = Trial { launch, baseline, free_of_races: false, has_effect: false, plan };
+                let is_wider = |known: &Trial| trial.reach() > known.reach();
+                if trial.baseline.void(true).is_none()
+                    && self.findings.unsettled.as_ref().is_none_or(is_wider)
+                {
+                    self.findings.unsettled = Some(trial);
+                }
+                Err(doubt)
+            }
+        });
         match baseline {
             Ok(mut baseline) => {
                 baseline.bound = self.depth(&plan, &baseline);
-                // An index of 32 bits can get so far only by overflowing.
-                if plan.sample.is_some() && baseline.depth() >= Some(1 << 31) {
+                // ptxas adds up strides in 64 bits where the source has an `int`, which would overflow on the way.
+                if plan.sample.is_some()
+                    && baseline.depth() >= Some(1 << 31)
+                    && !plan.is_wide()
+                    && !baseline.trace.multiplies_widely
+                {
                     let doubt = Doubt::new(DoubtKind::Undefined, "an index of the original may overflow");
-                    baseline.trace.undefined_in_source.get_or_insert(doubt);
+                    baseline.trace.source.void.get_or_insert(doubt);
                 }
                 // A launch that changes nothing can show a fault, but no kernel is right for matching it.
                 let has_effect = baseline.has_effect(&experiment);
@@ -380,38 +492,6 @@ impl<'a> Search<'a> {
 }
 
 impl Findings {
-    /// More launches, for the numbers that a translation compares with and the original does not.
-    pub fn follow(
-        &self,
-        module: &Module,
-        original: &Original,
-        mut limits: Vec<u32>,
-        seed: u64,
-    ) -> Vec<Trial> {
-        let (mut search, Some(parent)) = (Search::new(module, original, &self.world, seed), &self.parent)
-        else {
-            return Vec::new();
-        };
-        // Small numbers and narrow masks have been passed already, and a kernel for AMD unpacks its indices with some.
-        let is_known = |limit: u32| {
-            limit.wrapping_add(4) < 9
-                || [0x3ff, 0xffff, 0x7fff_ffff].contains(&limit)
-                || search
-                    .planner
-                    .thresholds
-                    .iter()
-                    .any(|known| known.wrapping_sub(limit).wrapping_add(1) <= 2)
-        };
-        limits.retain(|&limit| !is_known(limit));
-        limits.sort_unstable_by_key(|&limit| (limit.wrapping_add(1).is_power_of_two(), !limit));
-        limits.dedup();
-        for limit in limits.into_iter().take(MOST_LIMITS) {
-            search.planner.thresholds = vec![limit];
-            search.probe(search.planner.around(parent, limit), PROBE_BUDGETS[1] / MOST_LIMITS as u64);
-        }
-        search.findings.trials
-    }
-
     /// A launch in words.
     pub fn describe(&self, trial: &Trial) -> String {
         self.world.describe(&trial.plan)

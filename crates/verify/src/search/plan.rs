@@ -15,12 +15,19 @@ const MOST_SHARED_BYTES: u32 = 60 << 10;
 pub struct Plan {
     pub grid: [u32; 3],
     pub block: [u32; 3],
-    /// The numbers of the only blocks that run, in a grid too large for all.
+    /// The numbers of the only blocks that run, in a grid too large for all or whose blocks race.
     pub sample: Option<[u64; 4]>,
     pub dynamic_shared: u32,
     /// The bits of each slot.
     pub values: Vec<u64>,
     pub data: Data,
+}
+
+impl Plan {
+    /// Whether it has more threads than 32 bits can count.
+    pub fn is_wide(&self) -> bool {
+        self.grid[0].checked_mul(self.block[0]).is_none()
+    }
 }
 
 pub struct Planner<'a> {
@@ -31,6 +38,7 @@ pub struct Planner<'a> {
     pub(super) grid_axes: [bool; 3],
     /// The sites that read global memory.
     readers: Vec<usize>,
+    pub(super) reads_indices: bool,
     /// Shared memory to spare, if the kernel may want it, and whether it surely does.
     spare_shared: u32,
     needs_shared: bool,
@@ -78,6 +86,10 @@ fn block_shapes(function: &Function, axes: [bool; 3], barrier_threads: Option<u3
     // A kernel with launch bounds is usually written for just that many threads.
     if function.max_threads.is_some() && axes[0] {
         shapes.push([most, 1, 1]);
+        // If it has rows, they are usually warps.
+        if axes[1] && most.is_multiple_of(32) {
+            shapes.insert(0, [32, most / 32, 1]);
+        }
         shapes.sort_by_key(|&shape| volume(shape) != most);
     }
     shapes.dedup();
@@ -97,6 +109,7 @@ impl<'a> Planner<'a> {
             blocks: block_shapes(function, thread_axes, original.barrier_threads()),
             grid_axes,
             readers,
+            reads_indices: original.flow.loaded.values().flatten().any(|roles| roles.any(Roles::INDEX)),
             spare_shared: if uses_shared {
                 MOST_SHARED_BYTES.saturating_sub(function.shared_bytes) & !15
             } else {
@@ -125,6 +138,38 @@ impl<'a> Planner<'a> {
             }
         }
         plan
+    }
+
+    /// The smallest launches: with blocks of the least size, with blocks of a few threads, and with one of those.
+    pub fn smallest(&mut self) -> Vec<Plan> {
+        let first = self.blocks[0];
+        let alike =
+            self.blocks.iter().filter(|block| block.map(|size| size > 1) == first.map(|size| size > 1));
+        let least = alike.copied().min_by_key(|&block| volume(block)).unwrap_or(first);
+        let blocks =
+            [least].into_iter().chain((self.blocks.len() > 1).then(|| least.map(|size| size.min(2))));
+        let grid =
+            [1 + u32::from(self.grid_axes[0]), 1 + u32::from(self.grid_axes[1] && !self.grid_axes[0]), 1];
+        let mut plans = Vec::from_iter(blocks.map(|block| Plan { grid, ..self.plain(block, 2) }));
+        plans.extend(plans.last().and_then(|last| self.block_by_block(last).into_iter().next()));
+        plans
+    }
+
+    /// Launches in which one integer is so large, as a stride or the size of a table, that threads keep apart.
+    pub fn spread_out(&self, parent: &Plan) -> Vec<Plan> {
+        let plan = |(chosen, rest)| {
+            let mut plan = parent.clone();
+            self.integers().for_each(|slot| plan.values[slot] = if slot == chosen { 1 << 16 } else { rest });
+            plan
+        };
+        self.used_integers().into_iter().flat_map(|chosen| [(chosen, 4), (chosen, 16)]).map(plan).collect()
+    }
+
+    /// The same launch for its first block alone and for its last, which then cannot race with each other.
+    pub fn block_by_block(&self, parent: &Plan) -> Vec<Plan> {
+        let last = u64::from(volume(parent.grid)) - 1;
+        let alone = |block| Plan { sample: Some([block; 4]), ..parent.clone() };
+        if last > 0 { vec![alone(last), alone(0)] } else { Vec::new() }
     }
 
     /// Plain launches for kernels whose integers are not all sizes: one of them is zero, or all but one.
@@ -271,6 +316,7 @@ impl<'a> Planner<'a> {
             *value = if *value > 1 << 16 { 3 } else { value.div_ceil(self.random.pick(&[2, 4, 8])) };
         }
         plan.grid = [plan.grid[0].min(2), 1, 1];
+        plan.sample = plan.sample.map(|_| [0; 4]);
         plan
     }
 
@@ -325,6 +371,8 @@ impl<'a> Planner<'a> {
                 _ => {}
             }
         }
+        // What has run alone goes on doing so.
+        plan.sample = plan.sample.map(|_| [self.random.below(volume(plan.grid).into()); 4]);
         plan
     }
 

@@ -1,14 +1,15 @@
 //! Launches that reach nothing new in the original, but on which a wrong translation is likely to fail: its indices may be
 //! too narrow, its axes mixed up, or its arrays too small.
 
-use super::data::{Data, Integers};
+use super::data::{Data, Floats, Integers};
 use super::plan::{Plan, Planner, volume};
 
 /// Just past 2^16, and past 2^24, which is as far as AMD's quick multiplication goes.
 const LARGE: [u64; 2] = [(1 << 16) + 300, (1 << 24) + 70_001];
-/// A kernel that does not read its block's number may loop over a size, so it gets one just past 2^8.
+/// A size that a thread loops over can be only just past 2^8.
 const LONGEST_LOOP: u64 = 300;
 const WIDE: u64 = (1 << 32) + 300;
+const WIDE_INDEX: u32 = 1 << 20;
 const MOST_BLOCKS: [u64; 3] = [i32::MAX as u64, 65535, 65535];
 /// Each is made large in turn.
 const MOST_INTEGERS: usize = 4;
@@ -16,17 +17,39 @@ const MOST_INTEGERS: usize = 4;
 impl Planner<'_> {
     pub fn probes(&self, parent: &Plan) -> Vec<Plan> {
         let parent = &Plan { data: Data::plain(parent.data.seed), ..parent.clone() };
-        let mut plans = self.with_largest_block(parent);
+        let is_alone = parent.sample.is_some();
+        let mut plans = self.with_unusual_blocks(parent);
+        let with_data = |indices, integers| Plan {
+            data: Data { indices, integers, ..parent.data.clone() },
+            ..parent.clone()
+        };
+        let wide = Integers::Below(WIDE_INDEX);
+        plans.extend(
+            self.reads_indices
+                .then(|| [with_data(wide, wide), with_data(Integers::Signed, wide)])
+                .into_iter()
+                .flatten(),
+        );
+        plans.extend(self.with_largest_block(parent));
         plans.extend(self.with_unequal_axes(parent));
         let deepest =
             self.blocks.iter().filter(|block| block[2] > parent.block[2]).max_by_key(|block| block[2]);
         plans.extend(deepest.map(|&block| Plan { block, ..parent.clone() }));
         plans.extend(self.spanning(parent, LARGE[0], 0..3));
         plans.extend(self.spanning(&self.with_integers(parent, |old| old.min(3)), LARGE[1], 0..1));
+        plans.extend(
+            self.spanning(&self.with_integers(parent, |old| old.min(3)), WIDE, 0..1)
+                .into_iter()
+                .filter(|_| self.has_wide_sizes()),
+        );
+        plans.extend(self.with_each(parent.clone(), LONGEST_LOOP));
         let spread = Plan { grid: self.grid_axes.map(|used| 1 + u32::from(used)), ..parent.clone() };
         for slot in self.used_integers().into_iter().take(MOST_INTEGERS) {
             plans.push(with_value(&spread, slot, -3i64 as u64));
             plans.extend((self.slots[slot].bytes == 8).then(|| with_value(&spread, slot, WIDE)));
+        }
+        for plan in plans.iter_mut().filter(|_| is_alone) {
+            plan.sample = Some([u64::from(volume(plan.grid)) - 1; 4]);
         }
         plans
     }
@@ -45,6 +68,19 @@ impl Planner<'_> {
         plans
     }
 
+    /// A launch whose floats are at and beside these, unless there are none.
+    pub fn near(&self, parent: &Plan, mut float_limits: Vec<f32>) -> Option<Plan> {
+        float_limits.retain(|limit| limit.is_finite());
+        let data = Data { float_limits, floats: Floats::Signed, ..Data::plain(parent.data.seed) };
+        (!data.float_limits.is_empty()).then(|| Plan { data, ..parent.clone() })
+    }
+
+    /// Whether the kernel may be meant for more than 2^32 threads: no size that it is given is narrower than that.
+    fn has_wide_sizes(&self) -> bool {
+        let used = self.used_integers();
+        self.grid_axes[0] && (used.is_empty() || used.iter().any(|&slot| self.slots[slot].bytes == 8))
+    }
+
     fn with_integers(&self, parent: &Plan, mut value: impl FnMut(u64) -> u64) -> Plan {
         let mut plan = parent.clone();
         self.used_integers().into_iter().for_each(|slot| plan.values[slot] = value(plan.values[slot]));
@@ -57,6 +93,14 @@ impl Planner<'_> {
         let slots = self.used_integers().into_iter().filter(fits).take(MOST_INTEGERS);
         let plans = Vec::from_iter(slots.map(|slot| with_value(&parent, slot, size)));
         if plans.is_empty() { vec![parent] } else { plans }
+    }
+
+    /// Lines of threads that are few, that are not a power of two, and that end within a warp.
+    fn with_unusual_blocks(&self, parent: &Plan) -> Vec<Plan> {
+        let most = self.blocks.iter().map(|&block| volume(block)).max().unwrap_or(0);
+        let is_line = self.blocks.len() > 1 && parent.block[0] == volume(parent.block);
+        let widths = [32, 40, 288].into_iter().filter(|&width| is_line && width <= most);
+        widths.map(|width| Plan { block: [width, 1, 1], ..parent.clone() }).collect()
     }
 
     fn with_largest_block(&self, parent: &Plan) -> Vec<Plan> {
@@ -100,7 +144,9 @@ impl Planner<'_> {
             let mut plan = Plan { grid: [1; 3], ..parent.clone() };
             plan.grid[axis] = count as u32;
             plan.sample = (count > 4).then(|| [0, 9.min(count / 3), 2 * count / 3, count - 1]);
-            self.with_each(plan, size)
+            // Along the other axes, a block's number is seldom held against a size.
+            let as_it_is = (axis > 0 || self.grid_axes[1]).then(|| plan.clone());
+            self.with_each(plan, size).into_iter().chain(as_it_is)
         };
         let plans = Vec::from_iter(axes.filter(|&axis| self.grid_axes[axis]).flat_map(along));
         if plans.is_empty() { self.with_each(parent.clone(), size.min(LONGEST_LOOP)) } else { plans }

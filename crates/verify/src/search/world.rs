@@ -1,11 +1,12 @@
 //! The memory in which made-up launches run. All of it appears on demand, so a copy costs only what is used.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use redden_device::Launch;
 use redden_interpreter::{Access, AccessKind, Observer, Options, Registers, Step, Undefined};
-use redden_memory::{Memory, PAGE_SIZE};
+use redden_memory::{Accessor, Memory, PAGE_SIZE};
 use redden_sass::op::{Dimension, Space, TextureOp};
 use redden_sass::{DriverWord, Module, Op, SegmentKind};
 use redden_services::{block, heap, image};
@@ -27,7 +28,7 @@ pub const IMAGE_HANDLE: u64 = 1;
 const AREAS: u64 = 1 << 45 | 1 << 44;
 const AREA_BYTES: u64 = 1 << 34;
 /// The most that the original may touch. A translation gets twice as much.
-const MOST_PAGES: u64 = 2048;
+const MOST_PAGES: u64 = 4096;
 /// CUDA's default limit for recursion.
 const STACK_BYTES: u32 = 1024;
 const LOG_BYTES: u64 = 1 << 20;
@@ -37,7 +38,7 @@ pub struct World {
     pub(super) inputs: Inputs,
     pub(super) fixed: Fixed,
     /// What every launch starts from.
-    memory: Memory,
+    pub memory: Memory,
     segments: Vec<u64>,
     services: Services,
     /// The variables that a host would fill in.
@@ -239,13 +240,17 @@ impl World {
         let mut tracer = Tracer::new(experiment);
         let run = self.prepare(experiment.module, plan, thresholds).and_then(|start| {
             let (end, prepared) = (start.copy()?, start.allocations().len());
-            let (original, memories) = (experiment.original, [&start, &end]);
+            let (original, memories) = (experiment.original, [start.accessor(), end.accessor()]);
             let mut explorer =
                 Explorer { world: self, original, plan, thresholds, memories, tracer: &mut tracer };
             let options = Options { step_limit: Some(steps), ..experiment.options };
             let report = experiment.interpret(&end, options, Some(&mut explorer))?;
+            drop(explorer);
             if end.allocations().len() > prepared + MOST_PAGES as usize {
                 return Err(Doubt::new(DoubtKind::TooLong, "the original touches too much memory"));
+            }
+            if self.services.log_is_full(&end) {
+                return Err(Doubt::new(DoubtKind::TooLong, "the original prints too much"));
             }
             Ok(Run { start, end, report })
         });
@@ -265,7 +270,8 @@ impl World {
                 }
             })
             .collect();
-        let sample = plan.sample.map_or(String::new(), |sample| format!(", only blocks {sample:?}"));
+        let sample =
+            plan.sample.map_or(String::new(), |sample| format!(", only blocks {:?}", BTreeSet::from(sample)));
         format!(
             "{}{sample}, arguments ({})",
             crate::report::shape(plan.grid, plan.block, plan.dynamic_shared),
@@ -300,15 +306,16 @@ struct Explorer<'a, 'e> {
     plan: &'a Plan,
     thresholds: &'a [u32],
     /// The memory of this run, and the one that later runs start from.
-    memories: [&'a Memory; 2],
+    memories: [Accessor<'a>; 2],
     tracer: &'a mut Tracer<'e>,
 }
 
 impl Explorer<'_, '_> {
-    fn make_up(&self, address: u64, size: usize) {
-        let is_open = |at: u64| self.tracer.is_fresh(at) && self.world.is_open(self.plan, at);
+    fn make_up(&mut self, address: u64, size: usize) {
+        let fresh = (address..).take(self.tracer.fresh_bytes(address, size));
+        let open = fresh.take_while(|&at| self.world.is_open(self.plan, at)).count();
         let mut buffer = [0; 32];
-        let Some(bytes) = buffer.get_mut(..size).filter(|_| is_open(address)) else { return };
+        let Some(bytes) = buffer.get_mut(..size).filter(|_| open > 0) else { return };
         let site = self.tracer.site();
         let roles = self.original.flow.loaded.get(&site).copied().unwrap_or([Roles::NONE; 8]);
         self.plan.data.fill(site, address, bytes, |word| roles[word], self.thresholds);
@@ -316,8 +323,11 @@ impl Explorer<'_, '_> {
         {
             bytes.iter_mut().for_each(|byte| *byte &= 1);
         }
-        let open = (address..).take(size).take_while(|&at| is_open(at)).count();
-        for memory in self.memories {
+        // A call reads only texts, which have to end.
+        if let (Op::Control(_), [byte]) = (&self.original.graph.instructions[site].op, &mut *bytes) {
+            *byte = Random::new(&[self.plan.data.seed, address]).pick(b"\0abcde %");
+        }
+        for memory in &mut self.memories {
             // If this fails so does the read, which then says why.
             memory.write(address, &bytes[..open]).unwrap_or_default();
         }
