@@ -170,6 +170,24 @@ fn verdicts(desk: &Desk, arguments: &[&str]) -> Vec<Value> {
 }
 
 #[test]
+fn a_row_without_the_bits_of_its_nans_is_scored_and_not_translated() {
+    let desk = Desk::new();
+    desk.write("pick.cu", "__global__ void pick(double* x) { x[threadIdx.x] = log(x[threadIdx.x]) + 2; }");
+    let mut row =
+        rows(&desk.redden(&["dataset", "build", "pick.cu", "--levels", "3", "-o", "-"]).exits(0).stdout())
+            .remove(0);
+    let (data, right) = (row["cuda_data"].as_str().unwrap(), row["hip"].as_str().unwrap());
+    assert_holds(data, &["// encoding: "]);
+    let answers = json!([right, right.replace("v_add_f64", "v_mul_f64")]);
+    row["cuda_data"] = data.replace("// encoding: ", "// ").into();
+    row["answers"] = answers;
+    write_rows(&desk, "rows.jsonl", &[row]);
+    assert_eq!(verdicts(&desk, &["rows.jsonl", "--answers", "answers"]), ["agree", "differ"]);
+    desk.redden(&["dataset", "translate", "rows.jsonl", "-o", "again.jsonl"])
+        .says(&["does not say which bits"]);
+}
+
+#[test]
 fn a_refused_row_and_the_users_own_columns_pass_through_unchanged() {
     let (desk, good) = (Desk::new(), pair(&conversations()[0]));
     let own = r#""verdict":"approved","reason":"mine","hash":123456789012345678901234567890,"loss":NaN,"rate":1.10"#;

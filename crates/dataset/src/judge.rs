@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::{Result, anyhow};
 use redden_compiler::Compiler;
-use redden_verify::{Candidate, Cost, Error, Examination, KernelReport, Pins, Verdict};
+use redden_verify::{Candidate, Cost, Error, Examination, KernelReport, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -174,7 +174,9 @@ impl Judge {
             Vec::from_iter(answers.iter().map(|&cell| Ok((cell, assembled(cell)?, Vec::new()))));
         for (module, kernel) in original.kernels() {
             // The launches depend on the SASS alone, so all answers share the search for them.
-            let examination = LazyCell::new(|| Examination::new(module, kernel, &Pins::default(), self.seed));
+            let examination = LazyCell::new(|| {
+                Examination::with_guesses(module, kernel, original.guessed_lines(), self.seed)
+            });
             let mut reference_cost = None;
             for (cell, candidate, findings) in entries.iter_mut().flatten() {
                 let examination = match &*examination {

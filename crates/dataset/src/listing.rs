@@ -89,15 +89,35 @@ fn address(line: &str) -> Option<&str> {
     line.split_whitespace().next().filter(|word| word.starts_with("/*"))
 }
 
+fn needs_bits(line: &str) -> bool {
+    // Every division has a `MUFU.RSQ` of a NaN, whose bits it ignores.
+    ["QNAN", "SNAN"].iter().any(|nan| line.contains(nan)) && !line.contains("MUFU.RSQ ")
+}
+
+/// A listing in which each NaN that lacks its bits has a guess for them, and the numbers of those lines.
+pub fn with_guessed_nans(listing: &str) -> (String, Vec<u32>) {
+    let (mut whole, mut guessed) = (String::new(), Vec::new());
+    for (number, line) in (1..).zip(listing.lines()) {
+        whole += line;
+        if address(line).is_some() && needs_bits(line) && !line.contains("/* 0x") {
+            whole += if line.contains("-QNAN") {
+                " /* 0xfff8000000000000 */"
+            } else {
+                " /* 0x7ff8000000000000 */"
+            };
+            guessed.push(number);
+        }
+        whole += "\n";
+    }
+    (whole, guessed)
+}
+
 impl Part {
     fn add_code(&mut self, function: &str, text: &str) {
         for line in text.lines() {
             let (code, encoding) =
                 line.rfind("/* 0x").map_or((line, ""), |at| (line[..at].trim_end(), &line[at..]));
-            // Every division has a `MUFU.RSQ` of a NaN, whose bits it ignores.
-            let needs_bits =
-                ["QNAN", "SNAN"].iter().any(|nan| code.contains(nan)) && !code.contains("MUFU.RSQ ");
-            if let Some(address) = address(code).filter(|_| needs_bits) {
+            if let Some(address) = address(code).filter(|_| needs_bits(code)) {
                 _ = writeln!(self.data, "{ENCODING}{function} {address} {encoding}");
             }
             if !code.is_empty() || encoding.is_empty() {

@@ -21,8 +21,13 @@ pub struct Sass<'a> {
 
 pub struct Original {
     /// Each module, and those of its kernels that count. There is at least one.
-    units: Vec<(Module, Vec<FunctionId>)>,
+    units: Units,
+    /// The same with guesses for the NaNs whose bits the row lacks, and their lines. An answer can be judged on that,
+    /// with those values left open; a translation cannot be made from it.
+    guessed: Option<(Units, Vec<u32>)>,
 }
+
+type Units = Vec<(Module, Vec<FunctionId>)>;
 
 impl Original {
     pub fn read(sass: Sass) -> Result<Self, String> {
@@ -31,8 +36,13 @@ impl Original {
         }
         let options = ReadOptions { arch: sass.architecture.map(str::parse).transpose()? };
         let text = listing::join(sass.listing, sass.data);
-        let input =
-            redden_sass::read("SASS", text.as_bytes(), &options).map_err(|error| error.to_string())?;
+        let (whole, lines) = listing::with_guessed_nans(&text);
+        let guessed = (!lines.is_empty()).then(|| Self::units(&whole, &options).map(|units| (units, lines)));
+        Ok(Self { units: Self::units(&text, &options)?, guessed: guessed.transpose()? })
+    }
+
+    fn units(text: &str, options: &ReadOptions) -> Result<Units, String> {
+        let input = redden_sass::read("SASS", text.as_bytes(), options).map_err(|error| error.to_string())?;
         let unit = |module: Module| {
             let kernels =
                 module.kernels().filter(|&id| !listing::is_library_filler(&module.function(id).name));
@@ -40,11 +50,20 @@ impl Original {
             (!kernels.is_empty()).then_some((module, kernels))
         };
         let units: Vec<_> = input.modules.into_iter().filter_map(unit).collect();
-        if units.is_empty() { Err("the SASS has no kernel of its own".into()) } else { Ok(Self { units }) }
+        if units.is_empty() { Err("the SASS has no kernel of its own".into()) } else { Ok(units) }
     }
 
+    pub fn guessed_lines(&self) -> &[u32] {
+        self.guessed.as_ref().map_or(&[], |(_, lines)| lines)
+    }
+
+    /// What answers are held against.
     pub fn kernels(&self) -> impl Iterator<Item = (&Module, FunctionId)> {
-        self.units.iter().flat_map(|(module, kernels)| kernels.iter().map(move |&id| (module, id)))
+        self.guessed
+            .as_ref()
+            .map_or(&self.units, |(units, _)| units)
+            .iter()
+            .flat_map(|(module, kernels)| kernels.iter().map(move |&id| (module, id)))
     }
 
     /// redden's assembly for all the kernels, or the first refusal.

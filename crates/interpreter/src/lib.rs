@@ -22,6 +22,7 @@ mod registers;
 
 pub use error::{Error, Fault, FaultKind};
 pub use grid::run;
+pub use kernel::STACK_TOP;
 pub use launch::{Launch, Options, Report};
 pub use observer::{Access, AccessKind, Observer, Site, Step, Undefined, is_window_address};
 pub use random::Perturbation;

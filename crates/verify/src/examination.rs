@@ -38,7 +38,21 @@ pub struct Examination<'m> {
 
 impl<'m> Examination<'m> {
     pub fn new(module: &'m Module, kernel: FunctionId, pins: &Pins, seed: u64) -> Result<Self, Error> {
-        let original = Original::new(module, kernel)?;
+        Self::of(module, Original::new(module, kernel)?, pins, seed)
+    }
+
+    /// For a listing in which the number on each of these lines, in order, is only a guess.
+    pub fn with_guesses(
+        module: &'m Module,
+        kernel: FunctionId,
+        lines: &[u32],
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let original = Original { guessed_lines: lines.to_vec(), ..Original::new(module, kernel)? };
+        Self::of(module, original, &Pins::default(), seed)
+    }
+
+    fn of(module: &'m Module, original: Original, pins: &Pins, seed: u64) -> Result<Self, Error> {
         Ok(Self { module, findings: search(module, &original, pins, seed)?, original, seed })
     }
 

@@ -27,12 +27,14 @@ pub struct Original {
     pub flow: Flow,
     /// By site.
     pub idioms: Vec<Idiom>,
+    /// The lines of its listing whose numbers are guesses, in order.
+    pub guessed_lines: Vec<u32>,
 }
 
 impl Original {
     pub fn new(module: &Module, kernel: FunctionId) -> Result<Self, Error> {
         let graph = Graph::new(module, kernel)?;
-        Ok(Self { kernel, flow: Flow::new(&graph), idioms: idioms(&graph), graph })
+        Ok(Self { kernel, flow: Flow::new(&graph), idioms: idioms(&graph), graph, guessed_lines: Vec::new() })
     }
 
     pub fn function<'m>(&self, module: &'m Module) -> &'m Function {

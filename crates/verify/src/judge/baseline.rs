@@ -275,7 +275,7 @@ impl Baseline {
                 Standing::Matches(_) => break,
                 Standing::Open | Standing::MostlyMatches(..) if runs >= ENOUGH_RUNS || is_costly => break,
                 _ if runs >= ENOUGH_RUNS && is_costly => break,
-                Standing::Unexplained(_) if runs > 0 && self.is_rigid(experiment, foreign) => break,
+                Standing::Unexplained(..) if runs > 0 && self.is_rigid(experiment, foreign) => break,
                 _ => {}
             }
             variants.extend(self.perturbed(experiment, count, foreign).skip(runs).flatten());
@@ -289,12 +289,15 @@ impl Baseline {
                 doubt: Some(self.excuse(experiment, foreign)),
             }),
             Standing::Open => Outcome::Doubt(self.excuse(experiment, foreign)),
-            // Runs that did not finish might have moved anything.
-            Standing::Unexplained(_) if 2 * (variants.len() - self.reordered.len()) < runs => {
+            // Runs that did not finish might have moved anything, and no number of runs tries every value.
+            Standing::Unexplained(_, is_beside_open)
+                if 2 * (variants.len() - self.reordered.len()) < runs
+                    || (is_beside_open && self.open_cause(experiment, foreign).is_some()) =>
+            {
                 let text = format!("the results differ, and {}", self.excuse(experiment, foreign));
                 Outcome::Doubt(Doubt::new(DoubtKind::Unexplained, text))
             }
-            Standing::Unexplained(evidence) => Outcome::Differ(evidence),
+            Standing::Unexplained(evidence, _) => Outcome::Differ(evidence),
         }
     }
 

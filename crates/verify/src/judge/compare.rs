@@ -5,7 +5,7 @@
 
 use redden_sass::Op;
 use redden_sass::op::{MemoryOp, Size};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::perturb::GAIN;
 use super::variant::{Variant, buffer, number, word};
@@ -132,6 +132,18 @@ impl<'a> Stores<'a> {
         movement
     }
 
+    /// The sites of which some word jumps.
+    fn open_sites(&mut self, variants: &[&Variant]) -> FxHashSet<usize> {
+        let mut sites = FxHashSet::default();
+        for (variant, &address) in
+            variants.iter().flat_map(|&variant| variant.words.keys().map(move |at| (variant, at)))
+        {
+            let site = self.site(address).map(|(site, _)| site).filter(|site| !sites.contains(site));
+            sites.extend(site.filter(|_| self.jumps(address, &[variant])));
+        }
+        sites
+    }
+
     /// Whether the original's own runs change a word beyond what rounding does to a float.
     pub fn jumps(&mut self, address: u64, variants: &[&Variant]) -> bool {
         let formats = self.formats(address);
@@ -174,7 +186,8 @@ pub enum Standing {
     MostlyMatches(Vec<Allowance>, Vec<usize>),
     /// All that does not match is open.
     Open,
-    Unexplained(Evidence),
+    /// Some words are not open. It says whether each of them was stored by an instruction that has open words too.
+    Unexplained(Evidence, bool),
 }
 
 /// A translation's result beside the baseline's.
@@ -196,7 +209,8 @@ impl<'a> Comparison<'a> {
 
     /// `variants` includes those of any earlier call.
     pub fn standing(&mut self, variants: &[&Variant]) -> Standing {
-        let mut unexplained = Vec::new();
+        let is_unsettled = self.stores.baseline.unsettled.is_some();
+        let (mut unexplained, mut open_sites) = (Vec::new(), None);
         for address in std::mem::take(&mut self.unmatched) {
             if let Some(closeness) = self.word_matches(address, variants) {
                 self.loosest = self.loosest.max(closeness);
@@ -207,9 +221,18 @@ impl<'a> Comparison<'a> {
                 unexplained.push(address);
             }
         }
+        let mut is_beside_open = |&address: &u64| {
+            let sites = open_sites.get_or_insert_with(|| self.stores.open_sites(variants));
+            self.stores.site(address).is_some_and(|(site, _)| sites.contains(&site))
+        };
+        // Where the result is a matter of chance, the launch serves only to check the stores that are not.
+        if is_unsettled {
+            unexplained.retain(|address| !is_beside_open(address));
+        }
+        let are_beside_open = unexplained.iter().all(is_beside_open);
         match unexplained.first() {
-            Some(&first) => Standing::Unexplained(self.evidence(first, unexplained.len())),
-            None if !self.messages_are_open(variants) => Standing::Unexplained(Evidence::Printed),
+            Some(&first) => Standing::Unexplained(self.evidence(first, unexplained.len()), are_beside_open),
+            None if !self.messages_are_open(variants) => Standing::Unexplained(Evidence::Printed, false),
             None if self.unmatched.is_empty() && self.got.prints_alike() => {
                 Standing::Matches(self.allowances())
             }

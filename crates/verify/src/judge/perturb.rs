@@ -6,7 +6,7 @@
 use redden_interpreter::{Access, AccessKind, Observer, Perturbation, Registers, Step};
 use redden_memory::Memory;
 use redden_sass::op::*;
-use redden_sass::{Reg, SpecialReg, Src};
+use redden_sass::{Reg, SpecialReg, Src, Value};
 
 use super::races::Thread;
 use super::trace::{Course, each_lane, words};
@@ -23,6 +23,7 @@ pub struct Perturber<'a> {
     trace: &'a Trace,
     memory: &'a Memory,
     run: u64,
+    site: usize,
     /// Whether to vary what another compiler of the same source might, too.
     foreign: bool,
     /// Whether every rounding may differ, as when another library works out a function by other steps.
@@ -78,6 +79,7 @@ impl<'a> Perturber<'a> {
             trace,
             memory,
             run,
+            site: 0,
             foreign,
             has_library_code: foreign && experiment.original.approximates(),
             terms: [[0.0; 32]; 3],
@@ -137,7 +139,9 @@ impl<'a> Perturber<'a> {
 
     /// Moves a number by some units in the last place of `size`.
     fn nudged(&self, bits: u64, format: Format, size: f64) -> u64 {
-        let share = perturbation(self.run).share(format.encode(size.abs()), format.fraction_bits() as u32);
+        // Moves at two sites must not cancel in every run.
+        let by = Perturbation { seed: (self.run / 2) ^ (self.site as u64) << 8, ..perturbation(self.run) };
+        let share = by.share(format.encode(size.abs()), format.fraction_bits() as u32);
         let moved = format.decode(bits) + share * (size.abs() * format.epsilon()).max(format.decode(1));
         if moved.is_finite() && size != 0.0 { format.encode(moved) } else { bits }
     }
@@ -230,10 +234,11 @@ impl<'a> Perturber<'a> {
                     }
                 });
             }
-            // Each library has a point of its own beyond which it selects a constant, such as 1 for `tanh`.
-            Op::Float(FloatOp::Select { dst, .. }) if self.has_library_code => {
+            // Each library selects the results of special cases of its own, such as 1 for a large `tanh` or `x` for `hypot(x, 0)`.
+            Op::Float(FloatOp::Select { dst, b, .. }) if self.has_library_code => {
+                let ends_function = b.value == Value::Imm(f32::INFINITY.to_bits().into());
                 change(registers, lanes, dst, Format::F32, |_, bits| match Format::F32.decode(bits).abs() {
-                    1.0 => self.nudged(bits, Format::F32, 1.0),
+                    size if size == 1.0 || ends_function => self.nudged(bits, Format::F32, size),
                     _ => bits,
                 });
             }
@@ -312,6 +317,7 @@ impl Observer for Perturber<'_> {
     fn after(&mut self, step: &Step, registers: &mut Registers) {
         let graph = &self.experiment.original.graph;
         let Some(site) = graph.site(step.site.function, step.site.label.index()) else { return };
+        self.site = site;
         self.course.add(site as u64);
         self.move_roundings(site, step, registers);
         self.exchange_special_values(site, step, registers);

@@ -76,6 +76,8 @@ pub struct Trace {
     pub shared_is_guessed: bool,
     /// It multiplied two large numbers in 64 bits, as no `int` would.
     pub multiplies_widely: bool,
+    /// The bytes between the highest local access and the top of the stack, which is negative if that went beyond.
+    pub stack_to_spare: Option<i64>,
     pub steps: u64,
     /// By single threads: all, and those that printf makes.
     accesses: u64,
@@ -254,6 +256,9 @@ impl<'a> Tracer<'a> {
                     "goes outside its stack frame",
                 );
             }
+            let spare = i64::from(redden_interpreter::STACK_TOP) - end as i64;
+            self.trace.stack_to_spare =
+                Some(self.trace.stack_to_spare.map_or(spare, |least| least.min(spare)));
             address |= (now.thread.0 % 1024 + 1) << 32;
         }
         let block = now.thread.block();
@@ -307,6 +312,19 @@ impl Observer for Tracer<'_> {
         (self.site, self.warp) = (site, self.experiment.warp(step));
         self.trace.course.add(site as u64);
         self.trace.float_steps += u64::from(matches!(step.instruction.op, Op::Float(_) | Op::Half(_)));
+        if step
+            .instruction
+            .line
+            .is_some_and(|line| self.experiment.original.guessed_lines.binary_search(&line).is_ok())
+        {
+            let lanes = match step.instruction.op {
+                Op::Float(FloatOp::Select { condition, .. }) => step.lanes & !registers.test(condition),
+                _ => step.lanes,
+            };
+            if lanes != 0 {
+                self.open(step, lanes, "has a NaN or an infinity whose bits the listing does not give");
+            }
+        }
         let mut seen = seen::EXECUTED;
         seen |= if step.lanes == u32::MAX { 0 } else { seen::SOME_LANES };
         seen |= if step.warp == 0 { 0 } else { seen::LATER_WARP };

@@ -29,7 +29,8 @@ impl<'a> Follower<'a> {
         findings: &'a Findings,
         seed: u64,
     ) -> Option<Self> {
-        let search = Search { ceiling: CEILING, ..Search::new(module, original, &findings.world, !seed) };
+        let mut search = Search { ceiling: CEILING, ..Search::new(module, original, &findings.world, !seed) };
+        search.findings.overruns_stack = findings.overruns_stack;
         Some(Self { search, parents: vec![findings.parent.clone()?] })
     }
 
@@ -70,7 +71,9 @@ impl<'a> Follower<'a> {
             let plan = search.planner.mutated(parent);
             search.attempt(plan, true);
             search.renewed = renewed;
-            if let Some(trial) = search.findings.trials.pop() {
+            if let Some(trial) =
+                search.findings.trials.pop().filter(|trial| trial.baseline.trace.source.is_empty())
+            {
                 return Some(trial);
             }
         }

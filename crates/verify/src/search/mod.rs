@@ -42,6 +42,8 @@ const PRODUCT_COST: u64 = 64;
 const PRINTF_COST: u64 = 3;
 /// Both limits grow by these factors in turn, for as long as nothing convincing has been found.
 const PATIENCE: [u64; 3] = [1, 6, 36];
+/// A stack frame is rounded up to eight bytes.
+const FRAME_PADDING: i64 = 7;
 /// No launch takes more steps.
 const MOST_STEPS: u64 = 1_000_000;
 /// Whatever the budgets say, these end the search, and then the probes.
@@ -90,6 +92,8 @@ pub struct Findings {
     pub unsettled: Option<Trial>,
     /// A launch of a stub, which does nothing but print and trap.
     pub trap: Option<(Launch, Trace)>,
+    /// Some launch ran past the end of a local array.
+    overruns_stack: bool,
     /// The plan that probes start from, if there may be any.
     parent: Option<Plan>,
     /// Why other launches were of no use: the last of the kind most worth telling.
@@ -178,6 +182,7 @@ impl<'a> Search<'a> {
                 trials: Vec::new(),
                 unsettled: None,
                 trap: None,
+                overruns_stack: false,
                 parent: None,
                 doubt: None,
                 race: None,
@@ -218,6 +223,19 @@ impl<'a> Search<'a> {
         });
         let all_ran = loads.all(|(site, _)| baseline.trace.seen[site] & seen::EXECUTED != 0);
         baseline.depth().filter(|_| all_ran && plan.data == Data::plain(plan.data.seed))
+    }
+
+    /// How the source of a kernel may have gone out of bounds in a launch, although its SASS has not.
+    fn overrun(&self, plan: &Plan, baseline: &Baseline) -> Option<&'static str> {
+        let trace = &baseline.trace;
+        // ptxas adds up strides in 64 bits where the source has an `int`, which would overflow on the way.
+        let is_deep = plan.sample.is_some() && baseline.depth() >= Some(1 << 31) && !trace.multiplies_widely;
+        if if plan.is_wide() { !trace.source.is_empty() } else { is_deep } {
+            return Some("an index of the original may overflow");
+        }
+        let may_be_padding = trace.stack_to_spare.is_some_and(|spare| spare < FRAME_PADDING);
+        (self.findings.overruns_stack && may_be_padding)
+            .then_some("the original may run past the end of a local array")
     }
 
     fn is_convinced(&self) -> bool {
@@ -279,6 +297,9 @@ impl<'a> Search<'a> {
             let plan = self.planner.mutated(parent);
             self.attempt(plan, false);
         }
+        if !self.is_convinced() {
+            self.try_with_more_room();
+        }
         let widest = self.findings.trials.iter().enumerate().rev().max_by_key(|(_, trial)| trial.reach());
         let Some((number, widest)) = widest else { return };
         let (plan, reach) = (widest.plan.clone(), widest.reach());
@@ -295,7 +316,11 @@ impl<'a> Search<'a> {
 
     /// Where every launch so far has taken too long, gone out of bounds or raced, one with more room or fewer threads may not.
     fn try_with_more_room(&mut self) {
-        let racing = self.findings.unsettled.as_ref().map(|trial| self.planner.spread_out(&trial.plan));
+        let racing = self
+            .findings
+            .unsettled
+            .as_ref()
+            .map(|trial| self.planner.with_more_room(&trial.plan, trial.baseline.trace.read_garbage));
         for plan in racing.into_iter().flatten() {
             if !self.is_convinced() {
                 self.attempt(plan, false);
@@ -388,6 +413,7 @@ impl<'a> Search<'a> {
         let (trace, run) = world.explore(&experiment, &plan, &self.planner.thresholds, allowed);
         self.spent += OVERHEAD + self.cost(&trace);
         self.effort += OVERHEAD + trace.effort();
+        self.findings.overruns_stack |= trace.stack_to_spare.is_some_and(|spare| spare < 0);
         self.stalled += 1;
 
         let mut bits = trace.seen.clone();
@@ -443,15 +469,8 @@ impl<'a> Search<'a> {
         match baseline {
             Ok(mut baseline) => {
                 baseline.bound = self.depth(&plan, &baseline);
-                // ptxas adds up strides in 64 bits where the source has an `int`, which would overflow on the way.
-                if plan.sample.is_some()
-                    && baseline.depth() >= Some(1 << 31)
-                    && !plan.is_wide()
-                    && !baseline.trace.multiplies_widely
-                {
-                    let doubt = Doubt::new(DoubtKind::Undefined, "an index of the original may overflow");
-                    baseline.trace.source.void.get_or_insert(doubt);
-                }
+                let void = self.overrun(&plan, &baseline).map(|text| Doubt::new(DoubtKind::Undefined, text));
+                baseline.trace.source.void = baseline.trace.source.void.take().or(void);
                 // A launch that changes nothing can show a fault, but no kernel is right for matching it.
                 let has_effect = baseline.has_effect(&experiment);
                 if !has_effect && !anyway && !self.kept.adds(&bits, u8::MAX) {

@@ -54,8 +54,20 @@ fn block_shapes(function: &Function, axes: [bool; 3], barrier_threads: Option<u3
         return vec![required];
     }
     let lines = [64, 256, 128, 32, 512, 1024, 96, 48, 16].map(|x| [x, 1, 1]);
-    let planes =
-        [[16, 16], [8, 8], [32, 8], [32, 4], [32, 32], [16, 4], [32, 2], [32, 16], [16, 8], [4, 4], [64, 4]];
+    let planes = [
+        [16, 16],
+        [8, 8],
+        [32, 8],
+        [32, 4],
+        [32, 32],
+        [16, 4],
+        [32, 2],
+        [32, 16],
+        [16, 8],
+        [4, 4],
+        [64, 4],
+        [4, 64],
+    ];
     let boxes = [[8, 4, 2], [8, 8, 8], [4, 4, 4], [32, 2, 2]];
     let planes = planes.map(|[x, y]| [x, y, 1]);
     let mut shapes: Vec<_> = match axes {
@@ -155,14 +167,27 @@ impl<'a> Planner<'a> {
         plans
     }
 
-    /// Launches in which one integer is so large, as a stride or the size of a table, that threads keep apart.
-    pub fn spread_out(&self, parent: &Plan) -> Vec<Plan> {
+    /// For a launch that reads garbage, other blocks, which may fill all of a shared array. For one that races, each
+    /// integer so large, as a stride or the size of a table, that threads keep apart.
+    pub fn with_more_room(&self, parent: &Plan, reads_garbage: bool) -> Vec<Plan> {
+        if reads_garbage {
+            let grid = parent.grid.map(|blocks| blocks.min(2));
+            return self
+                .blocks
+                .iter()
+                .map(|&block| Plan { block, grid, sample: None, ..parent.clone() })
+                .collect();
+        }
         let plan = |(chosen, rest)| {
             let mut plan = parent.clone();
             self.integers().for_each(|slot| plan.values[slot] = if slot == chosen { 1 << 16 } else { rest });
             plan
         };
-        self.used_integers().into_iter().flat_map(|chosen| [(chosen, 4), (chosen, 16)]).map(plan).collect()
+        self.used_integers()
+            .into_iter()
+            .flat_map(|chosen| [2, 4, 16].map(|rest| (chosen, rest)))
+            .map(plan)
+            .collect()
     }
 
     /// The same launch for its first block alone and for its last, which then cannot race with each other.
