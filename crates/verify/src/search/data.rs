@@ -51,6 +51,8 @@ pub enum Integers {
     /// At or beside a number that the kernel compares with.
     Thresholds,
     Wild,
+    /// 0, or the -1 that marks a place as free.
+    Vacant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,7 @@ impl Integers {
             Self::Below(bound) => random.below(bound.into()),
             Self::Ascending => 2 * position + random.below(2),
             Self::Shuffled => position ^ 5 ^ (position & 1) << 3,
+            Self::Vacant => random.below(2).wrapping_neg(),
             Self::Signed => random.below(200).wrapping_sub(100),
             Self::Thresholds if !thresholds.is_empty() => {
                 (i64::from(random.pick(thresholds) as i32) + random.pick(&[0, 0, 1, -1])) as u64

@@ -300,6 +300,11 @@ impl<'a> Search<'a> {
         if !self.is_convinced() {
             self.try_with_more_room();
         }
+        if !self.is_convinced() && self.findings.trials.iter().any(|trial| !trial.has_effect) {
+            for plan in self.planner.with_vacancies(self.planner.blocks[0]) {
+                self.attempt(plan, false);
+            }
+        }
         let widest = self.findings.trials.iter().enumerate().rev().max_by_key(|(_, trial)| trial.reach());
         let Some((number, widest)) = widest else { return };
         let (plan, reach) = (widest.plan.clone(), widest.reach());

@@ -284,6 +284,16 @@ impl<'a> Planner<'a> {
         styles.into_iter().map(restyle).collect()
     }
 
+    /// For a kernel that claims free places in a table or a graph, and otherwise does nothing.
+    pub fn with_vacancies(&mut self, block: [u32; 3]) -> Vec<Plan> {
+        let mut plans = self.with_zeros(block);
+        plans.push(self.plain(block, block[0]));
+        for plan in &mut plans {
+            (plan.data.indices, plan.data.integers) = (Integers::Ascending, Integers::Vacant);
+        }
+        plans
+    }
+
     /// A size or count that has a chance of fitting a launch.
     fn size(&mut self, plan: &Plan) -> u64 {
         let axis = self.random.pick(&[0, 0, 0, 1]);
