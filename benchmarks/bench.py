@@ -17,6 +17,7 @@ redden and nvcc are taken from PATH (`. tools/env`).
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -61,6 +62,8 @@ def main() -> int:
     for command in "gpu-build", "gpu-time":
         commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
+    # The native side stands for what ROCm 6 builds, and that has LLVM 19.
+    os.environ.setdefault("HIPCC_CLANG", "clang-19")
     try:
         if options.command == "code":
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)

@@ -16,7 +16,7 @@ def output(*command: str | Path) -> str:
 
 
 def llvm_tool(name: str) -> str:
-    """The tool from the LLVM that builds the native side, as tools/hipcc chooses it."""
+    """The tool from the LLVM that builds the native side."""
     candidates = [os.environ.get("HIPCC_CLANG"), "clang-19"]
     for clang in filter(None, map(shutil.which, filter(None, candidates))):
         return str(Path(clang).resolve().with_name(name))

@@ -82,7 +82,9 @@ def native(source: Path) -> Side:
     ported, program = artefact(source, "ported"), artefact(source, "hip-program")
     shutil.rmtree(ported, ignore_errors=True)
     subprocess.run(["redden", "port", source, "-o", ported], check=True, stderr=subprocess.DEVNULL)
-    build: list[str | Path] = [HIPCC, "-std=c++17", "-w", "-O3", next(ported.rglob(f"{source.stem}.hip"))]
+    # Code that was written for HIP would not clamp its casts and shifts.
+    build: list[str | Path] = [HIPCC, "-std=c++17", "-w", "-O3", "-DREDDEN_UNCLAMPED"]
+    build.append(next(ported.rglob(f"{source.stem}.hip")))
     output(*build, "-o", program)
     return measure(source, program, [*build, "--offload-device-only", "--no-gpu-bundle-output"])
 

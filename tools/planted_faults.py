@@ -181,7 +181,7 @@ def main() -> int:
     for name in names:
         print(f"{name}:", ", ".join(f"{results[name, fate]} {fate}" for fate in FATES))
     caught, missed, harmless = (sum(results[name, fate] for name in names) for fate in FATES)
-    print(f"{caught} of {caught + missed} faults caught, and {harmless} more harmless, in {len(kernels)} kernels")
+    print(f"{caught} of {caught + missed} faults caught, {harmless} more harmless, in {len(kernels)} kernels")
     return 0
 
 

@@ -11,7 +11,12 @@ VERSION: str
 def command_line(arguments: Sequence[str]) -> int: ...
 def port_text(name: _Path, text: str, to: str) -> str: ...
 def port_tree(
-    paths: Sequence[_Path], output: _Path, to: str, target: str | None, include_folders: Sequence[_Path]
+    paths: Sequence[_Path],
+    output: _Path,
+    to: str,
+    target: str | None,
+    include_folders: Sequence[_Path],
+    switches: Sequence[bool],
 ) -> str: ...
 
 class Input:

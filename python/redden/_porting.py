@@ -47,7 +47,11 @@ def port_tree(
     to: Literal["hip", "cuda"] = "hip",
     target: str | None = None,
     include: StrPath | Iterable[StrPath] = (),
+    keep_names: bool = False,
+    force: bool = False,
 ) -> list[Diagnostic]:
     """Port files and folders into the folder `output`, as `redden port -o` does."""
-    diagnostics = _native.port_tree(existing(paths), output, to, target, existing(include))
+    diagnostics = _native.port_tree(
+        existing(paths), output, to, target, existing(include), [keep_names, force]
+    )
     return [Diagnostic(**entry) for entry in json.loads(diagnostics)]

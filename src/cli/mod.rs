@@ -7,6 +7,7 @@ mod inspect;
 mod manual;
 mod output;
 mod port;
+mod port_check;
 mod run;
 mod source;
 mod translate;

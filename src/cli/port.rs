@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redden_port::{Destination, Options, Platform, Tree};
 
 use super::output::{print, print_json, printable, replace, tell};
+use super::port_check;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("destination").required(true))]
@@ -34,6 +35,14 @@ pub struct Args {
     /// A folder in which to look for included files. May be repeated
     #[arg(short = 'I', long, value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// Replace files in the output folder that redden did not write, or that have been changed
+    #[arg(long, requires = "output")]
+    force: bool,
+    /// Rename no file
+    #[arg(long)]
+    keep_names: bool,
+    #[command(flatten)]
+    check: port_check::Args,
     /// Print the changed files and the diagnostics as JSON
     #[arg(long)]
     json: bool,
@@ -43,7 +52,7 @@ pub struct Args {
 }
 
 pub fn run(
-    Args { paths, to, output, in_place, diff: _, target, include, json, sarif }: Args,
+    Args { paths, to, output, in_place, diff: _, target, include, force, keep_names, check, json, sarif }: Args,
 ) -> Result<ExitCode> {
     let destination =
         output.map_or(if in_place { Destination::InPlace } else { Destination::Diff }, Destination::Folder);
@@ -51,16 +60,20 @@ pub fn run(
         sarif.as_ref().and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file())
     {
         let is_report = earlier.extension().is_some_and(|ending| ending == "sarif" || ending == "json");
-        let is_inside =
-            paths.iter().any(|path| path.canonicalize().is_ok_and(|path| earlier.starts_with(path)));
         ensure!(
-            is_report || !is_inside,
-            "{}: the report would replace an input; give --sarif another name",
+            is_report
+                || earlier.metadata()?.len() == 0
+                || std::fs::read(&earlier)?.starts_with(b"{\n  \"$schema\""),
+            "{}: the report would replace an input, or a file of another kind; give --sarif another name",
             earlier.display()
         );
     }
-    let report = Tree::open(&paths, Options { to, target, include_folders: include }, &destination)?
-        .port(&destination)?;
+    ensure!(!check.check || to == Platform::Hip, "--check is for ports to HIP");
+    let options = Options { to, target, include_folders: include.clone(), keep_names, force };
+    let tree = Tree::open(&paths, options, &destination)?;
+    let checked = if check.check { port_check::check(&check, &tree, &include)? } else { Vec::new() };
+    let mut report = tree.port(&destination)?;
+    report.diagnostics.extend(checked);
     print(&report.diff)?;
     if let Some(path) = sarif {
         replace(&path, &serde_json::to_vec_pretty(&report.sarif())?)

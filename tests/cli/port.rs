@@ -121,7 +121,7 @@ fn build_files_change_word_by_word() {
         (
             "CMakeLists.txt",
             "project(CUDA LANGUAGES CXX CUDA) # CUDA\n",
-            "project(CUDA LANGUAGES CXX HIP) # CUDA\n",
+            "project(CUDA LANGUAGES CXX HIP)\nadd_compile_definitions(__HIP_PLATFORM_AMD__) # CUDA\n",
         ),
         (
             "CMakeLists.txt",
@@ -147,6 +147,21 @@ fn build_files_change_word_by_word() {
             "Makefile",
             "LIBS+=-lcudart -L$(CUDA_HOME)/lib64\nO = $(S:.cu=.o)\n",
             "LIBS+=-lamdhip64 -L$(CUDA_HOME)/lib\nO = $(S:.hip=.o)\n",
+        ),
+        (
+            "Makefile",
+            "a:\n\tnvcc -t 4 -t=0 -Xcompiler -O3,-ffast-math,-g a.cu -lnccl\n\tnvfortran -cuda b.f90\n",
+            "a:\n\thipcc -Xarch_host -O3 -Xarch_host -ffast-math -g a.hip -lrccl\n\tnvfortran -cuda b.f90\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffast-math>)\n",
+            "target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host\\ -ffast-math>)\n",
+        ),
+        (
+            "setup.py",
+            "CUDAExtension('a', ['a.cu'], {'nvcc': ['-O3', '-gencode', 'arch=compute_80,code=sm_80', '-lineinfo']}) # a.cu\n",
+            "CUDAExtension('a', ['a.hip'], {'nvcc': ['-O3', '--offload-arch=gfx1100', '-gline-tables-only']}) # a.cu\n",
         ),
         (
             "build.sh",
@@ -247,4 +262,117 @@ fn every_replacement_for_a_name_of_the_runtime_is_declared() {
     let desk = Desk::new();
     desk.write("hip.cpp", format!("{includes}namespace all {{\n{}}}\n", uses.concat()));
     desk.tool(HIPCC, &["-fsyntax-only", "-w", "hip.cpp"]);
+}
+
+#[test]
+fn an_output_folder_loses_only_what_redden_wrote_and_nobody_changed() {
+    let desk = project();
+    desk.redden(&["port", "p", "-o", "hip"]).exits(0);
+    desk.write("p/src/main.cu", MAIN.replace("21", "20"));
+    desk.redden(&["port", "p", "-o", "hip"]).exits(0);
+    assert_holds(&desk.text("hip/src/main.hip"), &["20"]);
+
+    desk.write("hip/src/main.hip", "// mended by hand\n");
+    desk.write("p/data.bin", "newer");
+    desk.redden(&["port", "p", "-o", "hip"]).exits(1).says(&["src/main.hip", "--force"]);
+    assert_eq!(desk.text("hip/src/main.hip"), "// mended by hand\n");
+    assert_ne!(desk.read("hip/data.bin"), b"newer");
+    desk.redden(&["port", "p", "-o", "hip", "--force"]).exits(0);
+    assert_holds(&desk.text("hip/src/main.hip"), &["hipMalloc"]);
+
+    desk.write("p/u.h", "cudaError_t top;\n");
+    desk.write("p/src/u.h", "cudaError_t below;\n");
+    desk.redden(&["port", "p/u.h", "p/src/u.h", "-o", "p/src", "--force"]).exits(1).says(&["an input"]);
+    desk.redden(&["port", "p/src/u.h", "-o", "other", "--sarif", "p/u.h"]).exits(1);
+    assert_eq!([desk.text("p/u.h"), desk.text("p/src/u.h")], ["cudaError_t top;\n", "cudaError_t below;\n"]);
+}
+
+#[test]
+fn what_git_tracks_is_ported_and_links_stay_links() {
+    let desk = project();
+    desk.write(".gitignore", "*\n");
+    std::os::unix::fs::symlink("twice.cuh", desk.path("p/include/alias.cuh")).unwrap();
+    desk.tool("git", &["init", "-q", "p"]);
+    desk.tool("git", &["-C", "p", "add", "--force", "build/stale.cu"]);
+    desk.redden(&["port", "p", "--in-place"]).exits(0);
+    assert_holds(&desk.text("p/build/stale.hip"), &["hipFree"]);
+    assert_holds(&desk.text("p/src/main.hip"), &["hipMalloc"]);
+    assert_eq!(desk.path("p/include/alias.hip.h").read_link().unwrap().to_str(), Some("twice.hip.h"));
+}
+
+#[test]
+fn with_its_names_kept_a_tree_still_builds() {
+    let desk = project();
+    desk.write("p/CMakeLists.txt", "add_executable(app src/main.cu)\n");
+    desk.redden(&["port", "p", "--in-place", "--keep-names"]).exits(0);
+    assert_holds(&desk.text("p/CMakeLists.txt"), &["(src/main.cu PROPERTIES LANGUAGE HIP)"]);
+    desk.tool("make", &["-C", "p", &format!("NVCC={HIPCC}")]);
+    assert_eq!(
+        desk.redden(&["run", "--device", "emulator", "--", "p/app"]).exits(0).stdout(),
+        "cudaMemcpy gave 42\n"
+    );
+}
+
+const AWKWARD: &str = r#"#include <cuda.h>
+#include <cuda_fp16.h>
+#include "shared.h"
+#ifdef __NVCC__
+inline __host__ __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }
+#endif
+__device__ float atomicMax(float* p, float v) { return __int_as_float(atomicMax((int*)p, __float_as_int(v))); }
+__global__ void k(float2* p, cudaTextureObject_t t) { p[0] += tex1Dfetch<float2>(t, 0); atomicMax(&p->x, 1.f); }
+struct CUctx_st* context;
+#ifdef __cuda_cuda_h__
+int start() { return CU_STREAM_WAIT_VALUE_GEQ + cudaGraphDebugDotFlagsKernelNodeParams; }
+#endif
+int main() {
+  __half a = 1.5f, b = 2.0f;
+  a += a * b;
+  k<<<make_uint3(1, 1, 1), 1>>>(0, 0);
+  return start() + (a < b);
+}
+"#;
+
+#[test]
+fn what_nvcc_and_the_hosts_compiler_build_still_builds() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("p")).unwrap();
+    desk.write("p/gpu.cu", AWKWARD);
+    desk.write("p/shared.h", "#if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ < 12\n#error old\n#endif\n");
+    desk.write("p/cpu.cpp", "#include \"shared.h\"\nstruct float2 { int own; };\n");
+    desk.write("p/host.cpp", "#include <cuda_runtime.h>\nstatic_assert(alignof(double4) == 16, \"\");\n");
+    desk.tool("nvcc", &["-cuda", "p/gpu.cu"]);
+    desk.redden(&["port", "p", "-o", "hip"]).exits(0);
+    desk.tool(HIPCC, &["-std=c++17", "-fsyntax-only", "-w", "hip/gpu.hip", "hip/host.cpp"]);
+    desk.tool("g++", &["-fsyntax-only", "hip/cpu.cpp"]);
+}
+
+#[test]
+fn a_check_finds_what_does_not_compile_and_what_computes_something_else() {
+    let desk = project();
+    let check = || desk.redden(&["port", "p", "--diff", "--check", "--hipcc", HIPCC]);
+    check().exits(0);
+    let differing = "\n__global__ void which(int* p) {\n#ifdef __HIP_PLATFORM_AMD__\n*p = 1;\n#else\n*p = 2;\n#endif\n}\n";
+    desk.write("p/which.cu", differing);
+    desk.write("p/odd.cu", "#ifdef __HIP_PLATFORM_AMD__\nnonsense;\n#endif\n");
+    check().exits(1).says(&[
+        "p/which.cu:2:1: error: the ported kernel",
+        "[difference]",
+        "p/odd.cu:1:1: error",
+        "[compilation]",
+    ]);
+}
+
+#[test]
+fn a_port_in_place_that_is_killed_is_finished_by_the_next() {
+    let desk = project();
+    (0..500).for_each(|number| desk.write(&format!("p/src/part{number}.cu"), MAIN));
+    fs::remove_dir_all(desk.path("p/build")).unwrap();
+    desk.redden(&["port", "p", "-o", "hip"]).exits(0);
+    let mut first = std::process::Command::new(env!("CARGO_BIN_EXE_redden"));
+    let mut first = first.arg("port").arg(desk.path("p")).arg("--in-place").spawn().unwrap();
+    while desk.path("p/src/main.cu").exists() && first.try_wait().unwrap().is_none() {}
+    first.kill().and_then(|()| first.wait()).unwrap();
+    desk.redden(&["port", "p", "--in-place"]).exits(0);
+    assert_eq!(desk.tool("diff", &["-r", "hip", "p"]), "");
 }

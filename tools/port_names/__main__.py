@@ -1,11 +1,12 @@
 """Write crates/port/names/to_hip and to_cuda from the two sides' headers and names/irregular.txt.
 
-  PYTHONPATH=tools python3 -m port_names --cuda-libraries DIR --hip-libraries DIR
+  PYTHONPATH=tools python3 -m port_names --cuda-libraries DIR --cuda-11 DIR --hip-libraries DIR
 
 The runtimes' headers are those that `tools/setup --tests` installs. --cuda-libraries holds the headers
-of cuBLAS, cuFFT, cuSPARSE, cuSOLVER and NVRTC. --hip-libraries holds a newer HIP's, and those of hipBLAS,
-hipFFT, hipSPARSE, hipSOLVER, hipRAND and hipCUB. A name is given as a replacement only if every version of
-the headers has it.
+of cuBLAS, cuFFT, cuSPARSE, cuSOLVER, cuFile and NVRTC, and --cuda-11 that version's runtime and cuSPARSE.
+--hip-libraries holds a newer HIP's, and those of hipBLAS, hipBLASLt, hipFFT, hipSPARSE, hipSOLVER, hipRAND,
+hipFile and hipCUB. A name is given as a replacement only if every version of the headers has it, in the same
+role. Near misses are listed, and so are status codes whose number changes.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .declarations import Declaration, Headers
+from .declarations import Declaration, Headers, values
 from .pairing import Pairing, Side, key
 
 NAMES = Path(__file__).resolve().parents[2] / "crates/port/names"
@@ -28,15 +29,18 @@ OLDEST_HIP = TOOLCHAIN / "hip-headers"
 CUDA_RUNTIME = ["cuda_runtime.h", "cuda.h", "cuComplex.h", "math_constants.h", "library_types.h"]
 CUDA_EXTRAS = ["cuda_profiler_api.h", "nvrtc.h", "cublas_v2.h", "cufftXt.h", "cusparse.h", "curand.h"]
 CUDA_EXTRAS += ["curand_kernel.h", "curand_mtgp32_host.h", "cusolverDn.h", "cusolverSp.h", "cusolverRf.h"]
+CUDA_EXTRAS += ["cublasLt.h", "cufile.h"]
+CUDA_11 = ["cuda_runtime.h", "cuda.h", "cusparse.h"]
 HIP_RUNTIME = ["hip/hip_runtime.h", "hip/hip_complex.h", "hip/hip_math_constants.h", "hip/hiprtc.h"]
 HIP_LIBRARIES = ["hipblas/hipblas.h", "hipfft/hipfftXt.h", "hipsparse/hipsparse.h", "hipsolver/hipsolver.h"]
 HIP_LIBRARIES += ["hiprand/hiprand.h", "hiprand/hiprand_kernel.h", "hiprand/hiprand_mtgp32_host.h"]
+HIP_LIBRARIES += ["hipblaslt/hipblaslt.h", "hipfile.h"]
 HIP_FLAGS = ["-D__HIP_PLATFORM_AMD__", "-DHIPBLAS_V2"]
 DEVICE_HEADERS = ["crt/device_*functions.h", "crt/math_functions.h", "crt/sm_*_rt.h", "sm_*.h", "device_*.h"]
 DEVICE_HEADERS += ["cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h", "*_indirect_functions.h", "cuda_pipeline_*s.h"]
 
 PUBLIC = re.compile(r"(make_)?(cu[A-Za-z]|CU[A-Za-z_]|nvrtc|NVRTC|hip[A-Za-z_]|HIP[A-Z_])\w+")
-LIBRARY = re.compile(r"(?:cu|hip|nv)(blas|fft|sparse|solver|rand|rtc)", re.IGNORECASE)
+LIBRARY = re.compile(r"(?:cu|hip|nv)_?(blas|fft|sparse|solver|rand|rtc|file)", re.IGNORECASE)
 HEAD = "# Written by tools/port_names. A name, its replacement or -, and how many arguments that takes.\n"
 
 Table = dict[str, str]
@@ -138,6 +142,26 @@ def write(folder: Path, table: Table) -> None:
         (folder / f"{name}.txt").write_text(HEAD + "".join(rows))
 
 
+def removed_from_cusparse(hip: dict[str, Declaration]) -> Table:
+    """hipSPARSE keeps the routines that CUDA 11 dropped, with their parameters."""
+    dropped = re.compile(
+        r"hipsparse[SDCZX](dotc?i|csrmv|csrmm2?|csrge[am]m(Nnz)?|csr2csc)$|.*hyb", re.IGNORECASE
+    )
+    names = [name for name in hip if name.lower().startswith("hipsparse") and dropped.match(name)]
+    return {("CU" if name.isupper() else "cu") + name[3:]: row(hip[name]) for name in names}
+
+
+def report_statuses(to_hip: Table, cuda: dict[str, Declaration]) -> None:
+    """Programs print status codes, and compare them with numbers."""
+    statuses = [name for name, each in cuda.items() if each.role in ("cudaError", "CUresult")]
+    pairs = {name: to_hip[name] for name in statuses if to_hip[name] != "-"}
+    ours = values(list(pairs), CUDA_RUNTIME, [f"-I{CUDA_13}"])
+    theirs = values(list(set(pairs.values())), HIP_RUNTIME, [f"-I{OLDEST_HIP}", *HIP_FLAGS])
+    for name, replacement in pairs.items():
+        if ours[name] != theirs[replacement]:
+            print(f"{name} is {ours[name]}, and {replacement} {theirs[replacement]}", file=sys.stderr)
+
+
 def in_every(oldest: dict[str, Declaration], newest: dict[str, Declaration]) -> Side:
     """The libraries' headers are read in one version only."""
     return Side({name: each for name, each in oldest.items() if name in newest})
@@ -146,11 +170,13 @@ def in_every(oldest: dict[str, Declaration], newest: dict[str, Declaration]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--cuda-libraries", type=Path, required=True)
+    parser.add_argument("--cuda-11", type=Path, required=True)
     parser.add_argument("--hip-libraries", type=Path, required=True)
     options = parser.parse_args()
 
     cuda_12 = public(Headers(CUDA_RUNTIME + CUDA_EXTRAS, [CUDA_12, options.cuda_libraries]))
     cuda_13 = public(Headers(CUDA_RUNTIME + CUDA_EXTRAS, [CUDA_13, options.cuda_libraries, CUDA_12]))
+    cuda_11 = public(Headers(CUDA_11, [options.cuda_11, CUDA_12]))
     old_hip = public(Headers(HIP_RUNTIME + HIP_LIBRARIES, [OLDEST_HIP, options.hip_libraries], HIP_FLAGS))
     new_hip = public(Headers(HIP_RUNTIME + HIP_LIBRARIES, [options.hip_libraries], HIP_FLAGS))
     for name, declaration in cuda_12.items():
@@ -161,8 +187,10 @@ def main() -> None:
     pairing = Pairing((cuda, hip) for cuda, _, hip in pairs)
     given_to_hip = {cuda: hip for cuda, direction, hip in pairs if direction in "=>"}
     given_to_cuda = {hip: cuda for cuda, direction, hip in pairs if direction in "=<"}
-    to_hip = derive(cuda_12 | cuda_13, in_every(old_hip, new_hip), pairing, given_to_hip)
+    to_hip = derive(cuda_11 | cuda_12 | cuda_13, in_every(old_hip, new_hip), pairing, given_to_hip)
     to_cuda = derive(old_hip | new_hip, in_every(cuda_13, cuda_12), pairing, given_to_cuda)
+    to_hip = removed_from_cusparse(new_hip) | to_hip
+    report_statuses(to_hip, cuda_13)
     cub_to_hip, cub_to_cuda = cub(options.hip_libraries)
     write(NAMES / "to_hip", missing_device_functions() | cub_to_hip | to_hip)
     write(NAMES / "to_cuda", cub_to_cuda | to_cuda)

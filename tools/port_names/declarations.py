@@ -31,6 +31,8 @@ class Declaration:
     file: Path
     signatures: list[Signature] = field(default_factory=list)
     alias_of: str | None = None
+    role: str | None = None
+    """Of a type, whether it is an enum or a struct. Of an enumerator, its type."""
 
     def counts(self) -> set[int]:
         """The numbers of arguments that some overload takes."""
@@ -65,12 +67,12 @@ def is_group(item: str | Group, opener: str) -> bool:
     return isinstance(item, Group) and item.opener == opener
 
 
-def split(items: Items) -> list[Items]:
+def split(items: Items, has_templates: bool = True) -> list[Items]:
     parts: list[Items] = [[]]
     angles = 0
     for item in items:
         angles += (item == "<") - (item == ">")
-        if item == "," and angles <= 0:
+        if item == "," and (angles <= 0 or not has_templates):
             parts.append([])
         else:
             parts[-1].append(item)
@@ -151,21 +153,37 @@ class Headers:
                 statement.append(item)
 
     def _statement(self, items: Items) -> None:
+        role = next((word for word in words(items) if word in ("enum", "struct", "union")), None)
         for at, item in enumerate(items):
             if isinstance(item, Group) and item.opener == "{":
-                tag = words(items[:at])[-1:]
-                if tag and tag[0] not in ("enum", "struct", "union"):
-                    self._add(tag[0], Kind.TYPE)
+                tag = [word for word in words(items[:at])[-1:] if word != role]
+                if tag:
+                    self._add(tag[0], Kind.TYPE).role = role
                 if "enum" in items[:at]:
-                    for enumerator in split(self._without_markers(item.items)):
-                        self._add(words(enumerator)[0], Kind.CONSTANT)
+                    owner = next(iter(words(items[at:]) + tag), "an unnamed enum")
+                    for enumerator in split(self._without_markers(item.items), has_templates=False):
+                        self._add(words(enumerator)[0], Kind.CONSTANT).role = owner
         call = next((item for item in items if isinstance(item, Group) and item.opener == "("), None)
         if "typedef" in items:
             for declarator in [call.items] if call else split(items):
                 for name in words(declarator)[-1:]:
                     alias = self._add(name, Kind.TYPE)
+                    if not call and "*" not in declarator:
+                        alias.role = alias.role or role
                     if not call and "*" not in declarator and len(named := words(items)) > 2:
                         alias.alias_of = named[-2] if named[-2] != name else None
         elif call and (before := words(items[: items.index(call)])):
             parameters = Group("(", self._without_markers(call.items))
             self._add(before[-1], Kind.FUNCTION).signatures.append(signature(parameters))
+
+
+def values(names: Sequence[str], headers: Sequence[str], flags: Sequence[str]) -> dict[str, int]:
+    """What the compiler makes of some enumerators."""
+    lines = [f"#include <{header}>" for header in headers]
+    lines += [f"long long value_of_{name} = {name};" for name in names]
+    text = subprocess.check_output(
+        ["clang-19", "-S", "-emit-llvm", "-w", "-xc++", *flags, "-", "-o", "-"],
+        input="\n".join(lines),
+        text=True,
+    )
+    return {name: int(value) for name, value in re.findall(r"@value_of_(\w+) = .*? i64 (-?\d+)", text)}

@@ -9,7 +9,7 @@ from .declarations import Declaration, Kind
 PREFIX = re.compile(r"^(make_)?(?:nv(?=rtc)|(?-i:CUDART_)|cuda|hip_?drv|hip|cu)", re.IGNORECASE)
 SUFFIX = re.compile(r"(_v\d|_t|_st|_enum|R0600)+(?=(_64)?$)")
 NUMBERS = {"int", "unsigned", "signed", "long", "short", "char", "size_t", "bool"}
-NUMBERS |= {"CUdevice", "hipDevice_t", "cusolver_int_t", "hipblasStride"}
+NUMBERS |= {"CUdevice", "hipDevice_t", "off_t", "hoff_t", "cusolver_int_t", "hipblasStride"}
 ANY_TYPE = {"void", "T", "StateType", "CUdeviceptr", "hipDeviceptr_t"}
 
 # Words for which the two sides, or CUDA's runtime and driver, use different ones. Applied in order, to keys.
@@ -36,6 +36,14 @@ SYNONYMS = [
     (r"^memalloc(?=granularity)", "memallocation"),
     (r"^sharedmemconfig(\w+)banksize", r"sharedmembanksize\1"),
     (r"^floatcomplex$", "complex"),
+    (r"^mempoolattr(?=reuse)", "mempool"),
+    (r"^array3d(?=layered|surfacel|cubemap|texturegather)", "array"),
+    (r"surfaceldst$", "surfaceloadstore"),
+    (r"^graphnodetypeextsemas", "graphnodetypeextsemaphore"),
+    (r"^graphmemattribute$", "graphmemattributetype"),
+    (r"^deviceattributemaxsurface1dwidth", "deviceattributemaxsurface1d"),
+    (r"^deviceattributemaxtexture1dlinearwidth", "deviceattributemaxtexture1dlinear"),
+    (r"determinitic$", "deterministic"),
 ]
 
 
@@ -93,7 +101,19 @@ class Pairing:
             for theirs in other.signatures
         )
 
+    def same_role(self, one: Declaration, other: Declaration, side: Side) -> bool:
+        """An enum is no struct, and an enumerator belongs to the counterpart of its type, if that has one."""
+        if not one.role or not other.role or one.kind is Kind.FUNCTION:
+            return True
+        if one.kind is Kind.TYPE:
+            return (one.role == "enum") == (other.role == "enum")
+        ours = key(one.role)
+        theirs = {ours}.union(*(pair for pair in self.same_types if ours in pair))
+        return key(other.role) in theirs or not any((name, Kind.TYPE) in side.by_key for name in theirs)
+
     def difference(self, one: Declaration, other: Declaration) -> str:
+        if one.kind is not Kind.FUNCTION:
+            return f"the role of {one.role} is not that of {other.role}"
         ours, theirs = one.signatures[0].parameters, other.signatures[0].parameters
         if len(ours) != len(theirs):
             return "other numbers of parameters"
@@ -110,5 +130,10 @@ class Pairing:
 
     def counterpart(self, declaration: Declaration, side: Side) -> Declaration | None:
         return next(
-            (each for each in self.namesakes(declaration, side) if self.same_call(declaration, each)), None
+            (
+                each
+                for each in self.namesakes(declaration, side)
+                if self.same_call(declaration, each) and self.same_role(declaration, each, side)
+            ),
+            None,
         )

@@ -1,7 +1,7 @@
 //! The compatibility header. Its sections are the files in `compat/`, and a port gets only those that it needs.
 //!
 //! A section begins with a title, `// == name: what it is for`. `// Serves:` lines list what calls for it: a name, or
-//! `name/N` for a call with N arguments. `// Replaces:` does too, and has each name defined as a macro for another,
+//! `name/N` for a call with N arguments, or `<header>`. `// Replaces:` does too, and has each name defined as a macro for another,
 //! since the platform has its own meaning for it or may get one. `// Extends:` lists functions that get more
 //! overloads, which a call needs even where the program has overloads of its own. All expand `{a,b}` as a shell does.
 //! `// Needs:` lists earlier sections.
@@ -22,11 +22,10 @@ macro_rules! sections {
 type Section = (&'static str, &'static str);
 
 const FOR_HIP: &[Section] = sections!("hip":
-    "versions" "dialect" "basics" "minmax" "overloads" "integers" "video" "rounding" "conversions" "memory" "warp"
+    "vectors" "versions" "dialect" "basics" "minmax" "overloads" "integers" "video" "rounding" "conversions" "undefined" "memory" "warp"
     "half" "half_conversions" "half_atomics" "atomics" "scoped_atomics" "groups" "wmma" "ptx" "calls" "streams"
-    "edges");
-const FOR_CUDA: &[Section] =
-    sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "solver");
+    "edges" "half_operators" "fp8" "compiler" "light" "complex" "markers" "first_cublas");
+const FOR_CUDA: &[Section] = sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "solver" "undefined");
 
 const SERVING: [&str; 3] = ["// Serves:", "// Replaces:", "// Extends:"];
 
@@ -45,7 +44,7 @@ fn listed(text: &'static str, label: &'static str) -> impl Iterator<Item = &'sta
 
 /// A set of sections.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Needs(u32);
+pub struct Needs(u64);
 
 impl BitOrAssign for Needs {
     fn bitor_assign(&mut self, other: Self) {
@@ -104,7 +103,11 @@ impl Needs {
     pub fn header(self, to: Platform) -> String {
         let frame = to.pick(include_str!("../compat/hip/frame.h"), include_str!("../compat/cuda/frame.h"));
         let chosen = sections(to).iter().enumerate().filter(|(index, _)| self.0 >> index & 1 != 0);
-        frame.replace("// SECTIONS\n", &String::from_iter(chosen.map(|(_, (_, text))| written(text))))
+        let (first, rest): (Vec<_>, Vec<_>) =
+            chosen.map(|(_, section)| section).partition(|(name, _)| *name == "vectors");
+        let text =
+            |sections: Vec<&Section>| String::from_iter(sections.into_iter().map(|(_, text)| written(text)));
+        frame.replace("// VECTORS\n", &text(first)).replace("// SECTIONS\n", &text(rest))
     }
 }
 

@@ -29,6 +29,8 @@ pub enum Rule {
     MissingHeader,
     Build,
     Unreadable,
+    Compilation,
+    Difference,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +67,7 @@ impl fmt::Display for Diagnostic {
 
 /// A diagnostic that does not yet know its place.
 #[derive(Clone, Debug)]
-pub(crate) struct Finding {
+pub struct Finding {
     pub severity: Severity,
     rule: Rule,
     message: String,
@@ -79,6 +81,11 @@ impl Finding {
 
     pub fn warning(rule: Rule, message: impl Into<String>, advice: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(rule, message, advice) }
+    }
+
+    /// No more than a warning, for a reason.
+    pub fn unless(self, reason: &str) -> Self {
+        Self { severity: Severity::Warning, advice: format!("{} {reason}", self.advice), ..self }
     }
 
     pub fn at(self, file: &Path, line: usize, column: usize) -> Diagnostic {

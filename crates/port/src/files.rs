@@ -10,6 +10,8 @@ pub enum Language {
     /// A Makefile or a shell script.
     Commands,
     CMake,
+    /// The `setup.py` of an extension for PyTorch.
+    Setup,
     /// A build file of a kind that is not ported.
     OtherBuild,
     Other,
@@ -40,15 +42,25 @@ pub fn language(path: &Path) -> Language {
         "mk" | "mak" | "make" | "sh" | "bash" => Language::Commands,
         "cmake" => Language::CMake,
         "vcxproj" | "bazel" | "bzl" | "ninja" | "bat" | "ac" | "pro" => Language::OtherBuild,
+        _ if name == "setup.py" => Language::Setup,
         _ if name.starts_with("cmakelists.txt") => Language::CMake,
         _ if ["makefile", "gnumakefile", "make."].iter().any(|start| name.starts_with(start)) => {
             Language::Commands
         }
-        _ if ["meson.build", "build", "setup.py", "sconstruct", "xmake.lua"].contains(&&*name) => {
-            Language::OtherBuild
-        }
+        _ if ["meson.build", "build", "sconstruct", "xmake.lua"].contains(&&*name) => Language::OtherBuild,
         _ => Language::Other,
     }
+}
+
+/// Whether it is given to a compiler, rather than included.
+pub fn is_compiled(path: &Path) -> bool {
+    is_for_gpu(path)
+        || path.extension().is_some_and(|ours| ours == "c" || PLAIN_CPP.iter().any(|plain| ours == *plain))
+}
+
+/// Whether it is given to the GPU's compiler.
+pub fn is_for_gpu(path: &Path) -> bool {
+    path.extension().is_some_and(|ours| ours == "cu" || ours == "hip")
 }
 
 /// The endings that change, each with what it becomes.

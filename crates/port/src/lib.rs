@@ -28,9 +28,9 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-pub use diagnostic::{Diagnostic, Rule, Severity};
+pub use diagnostic::{Diagnostic, Finding, Rule, Severity};
 pub use report::{Change, Report};
-pub use tree::{Destination, Tree};
+pub use tree::{Destination, Tree, Unit};
 
 /// What to port to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -65,6 +65,10 @@ pub struct Options {
     pub target: Option<String>,
     /// Where to look for included files, besides the including file's folder and the tree.
     pub include_folders: Vec<PathBuf>,
+    /// No file is renamed.
+    pub keep_names: bool,
+    /// An output folder's files are replaced, whoever wrote them.
+    pub force: bool,
 }
 
 /// One ported source file.
@@ -106,9 +110,13 @@ pub fn port_text(name: &Path, text: &[u8], to: Platform) -> PortedText {
     let survey = source::Survey::of(text, to);
     let place = source::Place {
         path: name,
-        inherited: &Default::default(),
+        inherited: &source::Inherited::default().beside(survey.traits),
+        traits: survey.traits,
+        sees_declarations: !survey
+            .includes
+            .iter()
+            .any(|include| include.quoted && !include.is_of(to.other())),
         header: compat::file_name(to).into(),
-        per_thread_streams: survey.per_thread_streams,
         find_local: &|_| source::Local::Unknown,
     };
     let ported = source::port(text, to, &place);

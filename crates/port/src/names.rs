@@ -8,7 +8,7 @@ use crate::Platform;
 
 macro_rules! tables {
     ($folder:literal) => {
-        tables!($folder: "runtime" "other" "rtc" "blas" "fft" "sparse" "solver" "rand" "cub")
+        tables!($folder: "runtime" "other" "rtc" "blas" "fft" "sparse" "solver" "rand" "cub" "file")
     };
     ($folder:literal: $($library:literal)*) => {
         LazyLock::new(|| Names::parse(&[$(include_str!(concat!("../names/", $folder, "/", $library, ".txt"))),*]))

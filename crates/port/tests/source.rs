@@ -287,3 +287,131 @@ fn a_change_of_precision_towards_cuda_is_reported() {
         assert_eq!(rules(call), [], "{call}");
     }
 }
+
+/// What the body of a kernel becomes, and what is said about it.
+fn in_kernel(body: &str) -> (String, Vec<Rule>) {
+    let head = "__global__ void k(int* p, int n, float x, unsigned long long wide) { ";
+    let (text, rules) = port("a.h", &format!("{head}{body} }}"), Platform::Hip);
+    (text.strip_prefix(head).unwrap().strip_suffix(" }").unwrap().into(), rules)
+}
+
+#[test]
+fn casts_and_shifts_are_clamped_unless_they_plainly_need_not_be() {
+    let changed = [
+        (
+            "p[0] = (int)x + static_cast<unsigned>(x * 2);",
+            "p[0] = REDDEN_CAST(int)x + REDDEN_CAST(unsigned)(x * 2);",
+        ),
+        ("long a = x, b = n;", "long a = REDDEN_CAST(long)(x), b = n;"),
+        (
+            "n = 1u << n + 1 & 7; wide >>= f(n);",
+            "n = 1u << REDDEN_SHIFT(n + 1) & 7; wide >>= REDDEN_SHIFT(f(n));",
+        ),
+        (
+            "n = p[0] >> n | p[1] << (32 - n);",
+            "n = p[0] >> REDDEN_SHIFT(n) | p[1] << REDDEN_SHIFT((32 - n));",
+        ),
+        ("int a, b; if (n) a = 1; b = f(a);", "int a{}, b; if (n) a = 1; b = f(a);"),
+    ];
+    for (before, after) in changed {
+        assert_eq!(in_kernel(before), (after.into(), vec![]));
+    }
+    let kept = [
+        "wide = (size_t)n * (long)p[1] + (unsigned)threadIdx.x + sizeof(int) * 2;",
+        "n = n << 3 | n >> (n & 31);",
+        "n = p[0] >> n | p[0] << (32 - n);",
+        "A<B<int>> a; f<A<int>>(a); void (*g)(int) = 0;",
+    ];
+    for text in kept {
+        assert_eq!(in_kernel(text), (text.into(), vec![]));
+    }
+    let host = "void f(float x, int n) { std::cout << n << (int)x; }";
+    assert_eq!(
+        port("a.h", &format!("__device__ int d;\n{host}"), Platform::Hip).0,
+        format!("__device__ int d;\n{host}")
+    );
+}
+
+#[test]
+fn locks_and_meetings_are_found_in_their_usual_forms() {
+    let hanging = [
+        "while (atomicCAS(p, 0, 1)) { __nanosleep(n); if (n < 99) n *= 2; }",
+        "int old; do { old = atomicExch(p, 1); } while (old);",
+        "for (;;) { if (atomicCAS(p, 0, 1) == 0) break; }",
+        "int v = p[threadIdx.x]; if (v) n = __shfl_sync(~0u, v, 0); else n = __shfl_sync(~0u, n, 1);",
+    ];
+    for body in hanging {
+        assert_eq!(in_kernel(body).1, [Rule::Lockstep], "{body}");
+    }
+    let safe = [
+        "int old = *p, seen; do { seen = old; old = atomicCAS(p, seen, seen + 1); } while (old != seen);",
+        "while (atomicCAS(p + n, 0, 7)) n = (n + 1) % 64;",
+        "bool done = false; while (!done) { if (!atomicCAS(p, 0, 1)) { p[1]++; atomicExch(p, 0); done = true; } }",
+        "if (threadIdx.x == 0) while (atomicCAS(p, 0, 1)) {}",
+        "int warp = threadIdx.x / 32; if (warp) n = __shfl_sync(~0u, n, 0); else n = __shfl_sync(~0u, n, 1);",
+    ];
+    for body in safe {
+        assert_eq!(in_kernel(body).1, [], "{body}");
+    }
+}
+
+#[test]
+fn what_is_not_cudas_is_left_alone() {
+    let texts = [
+        "#ifdef USE_ROCM\nnamespace cub = hipcub;\n#define cudaStreamNonBlocking hipStreamNonBlocking\n#endif",
+        "#if defined(__HIP_PLATFORM_AMD__)\ntypedef hipStream_t cudaStream_t;\n#endif",
+        "#define cudaHostAlloc(p, n, flags) hipHostMalloc(p, n)\nvoid f() { cudaHostAlloc(0, 1, 2); }",
+        "#ifdef __NVCC__\n#pragma nv_diag_suppress 20\n#endif",
+        "void f() { asm(\"vadd.f32 q0, q1, q2\"); asm(\"th.vmv.v.x v8, zero\"); asm(\"fmla.4s v0, v1, v2\"); }",
+    ];
+    for text in texts {
+        assert_eq!(port("a.h", text, Platform::Hip), (text.into(), vec![]));
+    }
+    let switched = "#ifndef USE_ROCM\n#include <cudnn.h>\n#endif";
+    assert!(port_text(Path::new("a.h"), switched.as_bytes(), Platform::Hip).is_complete());
+}
+
+#[test]
+fn nothing_of_cudas_is_left_without_an_error() {
+    let cases = [
+        ("#include <cudnn_ops.h>", "MIOpen"),
+        ("#include <nvml.h>", "AMD SMI"),
+        ("#include <cuda_next.h>", "Replace"),
+        ("void f() { cusparseNextYear(0); }", "Rewrite"),
+        ("__device__ void f() { asm(\"exit;\"); }", "Write it"),
+    ];
+    for (text, advice) in cases {
+        let ported = port_text(Path::new("a.cu"), text.as_bytes(), Platform::Hip);
+        assert!(!ported.is_complete() && ported.diagnostics[0].advice.contains(advice), "{text}");
+    }
+    let own = "#define WHAT p, 0, 4\nvoid cublasCheck(int); void f() { cublasCheck(cudaMemset(WHAT)); }";
+    assert_eq!(port("a.cpp", own, Platform::Hip).1, []);
+}
+
+#[test]
+fn libraries_and_pytorch_get_their_names_on_rocm() {
+    let cases = [
+        (
+            "#include <nccl.h>\n#include <nvToolsExt.h>\nnvtxRangeEnd(r);",
+            "#include <rccl/rccl.h>\n#include <roctracer/roctx.h>\nroctxRangeStop(r);",
+        ),
+        (
+            "cublasLtHandle_t h; cuFileRead(a, b, c, d, e);",
+            "hipblasLtHandle_t h; hipFileRead(a, b, c, d, e);",
+        ),
+        (
+            "CUpointer_attribute a; f(CUDA_ERROR_NOT_INITIALIZED);",
+            "hipPointer_attribute a; f(hipErrorNotInitialized);",
+        ),
+        (
+            "#include <ATen/cuda/CUDAContext.h>\nc10::cuda::CUDAGuard g; at::cuda::getDeviceProperties(0); C10_CUDA_KERNEL_LAUNCH_CHECK();",
+            "#include <ATen/hip/HIPContext.h>\nc10::hip::HIPGuardMasqueradingAsCUDA g; at::cuda::getDeviceProperties(0); C10_HIP_CHECK(hipGetLastError());",
+        ),
+    ];
+    for (before, after) in cases {
+        assert_eq!(port("a.cpp", before, Platform::Hip), (after.into(), vec![]));
+    }
+    let (text, _) =
+        port("a.cpp", "#include <cublas.h>\nfloat f() { return cublasSdot(1, a, 1, b, 1); }", Platform::Hip);
+    assert!(text.contains("redden::without_handle(hipblasSdot, 1, a, 1, b, 1)"), "{text}");
+}

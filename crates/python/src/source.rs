@@ -37,9 +37,13 @@ pub fn port_tree(
     to: &str,
     target: Option<String>,
     include_folders: Vec<PathBuf>,
+    switches: [bool; 2],
 ) -> PyResult<String> {
-    let (options, destination) =
-        (Options { to: platform(to)?, target, include_folders }, Destination::Folder(output));
+    let [keep_names, force] = switches;
+    let (options, destination) = (
+        Options { to: platform(to)?, target, include_folders, keep_names, force },
+        Destination::Folder(output),
+    );
     released(py, || {
         let tree = Tree::open(&paths, options, &destination).map_err(input_error)?;
         to_json(tree.port(&destination).map_err(input_error)?.diagnostics)

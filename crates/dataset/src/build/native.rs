@@ -45,7 +45,7 @@ impl Hipcc {
             Vec::from_iter(workshop.include_folders.iter().flat_map(|folder| folder.canonicalize()));
         let options = redden_port::Options { include_folders: folders.clone(), ..Default::default() };
         let copy = workshop.path("ported");
-        let destination = Destination::Folder(copy.clone());
+        let destination = Destination::Temporary(copy.clone());
         let report = Tree::open(files, options, &destination)?.port(&destination)?;
         if let Some(error) = report.diagnostics.iter().find(|found| found.severity == Severity::Error) {
             anyhow::bail!("{}:{}: {}", error.file.display(), error.line, error.message);

@@ -23,6 +23,11 @@ template <class Bits> REDDEN_BOTH Bits directed(Bits nearest, int excess, Mode m
   bool wants_far = mode == (negative ? rd : ru);
   return mode == rn || excess == 0 || too_far == wants_far ? nearest : Bits(wants_far ? nearest + 1 : nearest - 1);
 }
+template <class To, class From> REDDEN_BOTH constexpr To clamped(From x) {
+  using Limits = std::numeric_limits<To>;
+  return x != x ? (sizeof(To) < 8 && sizeof(From) < 8 ? 0 : To(1ull << (8 * sizeof(To) - 1)))
+       : x <= From((Limits::min)()) ? (Limits::min)() : x >= From((Limits::max)()) ? (Limits::max)() : To(x);
+}
 template <class T> REDDEN_BOTH int compare(T a, T b) { return (a > b) - (a < b); }
 }
 #endif

@@ -5,8 +5,8 @@
 // Serves: cudaOccupancyMaxPotentialBlockSize/{3,4} cudaMalloc3DArray/3 cudaMemPrefetchAsync/5
 // Serves: cudaMallocPitch cudaMemcpy2DArrayToArray/8 cudaGraphInstantiateWithFlags/2 cudaMemLocation{,TypeDevice,TypeHost}
 // Serves: cuda{Signal,Wait}ExternalSemaphoresAsync/3 cudaGraphAddMemcpyNode{To,From}Symbol
-// Serves: redden::{KernelNodeParams,MemsetParams,allocate}
-#ifdef __cplusplus
+// Serves: redden::{KernelNodeParams,MemsetParams,allocate,copy}
+#if defined(__cplusplus) && defined(REDDEN_FOR_HIP)
 #include <hip/hip_runtime_api.h>
 // Where a later HIP has the same form, its own is preferred to a template, or to a more general one.
 #define REDDEN_FORM template <class = void> inline hipError_t
@@ -73,6 +73,10 @@ REDDEN_NODE(void* to, const T& symbol, size_t bytes, size_t offset, hipMemcpyKin
 namespace redden {
 // cuMemAlloc refuses a size of 0.
 inline hipError_t allocate(hipDeviceptr_t* pointer, size_t bytes) { return bytes ? hipMalloc(pointer, bytes) : hipErrorInvalidValue; }
+inline hipError_t copy(void* to, const void* from, size_t bytes) { return hipMemcpy(to, from, bytes, hipMemcpyDefault); }
+inline hipError_t copy(void* to, const void* from, size_t bytes, hipStream_t stream) {
+  return hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream);
+}
 // With CUDA's order of fields, for initialisers that go by position.
 struct KernelNodeParams {
   void* func;

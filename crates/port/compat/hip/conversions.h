@@ -4,10 +4,7 @@
 #ifdef __HIPCC__
 namespace redden {
 template <class To, class From> REDDEN_DEVICE To to_integer(From x, Mode mode) {
-  using Limits = std::numeric_limits<To>;
-  x = mode == rn ? rint(x) : mode == ru ? ceil(x) : mode == rd ? floor(x) : trunc(x);
-  if (x != x) return sizeof(To) < 8 && sizeof(From) < 8 ? 0 : To(1ull << (8 * sizeof(To) - 1));
-  return x <= From((Limits::min)()) ? (Limits::min)() : x >= From((Limits::max)()) ? (Limits::max)() : To(x);
+  return clamped<To>(mode == rn ? rint(x) : mode == ru ? ceil(x) : mode == rd ? floor(x) : x);
 }
 }
 #define REDDEN_TO_INTEGER(name, To, mode) \

@@ -1,6 +1,6 @@
 // == dialect: what nvcc accepts and clang does not
 // Serves: REDDEN_LAUNCH_BOUNDS __grid_constant__ register CUDART_CB CUDA_CB CUDARTAPI CUDAAPI __maxnreg__ __inline_hint__
-// Serves: REDDEN_HEAP_SIZE
+// Serves: REDDEN_HEAP_SIZE REDDEN_PREFERRED
 // CUDA's second argument counts blocks, and HIP's counts waves. It is a hint, so it is dropped.
 #define REDDEN_LAUNCH_BOUNDS(threads, ...) __launch_bounds__(threads)
 #define REDDEN_HEAP_SIZE(bytes) (((bytes) + (size_t)15) / 16 * 16)

@@ -2,7 +2,7 @@
 // Serves: {cuda,cu}Graph{GetEdges,AddDependencies,RemoveDependencies}/5 {cuda,cu}GraphNodeGet{Dependencies,DependentNodes}/4
 // Serves: cudaStreamGetCaptureInfo/{2,4,5,6,7} cudaStreamUpdateCaptureDependencies/5 cuCtxCreate/4 CUctxCreateParams
 // Needs: calls
-#ifdef __cplusplus
+#if defined(__cplusplus) && defined(REDDEN_FOR_HIP)
 namespace redden { using Null = decltype(nullptr); }
 REDDEN_FORM hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode_t* to, redden::Null, size_t* count) {
   return hipGraphGetEdges(graph, from, to, count);

@@ -57,10 +57,10 @@ template <unsigned Width> struct lane_group : thread_group {
     return packed;
   }
   REDDEN_DEVICE void sync() const { __syncwarp(); }
-  template <class T> REDDEN_DEVICE T shfl(T x, unsigned member) const { return redden::from_lane(x, lane_of(member)); }
-  template <class T> REDDEN_DEVICE T shfl_up(T x, unsigned delta) const { return shfl(x, rank >= delta ? rank - delta : rank); }
-  template <class T> REDDEN_DEVICE T shfl_down(T x, unsigned delta) const { return shfl(x, rank + delta < count ? rank + delta : rank); }
-  template <class T> REDDEN_DEVICE T shfl_xor(T x, unsigned flips) const { return __shfl_xor_sync(lanes, x, flips, Width); }
+  template <class T> REDDEN_DEVICE T shfl(REDDEN_UNSET T x, unsigned member) const { return redden::from_lane(x, lane_of(member)); }
+  template <class T> REDDEN_DEVICE T shfl_up(REDDEN_UNSET T x, unsigned delta) const { return shfl(x, rank >= delta ? rank - delta : rank); }
+  template <class T> REDDEN_DEVICE T shfl_down(REDDEN_UNSET T x, unsigned delta) const { return shfl(x, rank + delta < count ? rank + delta : rank); }
+  template <class T> REDDEN_DEVICE T shfl_xor(REDDEN_UNSET T x, unsigned flips) const { return __shfl_xor_sync(lanes, x, flips, Width); }
   REDDEN_DEVICE int any(int test) const { return __any_sync(lanes, test); }
   REDDEN_DEVICE int all(int test) const { return __all_sync(lanes, test); }
   REDDEN_DEVICE unsigned ballot(int test) const { return by_rank(__ballot(test)); }

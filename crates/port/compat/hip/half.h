@@ -3,10 +3,15 @@
 // Replaces: __hne __h{eq,ne,lt,le,gt,ge}{,u}2{,_mask} __hb{eq,ne,lt,le,gt,ge}{,u}2 h2rcp make_bfloat162
 // Replaces: __{half,bfloat16}_as_{short,ushort} __{short,ushort}_as_{half,bfloat16} __low2bfloat16{,2}
 // Replaces: __float2bfloat162_rn __floats2bfloat162_rn
+// Serves: <cuda_bf16.h>
 // Needs: basics
-#include <hip/hip_bf16.h>
-#include <hip/hip_fp16.h>
 #ifdef __HIPCC__
+// That header calls a constructor of float2, which CUDA's does not have.
+#pragma push_macro("ret")
+#define ret(...) ret{__VA_ARGS__}
+#include <hip/hip_bf16.h>
+#pragma pop_macro("ret")
+#include <hip/hip_fp16.h>
 namespace redden {
 using Bfloat = __hip_bfloat16;
 using Bfloat2 = __hip_bfloat162;

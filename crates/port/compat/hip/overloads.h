@@ -2,8 +2,8 @@
 // Extends: {,std::}pow rsqrt rcbrt exp10 sincos {sin,cos,sincos}pi erf{inv,cinv,cx} normcdf{,inv} {j,y}{0,1,n} cyl_bessel_i{0,1}
 // Needs: basics
 #ifdef __HIPCC__
-// The attribute makes this a better match than HIP's, which has the same parameters. A double holds the square exactly.
-REDDEN_DEVICE double(pow)(float x, int n) __attribute__((enable_if(true, ""))) {
+// A double holds the square exactly.
+REDDEN_DEVICE double(pow)(float x, int n) REDDEN_PREFERRED {
   return n == 2 ? double(x) * x : (pow)(double(x), n);
 }
 namespace std { using ::pow; }

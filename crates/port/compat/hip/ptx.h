@@ -14,10 +14,8 @@ template <class T> REDDEN_DEVICE T add(T a, T b, bool carry, bool* carry_out = n
   if (carry_out) *carry_out = carry ? sum <= a : sum < a;
   return sum;
 }
-template <class T> REDDEN_DEVICE T subtract(T a, T b, bool borrow, bool* borrow_out = nullptr) {
-  if (borrow_out) *borrow_out = borrow ? a <= b : a < b;
-  return a - b - borrow;
-}
+// After a subtraction the flag is set if nothing was borrowed.
+template <class T> REDDEN_DEVICE T subtract(T a, T b, bool carry, bool* carry_out = nullptr) { return add<T>(a, ~b, carry, carry_out); }
 template <class T> REDDEN_DEVICE T shift_right(T x, unsigned count) { return count < 8 * sizeof(T) ? x >> count : -T(x < 0); }
 template <class T> REDDEN_DEVICE T ones(unsigned count) { return count < 8 * sizeof(T) ? T((1ull << count) - 1) : ~T(); }
 template <class T> REDDEN_DEVICE T extract(T x, unsigned at, unsigned count) {

@@ -1,7 +1,7 @@
 // == streams: with a default stream for each thread, HIP's calls lose their default arguments and their templates
 // Serves: cudaMemcpyAsync/4 cudaMemsetAsync/3 cudaMemset2DAsync/5 cudaMemset3DAsync/3 cudaMemcpy2DAsync/7 cudaMemcpy3DAsync/1
 // Serves: cudaMemcpy2D{To,From}ArrayAsync/8 cudaMemcpy{To,From}Symbol{,Async}/per-thread
-#ifdef __cplusplus
+#if defined(__cplusplus) && defined(REDDEN_FOR_HIP)
 #include <hip/hip_runtime_api.h>
 #ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
 #define REDDEN_ON_DEFAULT(name, parameters, ...) \

@@ -6,6 +6,8 @@
 #if defined(__GFX8__) || defined(__GFX9__)
 #error "This code counts on warps of 32 lanes, and this GPU has waves of 64."
 #endif
+// A lane that is not read need not have set its value.
+#define REDDEN_UNSET __attribute__((maybe_undef))
 namespace redden {
 template <class T> REDDEN_DEVICE T from_lane(T value, unsigned lane) {
   int words[(sizeof(T) + 3) / 4] = {};
@@ -38,18 +40,18 @@ REDDEN_DEVICE void __syncwarp(unsigned = ~0u) {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
-template <class T> REDDEN_DEVICE T __shfl_sync(unsigned, T value, int lane, int width = 32) {
+template <class T> REDDEN_DEVICE T __shfl_sync(unsigned, REDDEN_UNSET T value, int lane, int width = 32) {
   return redden::from_lane(value, (__lane_id() & -width) | (lane & (width - 1)));
 }
-template <class T> REDDEN_DEVICE T __shfl_up_sync(unsigned, T value, unsigned delta, int width = 32) {
+template <class T> REDDEN_DEVICE T __shfl_up_sync(unsigned, REDDEN_UNSET T value, unsigned delta, int width = 32) {
   unsigned self = __lane_id();
   return redden::from_lane(value, (self & (width - 1)) >= delta % 32 ? self - delta % 32 : self);
 }
-template <class T> REDDEN_DEVICE T __shfl_down_sync(unsigned, T value, unsigned delta, int width = 32) {
+template <class T> REDDEN_DEVICE T __shfl_down_sync(unsigned, REDDEN_UNSET T value, unsigned delta, int width = 32) {
   unsigned self = __lane_id();
   return redden::from_lane(value, (self & (width - 1)) + delta % 32 < unsigned(width) ? self + delta % 32 : self);
 }
-template <class T> REDDEN_DEVICE T __shfl_xor_sync(unsigned, T value, int flips, int width = 32) {
+template <class T> REDDEN_DEVICE T __shfl_xor_sync(unsigned, REDDEN_UNSET T value, int flips, int width = 32) {
   unsigned self = __lane_id(), other = self ^ (flips & 31);
   return redden::from_lane(value, other <= (self | (width - 1)) ? other : self);
 }

@@ -5,14 +5,18 @@ use std::collections::BTreeSet;
 use super::{Porter, Word, lines};
 use crate::Platform;
 use crate::diagnostic::{Finding, Rule};
+use crate::source::counterpart;
 
 /// CUDA's imported target, HIP's, and the package that has HIP's.
-const TARGETS: [(&str, &str, &str); 10] = [
+const TARGETS: [(&str, &str, &str); 13] = [
     ("CUDA::cudart", "hip::host", "hip"),
-    ("CUDA::cudart_static", "hip::host", "hip"),
     ("CUDA::cuda_driver", "hip::host", "hip"),
     ("CUDA::toolkit", "hip::host", "hip"),
     ("CUDA::cublas", "roc::hipblas", "hipblas"),
+    ("CUDA::cublasLt", "roc::hipblaslt", "hipblaslt"),
+    ("CUDA::nvToolsExt", "roctx64", "hip"),
+    ("CUDA::nvtx3", "roctx64", "hip"),
+    ("CUDA::cuFile", "hipfile", "hip"),
     ("CUDA::cufft", "hip::hipfft", "hipfft"),
     ("CUDA::cusparse", "roc::hipsparse", "hipsparse"),
     ("CUDA::cusolver", "roc::hipsolver", "hipsolver"),
@@ -36,6 +40,14 @@ const PARTS: [(&str, &str); 12] = [
     ("CUDA_NVCC_FLAGS", "CMAKE_HIP_FLAGS"),
 ];
 
+/// ROCm has only shared libraries.
+fn shared(target: &str) -> &str {
+    target.strip_suffix("_static").unwrap_or(target)
+}
+
+/// HIP's headers need this macro in the files of the host's compiler too.
+const FOR_HOST_FILES: &str = "\nadd_compile_definitions(__HIP_PLATFORM_AMD__)";
+
 impl Porter<'_> {
     pub(super) fn cmake(&mut self) {
         let mut depth = 0;
@@ -44,8 +56,10 @@ impl Porter<'_> {
             depth > 0
         });
         let to = self.context.to;
-        let used =
-            commands.iter().flatten().filter_map(|word| TARGETS.iter().find(|target| target.0 == word.text));
+        let used = commands
+            .iter()
+            .flatten()
+            .filter_map(|word| TARGETS.iter().find(|target| target.0 == shared(word.text)));
         let packages = BTreeSet::from_iter(used.map(|target| target.2).filter(|&package| package != "hip"));
         let switches = self.flip_switches(&commands);
         let is_for_other = |words: &[Word]| {
@@ -70,6 +84,9 @@ impl Porter<'_> {
                     if let Some(plain) = name.strip_prefix("cuda_").filter(|_| to == Platform::Hip) {
                         self.legacy_command(words[0], plain);
                     }
+                    if to == Platform::Hip {
+                        self.follow_up(&name, words);
+                    }
                     let rest = Vec::from_iter(
                         (1..words.len())
                             .filter(|&index| !self.argument(&name, words, index))
@@ -78,6 +95,38 @@ impl Porter<'_> {
                     self.command(&rest, words.iter().any(|word| word.text.contains(to.other().name())));
                 }
             }
+        }
+    }
+
+    fn after_command(&self, words: &[Word]) -> usize {
+        let end = words[words.len() - 1].span().end;
+        self.text[end..].find(')').map_or(end, |at| end + at + 1)
+    }
+
+    /// Adds what HIP needs after a command, and CUDA does not.
+    fn follow_up(&mut self, command: &str, words: &[Word]) {
+        let is_source = |word: &&Word| word.text.ends_with(".cu") && !word.text.contains('*');
+        match command {
+            "project" | "enable_language"
+                if words[1..]
+                    .iter()
+                    .skip(usize::from(command == "project"))
+                    .any(|word| word.text == "CUDA") =>
+            {
+                self.edits.insert(self.after_command(words), FOR_HOST_FILES);
+            }
+            "add_executable" | "add_library" | "target_sources"
+                if self.context.keep_names
+                    && words.iter().any(|word| is_source(&word))
+                    && !self.text.contains("LANGUAGE HIP") =>
+            {
+                let sources = Vec::from_iter(words.iter().filter(is_source).map(|word| word.text)).join(" ");
+                self.edits.insert(
+                    self.after_command(words),
+                    format!("\nset_source_files_properties({sources} PROPERTIES LANGUAGE HIP)"),
+                );
+            }
+            _ => {}
         }
     }
 
@@ -107,21 +156,26 @@ impl Porter<'_> {
                 || before.ends_with("LANGUAGE"))
         {
             self.replace(word, ours);
-        } else if let Some((_, new)) =
-            TARGETS.iter().map(|target| directed((target.0, target.1))).find(|(old, _)| *old == word.text)
+        } else if let Some((_, new)) = TARGETS
+            .iter()
+            .map(|target| directed((target.0, target.1)))
+            .find(|(old, _)| *old == shared(word.text))
         {
             self.replace(word, new);
         } else if matches!(word.text, "hip::device" | "hip::hipcub" | "roc::rocthrust")
             && to == Platform::Cuda
         {
             self.replace(word, "CUDA::cudart");
-        } else if word.text == "${CUDA_LIBRARIES}" && to == Platform::Hip {
+        } else if matches!(word.text, "${CUDA_LIBRARIES}" | "culibos" | "CUDA::culibos")
+            && to == Platform::Hip
+        {
             self.replace(word, "hip::host");
         } else if word.text.starts_with(to.pick("CUDA::", "roc::")) {
             let finding = Finding::error(
                 Rule::Build,
                 format!("{ours} has no counterpart of {}", word.text),
-                "Link another library for that job, or none.",
+                counterpart(&word.text[word.text.find("::").unwrap_or(0) + 2..])
+                    .unwrap_or("Link another library for that job, or none.".into()),
             );
             self.findings.push((word.at, finding));
         } else if word.text.ends_with("CUDA_SEPARABLE_COMPILATION") && to == Platform::Hip {
@@ -146,13 +200,12 @@ impl Porter<'_> {
     }
 
     fn package(&mut self, words: &[Word], libraries: &BTreeSet<&str>) {
-        let (package, end) = (words[1], words[words.len() - 1].span().end);
-        let after = self.text[end..].find(')').map_or(end, |at| end + at + 1);
+        let (package, after) = (words[1], self.after_command(words));
         match (self.context.to, package.text) {
             (Platform::Hip, "CUDAToolkit" | "CUDA") => {
                 self.replace(package, "hip");
                 if package.text == "CUDA" {
-                    self.edits.insert(after, "\nenable_language(HIP)");
+                    self.edits.insert(after, format!("\nenable_language(HIP){FOR_HOST_FILES}"));
                 }
                 libraries.iter().for_each(|library| {
                     self.edits.insert(after, format!("\nfind_package({library} REQUIRED)"))

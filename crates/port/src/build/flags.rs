@@ -3,6 +3,7 @@
 use super::{Porter, Word};
 use crate::Platform;
 use crate::diagnostic::{Finding, Rule};
+use crate::source::counterpart;
 
 /// What `--use_fast_math` allows. clang's `-ffast-math` would also assume that there are no NaNs.
 const FAST_MATH: &str =
@@ -12,6 +13,10 @@ const FAST_MATH: &str =
 const FLAGS: &[(&[&str], &str)] = &[
     (&["-lcudart", "-lcuda", "-lcudart_static"], "-lamdhip64"),
     (&["-lcublas"], "-lhipblas"),
+    (&["-lcublasLt"], "-lhipblaslt"),
+    (&["-lnccl"], "-lrccl"),
+    (&["-lnvToolsExt"], "-lroctx64"),
+    (&["-lcufile"], "-lhipfile"),
     (&["-lcufft"], "-lhipfft"),
     (&["-lcusparse"], "-lhipsparse"),
     (&["-lcusolver"], "-lhipsolver"),
@@ -69,6 +74,9 @@ const IDLE_WITH_VALUE: &[&str] = &[
     "maxrregcount",
     "cudart",
     "threads",
+    "t",
+    "diag-warn",
+    "diag-error",
     "diag-suppress",
     "code",
     "gpu-code",
@@ -84,7 +92,8 @@ const IDLE_WITH_VALUE: &[&str] = &[
 ];
 const ARCHITECTURE: [&str; 4] = ["arch", "gpu-architecture", "gencode", "generate-code"];
 /// Flags of other programs too.
-const AMBIGUOUS: [&str; 13] = [
+const AMBIGUOUS: [&str; 14] = [
+    "t",
     "cuda",
     "disable-warnings",
     "std",
@@ -100,6 +109,51 @@ const AMBIGUOUS: [&str; 13] = [
     "ggdb",
 ];
 
+/// The starts of NVIDIA's libraries that nothing is put in place of.
+const UNPORTED_LIBRARIES: [&str; 16] = [
+    "cudnn",
+    "nvidia-ml",
+    "nvjpeg",
+    "npp",
+    "nvJitLink",
+    "nvshmem",
+    "cusparseLt",
+    "cutensor",
+    "cupti",
+    "nvcuvid",
+    "nvvm",
+    "nvptxcompiler",
+    "nvfatbin",
+    "cudss",
+    "cufftw",
+    "cusolverMg",
+];
+
+/// hipcc gives its flags to both compilers, and these would change what kernels compute or how well.
+fn for_host(flag: &str) -> String {
+    const STARTS: [&str; 14] = [
+        "-O",
+        "-ffast-math",
+        "-fno-fast-math",
+        "-funsafe-math",
+        "-ffinite-math",
+        "-fassociative-math",
+        "-freciprocal-math",
+        "-fno-signed-zeros",
+        "-ffp-",
+        "-fno-honor",
+        "-funsigned-char",
+        "-fsanitize",
+        "-fstack-protector",
+        "-fcf-protection",
+    ];
+    if STARTS.iter().any(|start| flag.starts_with(start)) {
+        format!("-Xarch_host {flag}")
+    } else {
+        flag.into()
+    }
+}
+
 /// A flag at the start of some words.
 struct Flag<'a> {
     /// What precedes it in its word, as in `FLAGS+=`.
@@ -111,7 +165,11 @@ struct Flag<'a> {
 
 impl<'a> Flag<'a> {
     fn of(word: &'a str) -> Option<Self> {
-        let start = if word.starts_with('-') { 0 } else { word.find("=-").or(word.find(":-"))? + 1 };
+        let start = if word.starts_with('-') {
+            0
+        } else {
+            word.find("=-").into_iter().chain(word.find(":-")).min()? + 1
+        };
         let (spelling, attached) =
             word[start..].split_once('=').map_or((&word[start..], None), |(name, value)| (name, Some(value)));
         Some(Self { lead: &word[..start], spelling, name: spelling.trim_start_matches('-'), attached })
@@ -145,8 +203,43 @@ impl Porter<'_> {
                 - usize::from(lead.contains("$<") && rest[count - 1].text.ends_with('>'));
             let start = word.at + lead.len();
             let start = if text.is_empty() && self.text[..start].ends_with(' ') { start - 1 } else { start };
-            self.edits.replace(start..end, text);
+            self.edits.replace(start..end, self.as_one_option(start, text));
             rest = &rest[count..];
+        }
+    }
+
+    /// The flag that these strings of a list begin with: how many of them it takes, and what replaces them.
+    pub(super) fn listed_flag(&mut self, words: &[Word], has_target: &mut bool) -> Option<(usize, String)> {
+        let flag = Flag::of(words[0].text)
+            .filter(|flag| flag.lead.is_empty() && !["t", "cuda"].contains(&flag.name))?;
+        let mut bare = Porter {
+            text: &self.text.replace(['"', '\''], " "),
+            findings: Vec::new(),
+            edits: Default::default(),
+            ..*self
+        };
+        let ported = bare.flag(&flag, words, true, has_target);
+        self.findings.append(&mut bare.findings);
+        ported
+    }
+
+    /// CMake would drop a repeated word from a target's options, and split a generator expression at a space.
+    fn as_one_option(&self, at: usize, flags: String) -> String {
+        if !self.is_cmake {
+            return flags;
+        }
+        // CMake runs clang itself, which lacks this flag of hipcc's.
+        let flags = flags.replace("--genco", "--cuda-device-only -c");
+        let line = &self.text[self.text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
+        let command = &self.text[self.text[..at].rfind("\n\n").unwrap_or(0)..at];
+        let is_option = command
+            .rfind("_compile_options")
+            .is_some_and(|name| command[name..].matches('(').count() > command[name..].matches(')').count());
+        match (is_option && flags.contains(' '), line.matches('"').count() % 2 == 1) {
+            (false, _) => flags,
+            _ if line.ends_with("SHELL:") => flags,
+            (true, true) => format!("SHELL:{flags}"),
+            (true, false) => format!("SHELL:{}", flags.replace(' ', "\\ ")),
         }
     }
 
@@ -222,9 +315,15 @@ impl Porter<'_> {
         };
         match name {
             _ if ARCHITECTURE.contains(&name) && is_nvidia => Some((with_value, target("--offload-arch"))),
-            _ if IDLE.contains(&name) => Some((1, String::new())),
+            _ if IDLE.contains(&name)
+                || is_for_gpu && name.strip_prefix('t').is_some_and(|count| count.parse::<u8>().is_ok()) =>
+            {
+                Some((1, String::new()))
+            }
             _ if IDLE_WITH_VALUE.contains(&name) => Some((with_value, String::new())),
-            "Xcompiler" | "compiler-options" => Some((with_value, listed().join(" "))),
+            "Xcompiler" | "compiler-options" => {
+                Some((with_value, Vec::from_iter(listed().into_iter().map(for_host)).join(" ")))
+            }
             "std" if attached.is_none() && value.starts_with("c++") => {
                 Some((with_value, format!("-std={value}")))
             }
@@ -236,13 +335,13 @@ impl Porter<'_> {
                 None
             }
             "linker-options" => Some((with_value, format!("-Wl,{}", listed().join(",")))),
-            "lcudnn" | "lnccl" | "lcublasLt" | "lnvToolsExt" | "lnvidia-ml" | "lnvjpeg" | "lnppc"
-            | "lnvJitLink" => {
-                let finding = Finding::error(
-                    Rule::Build,
-                    format!("HIP has no counterpart of -{name}"),
-                    "Link AMD's library for that job, or none.",
-                );
+            _ if let Some(library) = flag.spelling.strip_prefix("-l")
+                && UNPORTED_LIBRARIES.iter().any(|start| library.starts_with(start)) =>
+            {
+                let advice =
+                    counterpart(library).unwrap_or("Link AMD's library for that job, or none.".into());
+                let finding =
+                    Finding::error(Rule::Build, format!("HIP has no counterpart of -{name}"), advice);
                 self.findings.push((words[0].at, finding));
                 None
             }

@@ -2,6 +2,7 @@
 
 mod cmake;
 mod flags;
+mod setup;
 mod variables;
 
 use std::ops::Range;
@@ -18,6 +19,7 @@ pub struct Context<'a> {
     pub to: Platform,
     /// The GPU to build for.
     pub target: &'a str,
+    pub keep_names: bool,
     /// What a source file of this name is called after the port, if that is not told by its ending.
     pub renamed: &'a dyn Fn(&str) -> Option<String>,
 }
@@ -38,21 +40,25 @@ impl Word<'_> {
 struct Porter<'a> {
     context: &'a Context<'a>,
     text: &'a str,
+    is_cmake: bool,
     edits: Edits,
     findings: Vec<(usize, Finding)>,
 }
 
 pub fn port(path: &Path, original: &[u8], context: &Context) -> Ported {
     let text = &encoding::ascii(original);
-    let mut porter = Porter { context, text, edits: Edits::default(), findings: Vec::new() };
     let (lowered, language) = (text.to_ascii_lowercase(), files::language(path));
+    let is_cmake = language == Language::CMake;
+    let mut porter = Porter { context, text, is_cmake, edits: Edits::default(), findings: Vec::new() };
     let clues = context.to.pick(&["nvcc", "cuda", ".cu"][..], &["hip", "rocm"][..]);
-    match clues.iter().filter_map(|clue| lowered.find(clue)).min() {
+    match clues.iter().find(|&clue| lowered.contains(clue)) {
         None => {}
         Some(_) if language == Language::CMake => porter.cmake(),
         Some(_) if language == Language::Commands => {
             let is_command = |words: &Vec<Word>| {
-                !words.iter().take(2).any(|word| word.text.trim_start_matches('@') == "echo")
+                // NVIDIA's other compilers share some of nvcc's flags.
+                let others = ["echo", "nvfortran", "pgfortran", "pgf90", "nvc", "nvc++"];
+                !words.iter().take(2).any(|word| others.contains(&word.text.trim_start_matches('@')))
             };
             let mut lines = lines(text, |line| line.ends_with('\\'));
             lines.retain(is_command);
@@ -61,21 +67,8 @@ pub fn port(path: &Path, original: &[u8], context: &Context) -> Ported {
                 porter.command(words, is_for_gpu);
             }
         }
-        Some(at) => {
-            let finding = Finding::warning(
-                Rule::Build,
-                "this kind of build file is not ported",
-                "Change its compiler, flags and file names by hand.",
-            );
-            porter.findings.extend(
-                context
-                    .to
-                    .pick(["nvcc", ".cu\""], ["hipcc", ".hip\""])
-                    .iter()
-                    .any(|clue| lowered.contains(clue))
-                    .then_some((at, finding)),
-            );
-        }
+        Some(_) if language == Language::Setup => porter.setup(),
+        Some(_) => porter.unknown_kind(),
     }
     let diagnostics = diagnostic::locate(path, original, porter.findings);
     Ported { text: porter.edits.apply(original), needs: Needs::default(), diagnostics }
@@ -112,6 +105,18 @@ fn split<'a>(code: &'a str, offset: usize, words: &mut Vec<Word<'a>>) {
 }
 
 impl Porter<'_> {
+    /// A build file that is not ported is at fault only if it names the compiler or a file that is renamed.
+    fn unknown_kind(&mut self) {
+        let [compiler, ending] = self.context.to.pick(["nvcc", ".cu"], ["hipcc", ".hip"]);
+        let clues = [compiler.into(), format!("{ending}\""), format!("{ending}'")];
+        let (lowered, count) = (self.text.to_ascii_lowercase(), if self.context.keep_names { 1 } else { 3 });
+        if let Some(at) = clues[..count].iter().filter_map(|clue| lowered.find(clue)).min() {
+            let advice = "Change its compiler, flags and file names by hand; --keep-names renames no file.";
+            self.findings
+                .push((at, Finding::warning(Rule::Build, "this kind of build file is not ported", advice)));
+        }
+    }
+
     fn replace(&mut self, word: Word, text: &str) {
         if word.text != text {
             self.edits.replace(word.span(), text);
@@ -121,7 +126,7 @@ impl Porter<'_> {
     /// The names of sources, the compiler and its folders, wherever they are in a word.
     fn with_paths(&self, word: &str) -> String {
         let to = self.context.to;
-        let mut word = word.to_owned();
+        let (was_cudas, mut word) = (word.to_ascii_lowercase().contains("cuda"), word.to_owned());
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let mut swap = |old: &str, new: &str, follows_name: bool| {
             let is_whole = |&at: &usize| {
@@ -136,7 +141,7 @@ impl Porter<'_> {
             let places = Vec::from_iter(word.match_indices(old).map(|found| found.0).filter(is_whole));
             places.into_iter().rev().for_each(|at| word.replace_range(at..at + old.len(), new));
         };
-        files::endings(to).for_each(|(old, new)| swap(old, new, true));
+        files::endings(to).filter(|_| !self.context.keep_names).for_each(|(old, new)| swap(old, new, true));
         let [compiler, home] =
             [("nvcc", "hipcc"), ("/usr/local/cuda", "/opt/rocm")].map(|pair| to.pick(pair, (pair.1, pair.0)));
         swap(compiler.0, compiler.1, false);
@@ -148,7 +153,7 @@ impl Porter<'_> {
                     version.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.')
                 );
             }
-            if ["cuda", "rocm"].iter().any(|home| word.to_ascii_lowercase().contains(home)) {
+            if was_cudas {
                 word = word.replace("/lib64", "/lib");
             }
         }

@@ -9,7 +9,7 @@ const VALUES: &[(&str, &str, &str)] = &[
     ("add.cc", "us", "redden::add<U>($1, $2, false, &ptx_carry)"),
     ("addc", "us", "redden::add<U>($1, $2, ptx_carry)"),
     ("addc.cc", "us", "redden::add<U>($1, $2, ptx_carry, &ptx_carry)"),
-    ("sub.cc", "us", "redden::subtract<U>($1, $2, false, &ptx_carry)"),
+    ("sub.cc", "us", "redden::subtract<U>($1, $2, true, &ptx_carry)"),
     ("subc", "us", "redden::subtract<U>($1, $2, ptx_carry)"),
     ("subc.cc", "us", "redden::subtract<U>($1, $2, ptx_carry, &ptx_carry)"),
     ("mul.lo", "us", "U(1u * U($1) * U($2))"),
@@ -122,6 +122,24 @@ impl Type {
     }
 }
 
+/// Whether an opcode is PTX's by its look. Other processors have dots in theirs too, but not PTX's types and spaces.
+pub fn is_ptx(opcode: &str) -> bool {
+    const WORDS: [&str; 16] = [
+        "reg", "sync", "aligned", "async", "global", "shared", "cta", "gl", "gpu", "sys", "volatile", "pred",
+        "approx", "f16x2", "bf16x2", "arrive",
+    ];
+    // ARM's vector instructions have types like PTX's.
+    let is_arm = opcode.starts_with('v')
+        && !["vote", "vadd4", "vsub4", "vabsdiff", "vmad", "vset"]
+            .iter()
+            .any(|start| opcode.starts_with(start));
+    !is_arm
+        && opcode
+            .split('.')
+            .skip(1)
+            .any(|part| WORDS.contains(&part) || Type::named(part).is_some() || part.starts_with("shared::"))
+}
+
 pub fn reads_carry(instruction: &str) -> bool {
     ["addc.", "subc.", "madc."].iter().any(|start| instruction.starts_with(start))
 }
@@ -168,7 +186,7 @@ impl<'a> Instruction<'a> {
             (["membar" | "fence", .., "gl" | "gpu"], []) => "__threadfence()",
             (["membar" | "fence", .., "sys"], []) => "__threadfence_system()",
             (["trap"], []) => "__builtin_trap()",
-            (["exit"], []) => "__builtin_amdgcn_endpgm()",
+            (["exit"], []) => "return",
             (["nanosleep", _], [time]) => return Some(format!("__nanosleep({})", time[0])),
             (["prefetch" | "prefetchu", ..], [address]) => return Some(format!("(void){}", address[0])),
             (["ld" | "ldu" | "st", ..], [_, _]) => return self.access(),

@@ -25,6 +25,8 @@ struct Operand<'a> {
     constraint: At<'a>,
     expression: String,
     is_output: bool,
+    /// Whether evaluating it twice, or late, could be told.
+    has_effects: bool,
 }
 
 /// `original` is the file, whose bytes outside ASCII the tokens do not have.
@@ -58,16 +60,13 @@ pub fn port<'a>(keyword: At<'a>, original: &[u8]) -> Outcome<'a> {
     }
     let first = text.split([' ', '{', ';']).find(|word| !word.is_empty()).unwrap_or_default();
     let is_amd = first.contains('_') && !first.contains('.');
-    if is_amd
-        || !is_on_device && !first.contains('.')
-        || !is_on_device && first.starts_with('.') && first != ".reg"
-    {
+    if is_amd || !is_on_device && !instructions::is_ptx(first) {
         return Outcome::Keep;
     }
     if !is_literal || open.inside().len() > LONGEST_STATEMENT {
         return Outcome::Unknown("its text is put together by macros, or is too long".into());
     }
-    match statement(&text, operands) {
+    match statement(&text, operands, is_in_kernel(keyword)) {
         Ok(code) => Outcome::Rewrite { range: keyword.span().start..open.partner().span().end, code },
         Err(what) => Outcome::Unknown(what),
     }
@@ -90,19 +89,39 @@ fn operands<'a>(inside: Run<'a>, original: &[u8]) -> Vec<Operand<'a>> {
                 constraint: token,
                 expression: expression.replace("\r\n", "\n"),
                 is_output: section == 1,
+                has_effects: token.in_directive()
+                    || open.inside().tokens().any(|inner| {
+                        inner.is_any(&["++", "--"])
+                            || inner.text().ends_with('=')
+                            || inner.is_name() && inner.next().is("(") && !inner.text().ends_with("_cast")
+                    }),
             });
         }
     }
     operands
 }
 
-fn statement(text: &str, mut operands: Vec<Operand>) -> Result<String, String> {
+/// Whether a `return` here would end the thread.
+fn is_in_kernel(token: At) -> bool {
+    let is_lambda = |open: At| {
+        open.head().outer().any(|part| part.is("[") && !part.previous().is_name() && !part.previous().is("]"))
+    };
+    let mut blocks = token.ancestors().filter(|open| open.is("{"));
+    let function =
+        blocks.find(|&open| is_lambda(open) || open.head().mentions(&["__global__", "__device__"]));
+    !token.in_directive() && function.is_some_and(|open| open.head().mentions(&["__global__"]))
+}
+
+fn statement(text: &str, mut operands: Vec<Operand>, is_in_kernel: bool) -> Result<String, String> {
     let lines = Vec::from_iter(text.split(';').map(without_scopes).filter(|line| !line.is_empty()));
     let mut steps = Vec::new();
-    // PTX gives each operand a register of its own, so an output cannot overwrite an input.
-    if lines.len() > 1 || text.contains('{') {
-        for (number, operand) in operands.iter_mut().enumerate().filter(|(_, operand)| !operand.is_output) {
-            steps.push(format!("const auto ptx_{number} = {}", operand.expression));
+    // Each operand is evaluated once, in order. PTX gives it a register of its own, so an output cannot overwrite an input.
+    let has_effects = operands.iter().any(|operand| operand.has_effects);
+    let copies_inputs = has_effects || lines.len() > 1 || text.contains('{');
+    for (number, operand) in operands.iter_mut().enumerate() {
+        if if operand.is_output { has_effects } else { copies_inputs } {
+            let binding = if operand.is_output { "auto&&" } else { "const auto" };
+            steps.push(format!("{binding} ptx_{number} = {}", operand.expression));
             operand.expression = format!("ptx_{number}");
         }
     }
@@ -133,6 +152,9 @@ fn statement(text: &str, mut operands: Vec<Operand>) -> Result<String, String> {
             None => (Some(String::new()), line),
         };
         let (opcode, list) = rest.split_once(' ').unwrap_or((rest, ""));
+        if opcode == "exit" && !is_in_kernel {
+            return Err("`exit` outside a kernel's own body, where no `return` can stand for it".into());
+        }
         let groups =
             groups(list).into_iter().map(|group| group.into_iter().map(bind).collect::<Option<Vec<_>>>());
         let code =

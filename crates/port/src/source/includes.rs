@@ -2,14 +2,47 @@
 
 use std::ops::Range;
 
-use super::Porter;
+use super::names::counterpart;
+use super::{Porter, pytorch};
+use crate::compat::Needs;
 use crate::diagnostic::{Finding, Rule};
+use crate::names::Names;
 use crate::syntax::{At, Kind, Reach, Syntax};
 use crate::{Platform, compat, files};
 
 /// The starts of headers that have no counterpart unless the tables give one.
-const ONLY_CUDA: [&str; 9] =
-    ["cuda/", "cub/", "crt/", "nv/", "nvtx3/", "cutlass/", "cute/", "cudnn", "cooperative_groups/"];
+const ONLY_CUDA: [&str; 30] = [
+    "cuda/",
+    "cub/",
+    "crt/",
+    "nv/",
+    "nvtx3/",
+    "cutlass/",
+    "cute/",
+    "cudnn",
+    "cooperative_groups/",
+    "cublas",
+    "cufft",
+    "cusparse",
+    "cusolver",
+    "curand",
+    "cupti",
+    "cutensor",
+    "cudss",
+    "cudla",
+    "npp",
+    "nvshmem",
+    "nvjpeg",
+    "nvcomp",
+    "nvcuvid",
+    "nvsci",
+    "nvTools",
+    "nvFatbin",
+    "nvperf",
+    "NvInfer",
+    "optix",
+    "nvmedia",
+];
 const ONLY_HIP: [&str; 17] = [
     "hip/",
     "hipcub/",
@@ -33,13 +66,14 @@ const ONLY_HIP: [&str; 17] = [
 /// Without these, hipBLAS 2 has types of its own for complex numbers, halves and the kinds of data.
 const CUBLAS_TYPES: &str = "#define HIPBLAS_V2 1\n#define HIPBLAS_USE_HIP_HALF 1\n";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Include {
     pub name: String,
     pub quoted: bool,
 }
 
 /// What is known of an included file.
+#[derive(Clone)]
 pub enum Local {
     /// It is being ported too, and this is its file name afterwards.
     Ported(String),
@@ -62,6 +96,16 @@ impl Include {
         Some((Self { name: syntax.text()[range.clone()].replace('\\', "/"), quoted }, range))
     }
 
+    /// Whether it is a header of that platform, or of a library that builds on it.
+    pub fn is_of(&self, platform: Platform) -> bool {
+        let starts = platform.pick(&ONLY_HIP[..], &ONLY_CUDA[..]);
+        Names::to(platform.other()).get(&self.name).is_some()
+            || self.name.starts_with("thrust/")
+            || starts.iter().any(|start| self.name.starts_with(start))
+            || platform == Platform::Cuda
+                && (pytorch::header(&self.name).is_some() || !self.quoted && self.name.starts_with("cuda"))
+    }
+
     fn file_name(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()
     }
@@ -73,10 +117,16 @@ impl<'a> Porter<'a> {
         let Some((include, range)) = Include::at(hash, self.syntax) else { return false };
         let name = include.name.as_str();
         let (local, ours) = ((self.place.find_local)(&include), self.to.name());
-        if self.reach[hash.index] == Reach::Foreign && !matches!(local, Local::Ported(_)) {
+        if self.reach[hash.index] >= Reach::Native && !matches!(local, Local::Ported(_)) {
             return true;
         }
-        let only_theirs = self.to.pick(&ONLY_CUDA[..], &ONLY_HIP[..]);
+        if !matches!(local, Local::Ported(_))
+            && include.is_of(self.to.other())
+            && self.reach[hash.index].is_compiled()
+        {
+            self.platform_includes.push(hash);
+            self.serve(hash, &format!("<{name}>"));
+        }
         let thrust = self.to.pick(
             ["thrust/system/cuda/", "thrust/system/hip/"],
             ["thrust/system/hip/", "thrust/system/cuda/"],
@@ -98,7 +148,7 @@ impl<'a> Porter<'a> {
                 }
             }
             (_, Some(Some(replacement))) => {
-                if replacement == "hipblas/hipblas.h" {
+                if replacement.starts_with("hipblas") && !self.has_shim {
                     self.edits.insert(hash.span().start, CUBLAS_TYPES);
                 }
                 self.edits.replace(range, replacement)
@@ -106,12 +156,13 @@ impl<'a> Porter<'a> {
             _ if name.starts_with(thrust[0]) => {
                 self.edits.replace(range.start..range.start + thrust[0].len(), thrust[1])
             }
-            (Local::Unknown, listed)
-                if listed.is_some() || only_theirs.iter().any(|start| name.starts_with(start)) =>
-            {
-                let advice = format!(
+            _ if let Some(renamed) = pytorch::header(name).filter(|_| self.to == Platform::Hip) => {
+                self.edits.replace(range, renamed);
+            }
+            (Local::Unknown, _) if include.is_of(self.to.other()) && !name.starts_with("thrust/") => {
+                let advice = counterpart(name).unwrap_or(format!(
                     "Replace what comes from it with a library that {ours} has, or with your own code."
-                );
+                ));
                 self.report(
                     hash,
                     Finding::error(Rule::NoCounterpart, format!("{ours} has no <{name}>"), advice),
@@ -135,23 +186,79 @@ impl<'a> Porter<'a> {
         true
     }
 
+    /// The header in `__has_include(<...>)`.
+    pub(super) fn tested_header(&mut self, test: At<'a>) {
+        let named = test.next().inside();
+        if named.len() > 0 {
+            let range = named.first.span().start + 1..named.last().span().end - 1;
+            let entry = self.syntax.text().get(range.clone()).and_then(|name| self.names.get(name));
+            if let Some(replacement) = entry.and_then(|entry| entry.replacement) {
+                self.edits.replace(range, replacement);
+            }
+        }
+    }
+
+    /// Where the compatibility header must come first, so that HIP's headers take its vector types.
+    fn places_for_vectors(&self, start: At<'a>) -> Vec<At<'a>> {
+        if !self.place.traits.vector_types || self.has_shim || files::extension(self.place.path) == "c" {
+            return Vec::new();
+        }
+        if files::extension(self.place.path) == "cu" {
+            return vec![start];
+        }
+        let mut places = self.platform_includes.clone();
+        if let Some(sure) = places.iter().position(|&hash| !self.clues.is_conditional(hash)) {
+            places.truncate(sure + 1);
+        }
+        // One does for those that follow it at once.
+        let follows = |hash: At, earlier: At| earlier.after().index == hash.index;
+        let all = places.clone();
+        places.retain(|&hash| !all.iter().any(|&earlier| follows(hash, earlier)));
+        places
+    }
+
     pub(super) fn add_includes(&mut self) {
         let (start, header) = (self.start(), compat::file_name(self.to));
         let mut additions = Vec::new();
+        let line = format!("#include \"{}\"", self.place.header);
+        let firsts = self.places_for_vectors(start);
+        for &first in &firsts {
+            self.needs |= Needs::section(self.to, "vectors");
+            additions.push((first.span().start, format!("{line}\n")));
+        }
         // nvcc includes its runtime unasked.
         if self.to == Platform::Hip
             && files::extension(self.place.path) == "cu"
+            && firsts.is_empty()
             && !self.opens_with_runtime(start)
         {
             additions.push((start.span().start, "#include <hip/hip_runtime.h>\n".to_owned()));
         }
         let earlier = self.unconditional_includes(start, self.first_need.unwrap_or(start));
-        if self.first_need.is_some() && !earlier.iter().any(|(_, include)| include.file_name() == header) {
-            let line = format!("#include \"{}\"", self.place.header);
-            additions.push(match earlier.last() {
+        let is_first = |&first: &At| {
+            first.index == start.index || earlier.iter().any(|(hash, _)| hash.index == first.index)
+        };
+        let is_included =
+            earlier.iter().any(|(_, include)| include.file_name() == header) || firsts.iter().any(is_first);
+        if self.first_need.is_some() && !is_included {
+            additions.push(match earlier.last().filter(|_| firsts.is_empty()) {
                 Some((hash, _)) => (hash.partner().span().start, format!("\n{line}")),
                 None => (start.span().start, line + "\n"),
             });
+        }
+        let named =
+            |hash: &At| Include::at(*hash, self.syntax).map(|(include, _)| include.name).unwrap_or_default();
+        let included = Vec::from_iter(self.platform_includes.iter().map(named));
+        if let Some(first) =
+            included.iter().position(|name| name.starts_with("thrust/")).filter(|_| !self.has_shim)
+        {
+            let wanted = self.thrust_headers.iter().map(|header| format!("thrust/{header}.h"));
+            let at = self.platform_includes[first].partner().span().start;
+            additions.extend(
+                wanted
+                    .filter(|name| !included.contains(name))
+                    .map(|name| (at, format!("\n#include <{name}>"))),
+            );
         }
         for (at, text) in additions {
             // A directive must begin its line, which a comment may have done already.

@@ -3,20 +3,15 @@
 //! These rules go by the look of the code, and prove nothing.
 
 use super::Porter;
+use super::values::Divergent;
 use crate::diagnostic::{Finding, Rule};
 use crate::syntax::{At, Run};
 
 /// Longer conditions and arms are not read to their end.
 const LONGEST: usize = 400;
+const WAITS: &str = "this loop waits for another thread, and hangs on AMD GPUs if that is in the same wave";
 const OVERRULE: &str =
     "If it is safe, say `// redden: checked` on this line. `redden run` runs the CUDA build as it is.";
-
-/// Whether it seems to differ between the lanes of a warp.
-fn names_lane(condition: Run) -> bool {
-    let is_lane =
-        |name: &str| matches!(name, "threadIdx" | "tid" | "thread_rank") || name.starts_with("lane");
-    condition.tokens().take(LONGEST).any(|token| is_lane(token.text()))
-}
 
 /// Whether an `if` around it lets one lane through, as `if (threadIdx.x == 0)` does.
 fn has_one_lane(token: At) -> bool {
@@ -24,7 +19,7 @@ fn has_one_lane(token: At) -> bool {
         let condition = start.previous().partner();
         let test = condition.inside();
         condition.previous().is("if")
-            && names_lane(test)
+            && Divergent::before(condition).holds(test)
             && !test.mentions(&["%", "&", "||"])
             && test.last().previous().is("==")
     };
@@ -49,11 +44,11 @@ impl<'a> Porter<'a> {
         }
         let (condition, body) = (open.inside(), open.after().statement());
         let message = if keyword.is("while") && is_wait(keyword, condition, body) {
-            "this loop waits for another thread, and hangs on AMD GPUs if that is in the same wave"
+            WAITS
         } else if keyword.is("if")
             && body.end.is("else")
-            && names_lane(condition)
-            && arms_meet(body, body.end.next().statement())
+            && arms_meet(body, rest_of_branches(body.end.next()))
+            && Divergent::before(keyword).holds(condition)
         {
             "lanes meet from both arms of this branch, which AMD GPUs run one after the other"
         } else {
@@ -63,6 +58,59 @@ impl<'a> Porter<'a> {
             let advice = format!("Let one lane wait, or move the meeting out of the branch. {OVERRULE}");
             self.report(keyword, Finding::error(Rule::Lockstep, message, advice));
         }
+    }
+
+    /// A loop that repeats one exchange until it has the lock, and leaves the release to what follows it.
+    pub(super) fn lock(&mut self, call: At<'a>) -> bool {
+        let (Some(arguments), Some(repeated)) = (call.arguments(), enclosing_loop(call)) else {
+            return false;
+        };
+        let is_fixed = |run: &Run| !written(repeated).any(|name| run.mentions(&[name]));
+        let is_other =
+            |other: At| other.index != call.index && other.text().starts_with("atomic") || other.is("store");
+        let is_released = || {
+            let word = arguments[0]
+                .tokens()
+                .filter(|token| token.is_name())
+                .map(At::text)
+                .next_back()
+                .unwrap_or_default();
+            let is_set = |name: At| {
+                name.is(word) && (name.next().is("=") || name.next().is("[") && name.next().after().is("="))
+            };
+            repeated.tokens().any(|token| {
+                is_set(token)
+                    || is_other(token) && token.next().inside().mentions(&[word])
+                    || token.text().contains("unlock")
+                    || token.text().contains("release")
+            })
+        };
+        // A counted loop gives up.
+        let is_counted = repeated.first.is("for")
+            && repeated
+                .first
+                .next()
+                .inside()
+                .split(";")
+                .get(1)
+                .is_some_and(|test| test.mentions(&["<", "<=", ">", ">="]));
+        let is_tested = !call.previous().is_any(&[";", "{", "}"]);
+        let is_lock = arguments.len() > 1
+            && arguments.iter().all(is_fixed)
+            && is_tested
+            && !is_counted
+            && !is_released();
+        let is_reported = repeated.first.is("while")
+            && is_wait(
+                repeated.first,
+                repeated.first.next().inside(),
+                repeated.first.next().after().statement(),
+            );
+        if is_lock && !is_reported && !has_one_lane(repeated.first) && call.in_device_code() {
+            let advice = format!("Let one lane take it, or release it within the loop. {OVERRULE}");
+            self.report(call, Finding::error(Rule::Lockstep, WAITS, advice));
+        }
+        is_lock
     }
 
     /// Steps of a reduction in shared memory with no barrier between them. nvcc moves the next one's loads up.
@@ -120,6 +168,43 @@ fn step_of_reduction(array: At) -> Option<At> {
         .then(|| statement.last())
 }
 
+/// What follows an `else`, with the arms of the `if` that may start there.
+fn rest_of_branches(first: At) -> Run {
+    let mut end = first.statement().end;
+    while end.is("else") && end.index - first.index < LONGEST {
+        end = end.next().statement().end;
+    }
+    first.up_to(end)
+}
+
+/// The innermost loop around a token, from its keyword to its end.
+fn enclosing_loop(token: At) -> Option<Run> {
+    fn of_keyword(keyword: At) -> Option<Run> {
+        let before = keyword.previous();
+        let start = before.partner().previous();
+        match keyword.text() {
+            "while" if before.is("}") && start.is("do") => Some(start.up_to(keyword.next().after())),
+            "while" | "for" => Some(keyword.up_to(keyword.next().after().statement().end)),
+            "do" => of_keyword(keyword.next().after()),
+            _ => None,
+        }
+    }
+    let around = [token].into_iter().chain(token.ancestors());
+    let keywords = around.flat_map(|inner| inner.head().outer().collect::<Vec<_>>());
+    keywords.filter_map(of_keyword).find(|run| run.contains(token) && run.len() < 10 * LONGEST)
+}
+
+/// The names that some code changes.
+fn written(code: Run<'_>) -> impl Iterator<Item = &str> {
+    let is_written = |name: &At| {
+        let sign = name.next().text();
+        name.previous().is_any(&["++", "--"])
+            || matches!(sign, "++" | "--")
+            || sign.ends_with('=') && !matches!(sign, "==" | "!=" | "<=" | ">=")
+    };
+    code.tokens().filter(move |name| name.is_name() && is_written(name)).map(At::text)
+}
+
 fn arms_meet(one: Run, other: Run) -> bool {
     masks(one)
         .any(|mask| !mask.mentions(&["__activemask"]) && masks(other).any(|theirs| theirs.same_as(mask)))
@@ -138,11 +223,26 @@ fn is_wait(keyword: At, condition: Run, body: Run) -> bool {
         token.is_any(&["++", "--", "+=", "-=", ">>=", "<<="])
             || ["compare_exchange", "clock"].iter().any(|word| token.text().contains(word))
     };
+    // A body that changes nothing which the condition reads, and has no way out, only passes the time.
+    let is_polled = condition
+        .tokens()
+        .any(|token| token.is_any(&["volatile", "load"]) || token.text().starts_with("atomic"));
+    let passes_time = || {
+        let is_call = |name: At| {
+            name.is_name()
+                && name.next().is("(")
+                && !name.is_any(&["if", "for", "while", "min", "max", "clock", "clock64"])
+        };
+        !body
+            .tokens()
+            .any(|token| token.is_any(&["break", "return", "goto"]) || is_call(token) && !is_idle(token))
+            && !written(body).any(|name| condition.mentions(&[name]))
+    };
     condition.len() > 0
         && condition.first.integer().is_none()
         && !condition.first.is_any(&["true", "false"])
         && body.len() <= LONGEST
-        && body.tokens().all(is_idle)
+        && (body.tokens().all(is_idle) || is_polled && passes_time())
         && !condition.tokens().any(makes_progress)
         && !has_one_lane(keyword)
 }

@@ -1,20 +1,28 @@
 //! The rules for C++. Each looks at one token and its surroundings, and asks for an edit, a section of the
 //! compatibility header, or a diagnostic.
 
+mod clues;
 mod includes;
 mod lockstep;
 mod names;
 mod own;
+mod pytorch;
+mod survey;
 mod to_cuda;
 mod to_hip;
+mod undefined;
+mod values;
+mod vectors;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
+use self::clues::Clues;
 pub use self::includes::{Include, Local};
+pub use self::names::counterpart;
 use self::own::Own;
-use self::to_hip::Clues;
+pub use self::survey::{Inherited, Survey, Traits};
+use self::values::Numbers;
 use crate::compat::Needs;
 use crate::diagnostic::{self, Diagnostic, Finding, Rule};
 use crate::edits::Edits;
@@ -23,48 +31,16 @@ use crate::names::Names;
 use crate::syntax::{self, At, Kind, MAX_BYTES, MAX_NESTING, Reach, Syntax, TooDeep};
 use crate::{Platform, files};
 
-/// What other files need to know about one.
-#[derive(Debug, Default)]
-pub struct Survey {
-    pub includes: Vec<Include>,
-    /// The platform's names that it declares for purposes of its own.
-    pub own: FxHashSet<String>,
-    pub has_device_code: bool,
-    /// Whether it speaks of a default stream for each thread.
-    pub per_thread_streams: bool,
-}
-
-impl Survey {
-    pub fn of_build_file(text: &[u8]) -> Self {
-        let clues = ["per-thread", "PER_THREAD_DEFAULT", "cudaStreamPerThread"];
-        let per_thread_streams =
-            clues.iter().any(|clue| memchr::memmem::find(text, clue.as_bytes()).is_some());
-        Self { per_thread_streams, ..Self::default() }
-    }
-
-    pub fn of(text: &[u8], to: Platform) -> Self {
-        let decoded = Utf16::decode(text);
-        let Ok(syntax) = parse(decoded.as_ref().map_or(text, |(_, text)| text.as_bytes())) else {
-            return Self::default();
-        };
-        Self {
-            includes: syntax.directives().filter_map(|hash| Some(Include::at(hash, &syntax)?.0)).collect(),
-            own: Own::find(&syntax, &syntax::reach(&syntax, to), to).global,
-            has_device_code: has_device_code(&syntax),
-            ..Self::of_build_file(syntax.text().as_bytes())
-        }
-    }
-}
-
 /// Where a file stands among the others.
 pub struct Place<'a> {
     pub path: &'a Path,
-    /// [`Survey::own`] of the headers that it includes.
-    pub inherited: &'a FxHashSet<String>,
+    pub inherited: &'a Inherited<'a>,
     /// How it would include the compatibility header.
     pub header: String,
-    /// [`Survey::per_thread_streams`] of any file.
-    pub per_thread_streams: bool,
+    /// Whether every header that it names in quotes was found, so that the program's own names are known.
+    pub sees_declarations: bool,
+    /// Those of the whole tree.
+    pub traits: Traits,
     pub find_local: &'a dyn Fn(&Include) -> Local,
 }
 
@@ -113,27 +89,43 @@ struct Porter<'a> {
     reach: Vec<Reach>,
     own: Own<'a>,
     clues: Clues<'a>,
+    numbers: Numbers<'a>,
+    /// Whether the program has a layer of its own for HIP here, which then decides what things mean.
+    has_shim: bool,
     /// Whether this is device code for the other platform, whose intrinsics must keep their meaning.
     has_intrinsics: bool,
     edits: Edits,
     needs: Needs,
     first_need: Option<At<'a>>,
+    /// The directives that include a header of the platform that is being left.
+    platform_includes: Vec<At<'a>>,
+    /// Those of Thrust's headers that declare what it calls.
+    thrust_headers: BTreeSet<&'static str>,
     findings: Vec<(usize, Finding)>,
 }
 
 impl<'a> Porter<'a> {
     fn new(syntax: &'a Syntax, original: &'a [u8], to: Platform, place: &'a Place<'a>) -> Self {
-        let reach = syntax::reach(syntax, to);
+        let mut reach = syntax::reach(syntax, to);
         let ends_in =
             |platform| files::endings(platform).any(|(old, _)| files::name(place.path).ends_with(old));
+        let own = Own::find(syntax, &reach, to);
+        own.shim_lines.iter().for_each(|hash| reach[hash.index..hash.partner().index].fill(Reach::Native));
+        let has_shim = own.is_shim || place.inherited.traits.shim;
+        let has_intrinsics = ends_in(to) || !ends_in(to.other()) && has_device_code(syntax);
+        let clues = Clues::of(syntax);
         Self {
-            own: Own::find(syntax, &reach, to),
-            has_intrinsics: ends_in(to) || !ends_in(to.other()) && has_device_code(syntax),
-            clues: Clues::of(syntax),
+            own,
+            has_shim,
+            has_intrinsics: has_intrinsics && !has_shim,
+            numbers: if clues.device_bodies.is_empty() { Numbers::default() } else { Numbers::of(syntax) },
+            clues,
             names: Names::to(to),
             edits: Edits::default(),
             needs: Needs::default(),
             first_need: None,
+            thrust_headers: BTreeSet::new(),
+            platform_includes: Vec::new(),
             findings: Vec::new(),
             syntax,
             original,
@@ -150,7 +142,7 @@ impl<'a> Porter<'a> {
                 token = token.after();
                 continue;
             }
-            if self.reach[token.index] != Reach::Foreign {
+            if self.reach[token.index] < Reach::Native {
                 let is_done = match self.to {
                     Platform::Hip => self.rules_to_hip(token),
                     Platform::Cuda => self.rules_to_cuda(token),
@@ -162,6 +154,12 @@ impl<'a> Porter<'a> {
             token = token.next();
         }
         self.add_includes();
+        if let Some(first) = self.own.shim_lines.first().filter(|_| self.own.is_shim) {
+            let message = "this program has a layer of its own for HIP, so the files that use it get nothing from redden's";
+            let advice =
+                "Build them as its own build for AMD does. `redden port --check` compares the kernels.";
+            self.findings.push((first.span().start, Finding::warning(Rule::Behaviour, message, advice)));
+        }
         (self.edits, self.needs, self.findings)
     }
 
@@ -170,7 +168,7 @@ impl<'a> Porter<'a> {
     }
 
     fn need(&mut self, token: At<'a>, needs: Needs) {
-        if self.reach[token.index] == Reach::Live && !needs.is_empty() {
+        if self.reach[token.index].is_compiled() && !needs.is_empty() && !self.has_shim {
             self.needs |= needs;
             self.first_need.get_or_insert(token);
         }
@@ -182,13 +180,17 @@ impl<'a> Porter<'a> {
     }
 
     /// Code that is switched off is not worth a word, nor is a line that someone has vouched for.
-    fn report(&mut self, token: At, finding: Finding) {
+    fn report(&mut self, token: At, mut finding: Finding) {
         const LONGEST_LINE: usize = 500;
         let start = token.span().start;
         let rest = &self.syntax.text()[start..self.syntax.text().len().min(start + LONGEST_LINE)];
         let is_vouched_for =
             rest.split(['\n', '\r']).next().is_some_and(|line| line.contains("redden: checked"));
-        if self.reach[token.index] == Reach::Live && !is_vouched_for {
+        let reach = self.reach[token.index];
+        if reach == Reach::Switched || self.has_shim && self.clues.is_conditional(token) {
+            finding = finding.unless("The program's own build for AMD may leave this out.");
+        }
+        if reach.is_compiled() && !is_vouched_for {
             self.findings.push((start, finding));
         }
     }

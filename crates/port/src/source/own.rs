@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::is_like_library;
 use crate::Platform;
 use crate::compat::Needs;
 use crate::names::Names;
@@ -9,10 +10,16 @@ use crate::syntax::{At, Reach, Scope, Syntax};
 
 /// Beyond this many scopes for one name, looking through them all would be slow; the nearest ones are kept.
 const MOST_SCOPES: usize = 64;
+/// So many definitions of CUDA's names as HIP's make a layer, as does one of an intrinsic beside them.
+const LINES_OF_SHIM: usize = 10;
 
 #[derive(Default)]
 pub struct Own<'a> {
     pub global: FxHashSet<String>,
+    /// The `#` of each line that defines one of CUDA's names as HIP's.
+    pub shim_lines: Vec<At<'a>>,
+    /// Whether those make a whole layer for HIP.
+    pub is_shim: bool,
     /// In order of declaration.
     scoped: FxHashMap<&'a str, Vec<(usize, Scope<'a>)>>,
 }
@@ -20,9 +27,32 @@ pub struct Own<'a> {
 impl<'a> Own<'a> {
     pub fn find(syntax: &'a Syntax, reach: &[Reach], to: Platform) -> Self {
         let (mut own, names, targets) = (Self::default(), Names::to(to), Names::to(to.other()));
-        for token in syntax.all().filter(|token| token.is_name() && reach[token.index] == Reach::Live) {
+        let (mut defines_intrinsic, mut redefined) = (false, Vec::new());
+        for token in syntax.all().filter(|token| token.is_name() && reach[token.index] < Reach::Foreign) {
             let (name, entry) = (token.text(), names.get(token.text()));
-            if entry.is_none() && targets.get(name).is_none() && Needs::serving(to, name).is_none() {
+            let is_served = Needs::serving(to, name).is_some();
+            if entry.is_none() && targets.get(name).is_none() && !is_served && !is_like_library(name) {
+                continue;
+            }
+            let is_definition = token.is_macro_name() && token.previous().is("define");
+            defines_intrinsic |= is_definition && is_served && name.starts_with("__");
+            if is_definition && to == Platform::Hip && (entry.is_some() || is_served) {
+                let body = token.next().up_to(token.parent().partner());
+                let is_hips = |word: At| {
+                    word.is_name()
+                        && ["hip", "HIP", "__hip"].iter().any(|start| word.text().starts_with(start))
+                };
+                if reach[token.index] == Reach::Native || body.tokens().any(is_hips) {
+                    own.shim_lines.push(token.parent());
+                    if body.len() != 1 || entry.and_then(|entry| entry.replacement) != Some(body.first.text())
+                    {
+                        own.global.insert(name.into());
+                    }
+                    continue;
+                }
+                redefined.push(name);
+            }
+            if !reach[token.index].is_compiled() {
                 continue;
             }
             // A function or macro of the same name extends the platform's, and must follow it.
@@ -36,6 +66,10 @@ impl<'a> Own<'a> {
                 Some(scope) => own.scoped.entry(name).or_default().push((token.index, scope)),
                 None => {}
             }
+        }
+        own.is_shim = own.shim_lines.len() >= if defines_intrinsic { 2 } else { LINES_OF_SHIM };
+        if own.is_shim {
+            own.global.extend(redefined.into_iter().map(String::from));
         }
         own
     }

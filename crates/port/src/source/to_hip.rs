@@ -4,48 +4,19 @@ use super::Porter;
 use crate::compat::Needs;
 use crate::diagnostic::{Finding, Rule};
 use crate::ptx::{self, Outcome};
-use crate::syntax::{At, Kind, Reach, Syntax};
+use crate::syntax::{At, Kind};
 
 /// How far a launch's configuration, or a function's namesake, is looked for.
 const REACH_IN_TOKENS: usize = 400;
 
-/// What the rules need to know about the whole file.
-pub struct Clues<'a> {
-    standard_library: bool,
-    tensor_cores: bool,
-    groups: bool,
-    properties: bool,
-    halves: bool,
-    shorts: bool,
-    /// The functions that are defined here and take a `cudaError_t`.
-    status_handlers: Vec<At<'a>>,
-}
-
-impl<'a> Clues<'a> {
-    pub fn of(syntax: &'a Syntax) -> Self {
-        let mentions = |text: &str| memchr::memmem::find(syntax.text().as_bytes(), text.as_bytes()).is_some();
-        let is_parameter = |ty: &At| {
-            ty.is_any(&["cudaError_t", "cudaError"]) && ty.parent().is("(") && ty.parent().after().is("{")
-        };
-        let handlers = || {
-            syntax.all().filter(is_parameter).map(|ty| ty.parent().previous()).take(REACH_IN_TOKENS).collect()
-        };
-        Self {
-            standard_library: mentions("<cuda/") || mentions("cuda::thread_scope"),
-            tensor_cores: mentions("nvcuda"),
-            groups: mentions("cooperative_groups"),
-            halves: ["cuda_fp16", "cuda_bf16", "__half", "half2", "bfloat16"].into_iter().any(mentions),
-            shorts: mentions("unsigned short") || mentions("uint16_t"),
-            properties: mentions("cudaDeviceProp"),
-            status_handlers: if mentions("CUresult") { handlers() } else { Vec::new() },
-        }
-    }
-}
-
 impl<'a> Porter<'a> {
     /// True if the token needs nothing from the tables.
     pub(super) fn rules_to_hip(&mut self, token: At<'a>) -> bool {
+        if self.has_intrinsics {
+            self.undefined(token);
+        }
         match token.kind() {
+            Kind::Identifier if self.clues.pytorch && self.pytorch(token) => return true,
             Kind::Identifier => {}
             Kind::String => self.library_name(token),
             _ if token.is("<<") || token.is("<<<") => self.launch_brackets(token),
@@ -57,6 +28,9 @@ impl<'a> Porter<'a> {
                 || token.previous().is("=") && token.next().is(";")
         };
         match token.text() {
+            "__has_include" => self.tested_header(token),
+            "__NVCC__" if self.has_shim => {}
+            "__CUDA_ARCH__" | "__launch_bounds__" | "malloc" | "cuMemAlloc" if self.has_shim => return false,
             "__CUDA_ARCH__" if !token.is_macro_name() => self.spell(token, "REDDEN_CUDA_ARCH"),
             // The second argument counts blocks for CUDA and waves for HIP.
             "__launch_bounds__" if token.arguments().is_some_and(|arguments| arguments.len() > 1) => {
@@ -82,8 +56,14 @@ impl<'a> Porter<'a> {
             "cuda" | "cooperative_groups" | "cg" | "wmma" if token.next().is("::") => {
                 return self.member_of_namespace(token);
             }
+            "thrust" if token.next().is("::") && self.reach[token.index].is_compiled() => {
+                self.algorithm(token.next().next())
+            }
             "min" | "max" if !token.next().is("(") => {}
             "while" | "if" if self.has_intrinsics => self.lockstep(token),
+            "atomicCAS" | "atomicExch" if self.has_intrinsics && self.lock(token) => {}
+            "atomicMax" | "atomicMin" | "atomicSub" | "atomicAdd" | "atomicCAS" | "atomicExch"
+                if self.own_atomic(token) => {}
             "atomicAdd" if self.clues.halves => drop(self.serve(token, "atomicAdd/half")),
             "atomicCAS" if self.clues.shorts => drop(self.serve(token, "atomicCAS/short")),
             "malloc" if token.ancestors().any(|open| open.head().mentions(&["__device__"])) => {
@@ -163,7 +143,14 @@ impl<'a> Porter<'a> {
         match ptx::port(keyword, self.original) {
             Outcome::Keep => {}
             Outcome::Edit(edits) => edits.into_iter().for_each(|(token, text)| self.replace(token, text)),
-            Outcome::Rewrite { range, code } if self.reach[keyword.index] == Reach::Live => {
+            Outcome::Rewrite { .. } if self.has_shim => {
+                let (message, advice) = (
+                    "inline PTX is left to the program's own layer for HIP",
+                    "Put it under an #if that only CUDA takes.",
+                );
+                self.report(keyword, Finding::error(Rule::InlineAssembly, message, advice));
+            }
+            Outcome::Rewrite { range, code } if self.reach[keyword.index].is_compiled() => {
                 for word in code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
                     self.serve(keyword, word);
                 }
@@ -179,6 +166,22 @@ impl<'a> Porter<'a> {
                 );
             }
         }
+    }
+
+    /// HIP has atomics on floats that CUDA programs write for themselves. The attribute lets the program's win.
+    fn own_atomic(&mut self, name: At<'a>) -> bool {
+        let parameters = name.next();
+        let is_declared = parameters.is("(")
+            && name.declared_type().is_some_and(|ty| ty.is_any(&["float", "double", "long", "int64_t"]))
+            && parameters.after().is_any(&["{", ";"])
+            && name.head().mentions(&["__device__"])
+            && name.qualifier().is_none()
+            && !name.head().mentions(&["template"]);
+        if is_declared && self.has_intrinsics {
+            self.edits.insert(parameters.partner().span().end, " REDDEN_PREFERRED");
+            self.serve(name, "REDDEN_PREFERRED");
+        }
+        is_declared
     }
 
     /// CUDA's device pointers are integers, and HIP's are `void*`.
@@ -203,6 +206,51 @@ impl<'a> Porter<'a> {
                 let message = format!("{} is a pointer in HIP, not an integer", name.text());
                 self.report(name, Finding::error(Rule::Arguments, message, "Cast it to char* or uintptr_t."));
             }
+        }
+    }
+
+    /// CUDA's textures and surfaces are integers, and HIP's are pointers.
+    fn opaque_handle(&mut self, ty: At<'a>) {
+        let is_arithmetic = |token: At| token.next().is_any(&["&", "|", ">>", "<<", "+", "^"]);
+        let is_cast = ty.previous().is("(")
+            && ty.next().is(")")
+            && ty.parent().parent().is("(")
+            && is_arithmetic(ty.parent().parent().partner());
+        let scope = if ty.parent().is("(") {
+            ty.parent().after().statement()
+        } else {
+            ty.up_to(ty.parent().partner())
+        };
+        let mut uses = scope
+            .tokens()
+            .take(10 * REACH_IN_TOKENS)
+            .filter(|name| ty.next().is_name() && name.is(ty.next().text()));
+        if is_cast || uses.any(is_arithmetic) {
+            let message = format!("a {} is a pointer in HIP, not an integer", ty.text());
+            self.report(ty, Finding::error(Rule::Arguments, message, "Cast it to and from uintptr_t."));
+        }
+    }
+
+    /// rocThrust's headers bring in fewer of each other than Thrust's, so an algorithm gets its own.
+    fn algorithm(&mut self, name: At<'a>) {
+        const HEADERS: [(&str, &str); 14] = [
+            ("sequence", "sequence"),
+            ("fill", "fill"),
+            ("copy", "copy"),
+            ("count", "count"),
+            ("reduce", "reduce"),
+            ("transform", "transform"),
+            ("for_each", "for_each"),
+            ("gather", "gather"),
+            ("scatter", "scatter"),
+            ("generate", "generate"),
+            ("inclusive_scan", "scan"),
+            ("exclusive_scan", "scan"),
+            ("make_pair", "pair"),
+            ("make_tuple", "tuple"),
+        ];
+        if let Some((_, header)) = HEADERS.iter().find(|(function, _)| name.is(function)) {
+            self.thrust_headers.insert(header);
         }
     }
 
@@ -280,6 +328,7 @@ impl<'a> Porter<'a> {
                 "AMD GPUs weigh texels with another precision than NVIDIA's",
                 "Expect small differences. The emulator cannot run HIP's textures; `redden run` can run the CUDA build's.",
             ),
+            "cudaTextureObject_t" | "cudaSurfaceObject_t" => return self.opaque_handle(token),
             "cudaKernelNodeParams" | "cudaMemsetParams" => return self.fields_in_order(token),
             "surf1Dread" | "surf2Dread" | "surf3Dread"
                 if token.next().is("<") && !token.head().tokens().all(|word| word.is("(")) =>
@@ -291,7 +340,7 @@ impl<'a> Porter<'a> {
                     Finding::error(Rule::Arguments, format!("HIP's {name} returns nothing"), advice),
                 );
             }
-            _ if self.place.per_thread_streams && name.starts_with("cudaMemcpy") => {
+            _ if self.place.traits.per_thread_streams && name.starts_with("cudaMemcpy") => {
                 self.serve(token, &format!("{name}/per-thread"));
                 return;
             }

@@ -1,8 +1,13 @@
 //! Finds the files under some paths, as git would list them.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+
+use super::journal::STAGE;
 
 pub struct Found {
     /// The deepest folder that holds every path.
@@ -35,6 +40,28 @@ fn resolved(path: &Path) -> std::io::Result<PathBuf> {
     }
 }
 
+/// What git prints in a folder, if it succeeds.
+fn git(folder: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
+    let mut git = Command::new("git");
+    // A repository can name a program for that setting.
+    git.current_dir(folder).args(["-c", "core.fsmonitor=false"]).args(arguments);
+    git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+    git.output().ok().filter(|output| output.status.success()).map(|output| output.stdout)
+}
+
+/// The files that git tracks in a folder, which no pattern hides, if it is in a repository.
+fn tracked(folder: &Path) -> Option<Vec<PathBuf>> {
+    folder.ancestors().find(|above| above.join(".git").exists())?;
+    let listed = git(folder, &["ls-files", "-z"])?;
+    let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    Some(
+        names
+            .map(|name| folder.join(OsStr::from_bytes(name)))
+            .filter(|path| path.symlink_metadata().is_ok())
+            .collect(),
+    )
+}
+
 impl Found {
     /// An earlier `output` among them is left out.
     pub fn under(paths: &[PathBuf], output: Option<&Path>) -> Result<Self> {
@@ -55,15 +82,33 @@ impl Found {
         let (mut files, mut others) = (Vec::new(), Vec::new());
         for start in &starts {
             let output = output.clone();
+            let tracked = start.is_dir().then(|| tracked(start)).flatten();
+            // Rules from above count only in a repository, and not if they hide the very folder that was named.
+            let is_in_repository = tracked.is_some() && git(start, &["check-ignore", "-q", "."]).is_none();
+            let knows_tracked = tracked.is_some() || !start.join(".git").exists();
             let mut walk = ignore::WalkBuilder::new(start);
-            walk.hidden(false).ignore(false).git_global(false).require_git(false);
+            walk.hidden(false)
+                .ignore(false)
+                .git_global(false)
+                .git_ignore(knows_tracked)
+                .git_exclude(knows_tracked);
+            walk.parents(is_in_repository).require_git(is_in_repository);
+            let is_output = |path: &PathBuf| output.as_ref().is_some_and(|output| path.starts_with(output));
+            let mut paths = Vec::from_iter(tracked.into_iter().flatten().filter(|path| !is_output(path)));
             walk.filter_entry(move |entry| {
-                entry.file_name() != ".git" && Some(entry.path()) != output.as_deref()
+                ![".git", STAGE].map(OsStr::new).contains(&entry.file_name())
+                    && Some(entry.path()) != output.as_deref()
             });
             for entry in walk.build() {
-                let entry = entry.context("cannot list the files")?;
-                let list = if entry.path().is_file() { &mut files } else { &mut others };
-                list.push(entry.path().strip_prefix(&root)?.to_owned());
+                let path = entry.context("cannot list the files")?.into_path();
+                if path != *start && path.join(".git").exists() {
+                    paths.extend(self::tracked(&path).into_iter().flatten());
+                }
+                paths.push(path);
+            }
+            for path in paths {
+                let list = if path.is_file() { &mut files } else { &mut others };
+                list.push(path.strip_prefix(&root)?.to_owned());
             }
         }
         for list in [&mut files, &mut others] {
