@@ -40,7 +40,9 @@ impl<'a> Clues<'a> {
             syntax.all().filter(is_parameter).map(|ty| ty.parent().previous()).take(MOST_HANDLERS).collect()
         };
         let is_declared = |name: &At| {
-            is_like_library(name.text()) && (!name.next().is("(") || name.declared_type().is_some())
+            name.is_name()
+                && is_like_library(name.text())
+                && (!name.next().is("(") || name.declared_type().is_some())
         };
         let mut clues = Self {
             standard_library: mentions("<cuda/") || mentions("cuda::thread_scope"),

@@ -12,7 +12,7 @@ const REACH_IN_TOKENS: usize = 400;
 impl<'a> Porter<'a> {
     /// True if the token needs nothing from the tables.
     pub(super) fn rules_to_hip(&mut self, token: At<'a>) -> bool {
-        if self.has_intrinsics {
+        if self.has_intrinsics && !self.clues.device_bodies.is_empty() {
             self.undefined(token);
         }
         match token.kind() {

@@ -113,7 +113,11 @@ impl<'a> Porter<'a> {
             "static_cast" if self.may_run_on_device(token) => self.named_cast(token),
             "=" if self.may_run_on_device(token) => self.initialiser(token),
             ";" | "," => self.unset_variable(token.previous()),
-            _ if token.next().is("(") && is_integer_type(token) && self.may_run_on_device(token) => {
+            _ if token.is_name()
+                && token.next().is("(")
+                && is_integer_type(token)
+                && self.may_run_on_device(token) =>
+            {
                 self.functional_cast(token);
             }
             _ => {}

@@ -46,7 +46,7 @@ pub struct Numbers<'a>(FxHashMap<&'a str, Number>);
 impl<'a> Numbers<'a> {
     pub fn of(syntax: &'a Syntax) -> Self {
         let mut numbers = FxHashMap::from_iter(["warpSize", "sizeof"].map(|name| (name, Number::Integer)));
-        for name in syntax.all() {
+        for name in syntax.all().filter(|token| token.is_name()) {
             let number = match type_of(name) {
                 _ if name.is_macro_name() && name.next().integer().is_some() => Number::Integer,
                 None => continue,

@@ -182,12 +182,16 @@ impl<'a> At<'a> {
         &self.syntax.text[self.span()]
     }
 
+    /// Inlined, the comparison with a literal is a few instructions.
+    #[inline(always)]
     pub fn is(self, text: &str) -> bool {
-        self.text() == text
+        let span = self.span();
+        span.len() == text.len() && self.syntax.text.as_bytes()[span] == *text.as_bytes()
     }
 
+    #[inline(always)]
     pub fn is_any(self, texts: &[&str]) -> bool {
-        texts.contains(&self.text())
+        texts.iter().any(|text| self.is(text))
     }
 
     pub fn is_name(self) -> bool {
