@@ -98,10 +98,13 @@ impl PortedText {
     pub fn self_contained(&self) -> Vec<u8> {
         let Some(header) = &self.header else { return self.text.clone() };
         let line = format!("#include \"{}\"", header.name);
-        match memchr::memmem::find(&self.text, line.as_bytes()) {
-            Some(at) => [&self.text[..at], header.text.as_bytes(), &self.text[at + line.len()..]].concat(),
-            None => self.text.clone(),
-        }
+        let places = Vec::from_iter(memchr::memmem::find_iter(&self.text, line.as_bytes()));
+        // If several branches include it, it goes before them all.
+        let at = if let [only] = places[..] { only } else { encoding::mark_length(&self.text) };
+        let mut text = self.text.clone();
+        places.iter().rev().for_each(|&place| drop(text.drain(place..place + line.len())));
+        text.splice(at..at, header.text.bytes().filter(|_| !places.is_empty()));
+        text
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rules for C++. Each looks at one token and its surroundings, and asks for an edit, a section of the
 //! compatibility header, or a diagnostic.
 
+mod additions;
 mod clues;
 mod includes;
 mod lockstep;
@@ -10,6 +11,7 @@ mod pytorch;
 mod survey;
 mod to_cuda;
 mod to_hip;
+mod types;
 mod undefined;
 mod values;
 mod vectors;
