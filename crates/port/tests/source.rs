@@ -338,6 +338,7 @@ fn locks_and_meetings_are_found_in_their_usual_forms() {
         "while (atomicCAS(p, 0, 1)) { __nanosleep(n); if (n < 99) n *= 2; }",
         "int old; do { old = atomicExch(p, 1); } while (old);",
         "for (;;) { if (atomicCAS(p, 0, 1) == 0) break; }",
+        "if (threadIdx.x / 32) { *p = __any_sync(~0u, n); return; } p[1] = __any_sync(~0u, n);",
         "int v = p[threadIdx.x]; if (v) n = __shfl_sync(~0u, v, 0); else n = __shfl_sync(~0u, n, 1);",
     ];
     for body in hanging {
@@ -348,7 +349,7 @@ fn locks_and_meetings_are_found_in_their_usual_forms() {
         "while (atomicCAS(p + n, 0, 7)) n = (n + 1) % 64;",
         "bool done = false; while (!done) { if (!atomicCAS(p, 0, 1)) { p[1]++; atomicExch(p, 0); done = true; } }",
         "if (threadIdx.x == 0) while (atomicCAS(p, 0, 1)) {}",
-        "int warp = threadIdx.x / 32; if (warp) n = __shfl_sync(~0u, n, 0); else n = __shfl_sync(~0u, n, 1);",
+        "if (blockIdx.x) n = __shfl_sync(~0u, n, 0); else n = __shfl_sync(~0u, n, 1);",
     ];
     for body in safe {
         assert_eq!(in_kernel(body).1, [], "{body}");
@@ -376,6 +377,7 @@ fn nothing_of_cudas_is_left_without_an_error() {
     let cases = [
         ("#include <cudnn_ops.h>", "MIOpen"),
         ("#include <nvml.h>", "AMD SMI"),
+        ("__device__ int f() { return printf(\"a\"); }", "its value"),
         ("#include <cuda_next.h>", "Replace"),
         ("void f() { cusparseNextYear(0); }", "Rewrite"),
         ("__device__ void f() { asm(\"exit;\"); }", "Write it"),

@@ -20,7 +20,8 @@ fn has_one_lane(token: At) -> bool {
         let test = condition.inside();
         condition.previous().is("if")
             && Divergent::before(condition).holds(test)
-            && !test.mentions(&["%", "&", "||"])
+            && !test.mentions(&["%", "&", "||", "/", ">>"])
+            && (test.mentions(&["x"]) || !test.mentions(&["y", "z"]))
             && test.last().previous().is("==")
     };
     picks_one(token) || token.ancestors().any(picks_one)
@@ -46,9 +47,8 @@ impl<'a> Porter<'a> {
         let message = if keyword.is("while") && is_wait(keyword, condition, body) {
             WAITS
         } else if keyword.is("if")
-            && body.end.is("else")
-            && arms_meet(body, rest_of_branches(body.end.next()))
-            && Divergent::before(keyword).holds(condition)
+            && other_arm(body).is_some_and(|other| arms_meet(body, other))
+            && Divergent::at_worst(keyword).holds(condition)
         {
             "lanes meet from both arms of this branch, which AMD GPUs run one after the other"
         } else {
@@ -168,13 +168,18 @@ fn step_of_reduction(array: At) -> Option<At> {
         .then(|| statement.last())
 }
 
-/// What follows an `else`, with the arms of the `if` that may start there.
-fn rest_of_branches(first: At) -> Run {
+/// What the lanes run that do not take an arm: all after its `else`, or the rest of the block if it ends by returning.
+fn other_arm(arm: Run) -> Option<Run> {
+    if !arm.end.is("else") {
+        let last = if arm.first.is("{") { arm.last().previous() } else { arm.last() };
+        return last.head().first.is("return").then(|| arm.end.up_to(arm.first.parent().partner()));
+    }
+    let first = arm.end.next();
     let mut end = first.statement().end;
     while end.is("else") && end.index - first.index < LONGEST {
         end = end.next().statement().end;
     }
-    first.up_to(end)
+    Some(first.up_to(end))
 }
 
 /// The innermost loop around a token, from its keyword to its end.

@@ -66,7 +66,7 @@ impl<'a> Porter<'a> {
                 if self.own_atomic(token) => {}
             "atomicAdd" if self.clues.halves => drop(self.serve(token, "atomicAdd/half")),
             "atomicCAS" if self.clues.shorts => drop(self.serve(token, "atomicCAS/short")),
-            "malloc" if token.ancestors().any(|open| open.head().mentions(&["__device__"])) => {
+            "malloc" if token.ancestors().any(|open| open.head().mentions(&["__device__", "__global__"])) => {
                 self.heap_size(token)
             }
             "cuMemAlloc" => self.spell(token, "redden::allocate"),
@@ -263,6 +263,10 @@ impl<'a> Porter<'a> {
                 "AMD GPUs weigh texels with another precision than NVIDIA's",
                 "Expect small differences. The emulator cannot run HIP's textures; `redden run` can run the CUDA build's.",
             ),
+            "printf" if token.previous().is_any(&["=", "+=", "return"]) && token.in_device_code() => {
+                let message = "HIP's printf returns the number of characters, and CUDA's that of arguments";
+                return self.report(token, Finding::error(Rule::Behaviour, message, "Do not use its value."));
+            }
             "cudaTextureObject_t" | "cudaSurfaceObject_t" => return self.opaque_handle(token),
             "cudaKernelNodeParams" | "cudaMemsetParams" => return self.fields_in_order(token),
             "surf1Dread" | "surf2Dread" | "surf3Dread"

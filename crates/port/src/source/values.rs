@@ -100,8 +100,19 @@ pub struct Divergent<'a>(FxHashSet<&'a str>);
 impl<'a> Divergent<'a> {
     /// As they stand at `token`.
     pub fn before(token: At<'a>) -> Self {
-        let mut divergent = Self::default();
-        let body = token.function_body().unwrap_or(token);
+        Self::default().up_to(token)
+    }
+
+    /// The same, if lanes may have given the function different arguments.
+    pub fn at_worst(token: At<'a>) -> Self {
+        let head = token.function_body().map(At::head).filter(|head| !head.mentions(&["__global__"]));
+        let lists = head.into_iter().flat_map(Run::outer).filter(|open| open.is("("));
+        let parameters = lists.flat_map(|open| open.inside().outer()).filter(|&name| type_of(name).is_some());
+        Self(parameters.map(At::text).collect()).up_to(token)
+    }
+
+    fn up_to(self, token: At<'a>) -> Self {
+        let (mut divergent, body) = (self, token.function_body().unwrap_or(token));
         let is_assignment = |sign: &At| sign.is_any(&["=", "+=", "-=", "*=", "|=", "&=", "^="]);
         for sign in body.up_to(token).tokens().take(LONGEST_FUNCTION).filter(is_assignment) {
             let mut rest = sign.up_to(sign.parent().partner()).outer().take(LONGEST_EXPRESSION);
@@ -117,18 +128,14 @@ impl<'a> Divergent<'a> {
     pub fn holds(&self, expression: Run) -> bool {
         let mut tokens = expression.tokens().take(LONGEST_EXPRESSION);
         let is_lane = |name: At| {
-            name.is("threadIdx") && !name.next().next().is_any(&["y", "z"])
+            name.is("threadIdx")
                 || name.is_any(&["tid", "thread_rank", "atomicAdd", "atomicInc", "atomicCAS", "atomicExch"])
                 || name.text().starts_with("lane")
                 || self.0.contains(name.text()) && !name.is_member_access()
         };
-        let is_per_warp = |token: At| {
-            let is_width =
-                token.next().integer() == Some(32) || token.next().text().to_lowercase().contains("warp");
-            token.is("/") && is_width
-                || token.is(">>") && token.next().integer() == Some(5)
-                || token.is_any(&["__shfl_sync", "__ballot_sync", "__any_sync", "__all_sync"])
-        };
+        // `threadIdx.x / 32` is no sign of a whole warp, since a block's rows may be of any length.
+        let is_per_warp =
+            |token: At| token.is_any(&["__shfl_sync", "__ballot_sync", "__any_sync", "__all_sync"]);
         tokens.clone().any(is_lane) && !tokens.any(is_per_warp)
     }
 }
