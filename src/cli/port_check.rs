@@ -41,13 +41,7 @@ struct Checker<'a> {
 
 /// Works on a port of its own, so the tree must not have been changed yet.
 pub fn check(args: &Args, tree: &Tree, include_folders: &[PathBuf]) -> Result<Vec<Diagnostic>> {
-    let hipcc = match &args.hipcc {
-        Some(named) => which::which(named).with_context(|| format!("cannot run {}", named.display()))?,
-        None => which::which("hipcc")
-            .or_else(|_| which::which("/opt/rocm/bin/hipcc"))
-            .ok()
-            .context("hipcc was not found; install ROCm, or name it with --hipcc")?,
-    };
+    let hipcc = redden_dataset::build::find_hipcc(args.hipcc.as_deref())?;
     let scratch = Scratch::new().context("cannot make a temporary folder")?;
     let (ported, nvcc) = (scratch.path.join("port"), which::which("nvcc").ok());
     tree.port(&Destination::Temporary(ported.clone()))?;

@@ -376,3 +376,10 @@ fn a_port_in_place_that_is_killed_is_finished_by_the_next() {
     desk.redden(&["port", "p", "--in-place"]).exits(0);
     assert_eq!(desk.tool("diff", &["-r", "hip", "p"]), "");
 }
+
+#[test]
+fn flags_for_the_host_that_a_variable_hides_are_an_error() {
+    let desk = Desk::new();
+    desk.write("Makefile", "a:\n\tnvcc -Xcompiler $(HOST) a.cu\n");
+    desk.redden(&["port", "Makefile", "--diff"]).exits(1).says(&["$(HOST) will reach kernels"]);
+}

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use self::file::File;
+pub use self::native::find_hipcc;
 use self::native::{Hipcc, Port};
 use self::nvidia::Nvidia;
 pub use self::sources::{Source, Sources};

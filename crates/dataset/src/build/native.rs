@@ -24,15 +24,20 @@ pub struct Port<'a> {
     include_flags: Vec<String>,
 }
 
+/// The one that `--hipcc` names, or else ROCm's.
+pub fn find_hipcc(named: Option<&Path>) -> Result<PathBuf> {
+    match named {
+        Some(named) => which::which(named).with_context(|| format!("cannot run {}", named.display())),
+        None => which::which("hipcc")
+            .or_else(|_| which::which("/opt/rocm/bin/hipcc"))
+            .ok()
+            .context("hipcc was not found; install ROCm, or name it with --hipcc"),
+    }
+}
+
 impl Hipcc {
     pub fn find(options: &Options) -> Result<Self> {
-        let program = match &options.hipcc {
-            Some(named) => which::which(named).with_context(|| format!("cannot run {}", named.display()))?,
-            None => which::which("hipcc")
-                .or_else(|_| which::which("/opt/rocm/bin/hipcc"))
-                .ok()
-                .context("hipcc was not found; install ROCm, or name it with --hipcc")?,
-        };
+        let program = find_hipcc(options.hipcc.as_deref())?;
         let is_shared = |flag: &&String| ["-D", "-U", "-std="].iter().any(|start| flag.starts_with(start));
         let own = [format!("--offload-arch={TARGET}"), "-std=c++17".into(), "-w".into()];
         let flags = own.into_iter().chain(options.nvcc_flags.iter().filter(is_shared).cloned()).collect();

@@ -131,8 +131,11 @@ const UNPORTED_LIBRARIES: [&str; 16] = [
 
 /// hipcc gives its flags to both compilers, and these would change what kernels compute or how well.
 fn for_host(flag: &str) -> String {
-    const STARTS: [&str; 14] = [
+    const STARTS: [&str; 17] = [
         "-O",
+        "-fapprox-func",
+        "-fdenormal",
+        "-fcx-",
         "-ffast-math",
         "-fno-fast-math",
         "-funsafe-math",
@@ -322,6 +325,12 @@ impl Porter<'_> {
             }
             _ if IDLE_WITH_VALUE.contains(&name) => Some((with_value, String::new())),
             "Xcompiler" | "compiler-options" => {
+                if let Some(variable) = listed().into_iter().find(|part| part.starts_with('$')) {
+                    let message = format!("the host's flags in {variable} will reach kernels too");
+                    let advice =
+                        "Put -Xarch_host before any of them that changes arithmetic, such as -ffast-math.";
+                    self.findings.push((words[0].at, Finding::error(Rule::Build, message, advice)));
+                }
                 Some((with_value, Vec::from_iter(listed().into_iter().map(for_host)).join(" ")))
             }
             "std" if attached.is_none() && value.starts_with("c++") => {
