@@ -22,12 +22,12 @@ fn build_runtime(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     let (target, profile, folder) = (env::var("TARGET")?, env::var("PROFILE")?, out.join("target"));
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
-        .args(["build", "--locked", "--package", "redden-runtime", "--target", &target, "--target-dir"])
+        .args(["build", "--locked", "--package", "redden-preload", "--target", &target, "--target-dir"])
         .arg(&folder);
     cargo.args((profile == "release").then_some("--release"));
     // The first is how clippy gets in; the second would have both cargos wait for one lock.
     run(cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_BUILD_DIR"))?;
-    Ok(folder.join(target).join(profile).join(RUNTIME))
+    Ok(folder.join(target).join(profile).join("libredden_preload.so"))
 }
 
 /// A library with another's name and symbol versions, which is all that the loader checks. It depends on the

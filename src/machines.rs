@@ -9,7 +9,7 @@ pub struct Architecture(pub(crate) redden_sass::Arch);
 
 /// A GPU that redden makes code for. It parses from and prints as `gfx1100`, which is the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Target(pub(crate) redden_translate::Target);
+pub struct Target(pub(crate) redden_target::Target);
 
 impl FromStr for Architecture {
     type Err = String;

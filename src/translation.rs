@@ -66,7 +66,7 @@ impl Input {
     pub fn translate(&self, options: &Options) -> Result<Translation, Error> {
         let Target(target) = options.target;
         let mut translation = Translation::default();
-        if target.is_amd() && !target.is_emulated() {
+        if target.is_amd() && !redden_emulator::runs(target) {
             translation
                 .warnings
                 .push(format!("{target} is compile-tested only: its code has never been run"));

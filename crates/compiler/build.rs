@@ -22,9 +22,15 @@ fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = DefaultHasher::new();
-    for folder in
-        ["../sass/src", "../services/src", "../translate/src", "../translate/helpers", "src", "worker"]
-    {
+    for folder in [
+        "../sass/src",
+        "../services/src",
+        "../target/src",
+        "../translate/src",
+        "../translate/helpers",
+        "src",
+        "worker",
+    ] {
         println!("cargo::rerun-if-changed={folder}");
         absorb(Path::new(folder), &mut hasher)?;
     }

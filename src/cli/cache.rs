@@ -6,7 +6,10 @@ use std::process::ExitCode;
 use crate::Target;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use redden_device::{Cache, DeviceKind, Image, Settings, Translator};
+use redden_cache::Cache;
+use redden_device::Image;
+use redden_devices::{DeviceKind, Settings};
+use redden_jit::Translator;
 
 use super::output::{print, tell};
 
@@ -60,10 +63,10 @@ fn images_in(file: &Path) -> Result<Vec<Image>> {
 fn fill(files: &[PathBuf], target: Option<Target>) -> Result<ExitCode> {
     let settings = Settings { device: DeviceKind::Auto, ..Settings::from_environment()? };
     let target = match target {
-        Some(target) => target.to_string(),
-        None => redden_device::open(&settings)?.devices[0].properties().target.clone().unwrap_or_default(),
+        Some(Target(target)) => target,
+        None => redden_devices::open(&settings)?.devices[0].properties().target.unwrap_or_default(),
     };
-    let translator = Translator::new(&target, &settings)?;
+    let translator = Translator::new(target, settings.dump)?;
     let mut failures = 0;
     for file in files {
         let images = images_in(file)?;
@@ -72,7 +75,7 @@ fn fill(files: &[PathBuf], target: Option<Target>) -> Result<ExitCode> {
         let translate = |&(image, name): &(&Image, &str)| translator.fill_cache(image, name).err();
         let title = format!("translating the {} kernels of {}", kernels.len(), file.display());
         let refusals: Vec<_> =
-            redden_device::while_doing(&title, || kernels.par_iter().filter_map(translate).collect());
+            redden_jit::while_doing(&title, || kernels.par_iter().filter_map(translate).collect());
         refusals.iter().for_each(|refusal| tell("error", refusal));
         let cached = kernels.len() - refusals.len();
         print(format!(

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use redden_cache::Cache;
 use redden_compiler::Compiler;
-use redden_device::{Cache, Device, DeviceKind, Settings};
+use redden_device::Device;
+use redden_devices::{DeviceKind, Settings};
 
 use super::output::{print, printable};
 use super::run::DeviceArgs;
@@ -59,7 +61,7 @@ fn describe(device: &dyn Device) -> String {
     let properties = device.properties();
     let gibibytes = properties.total_memory as f64 / f64::from(1 << 30);
     let (name, units) = (&properties.name, properties.multiprocessors);
-    let target = properties.target.as_deref().unwrap_or("no translation");
+    let target = properties.target.map_or("no translation", |target| target.name);
     format!("{name}: {target}, {units} multiprocessors, {gibibytes:.1} GiB")
 }
 
@@ -83,7 +85,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         redden_sass::find_nvdisasm(),
         "only machine code that the built-in decoder does not know needs it",
     )?;
-    report.tool("ptxas", redden_device::find_ptxas(), "only programs that hold nothing but PTX need it")?;
+    report.tool("ptxas", redden_ptxas::find(), "only programs that hold nothing but PTX need it")?;
     report.require("runtime", crate::run::unpack().map(|folder| folder.display().to_string()))?;
     match cache.folder() {
         Some(folder) => report.line(
@@ -96,12 +98,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     if settings.device == DeviceKind::Auto {
         let on_gpu = Settings { device: DeviceKind::Hip, ..settings.clone() };
-        settings.device = match redden_device::open(&on_gpu) {
+        settings.device = match redden_devices::open(&on_gpu) {
             Ok(_) => DeviceKind::Hip,
             Err(reason) => report.line("-", "AMD GPU", reason).map(|()| DeviceKind::Emulator)?,
         };
     }
-    match settings.locate_driver().and_then(|()| redden_device::open(&settings)) {
+    match settings.locate_driver().and_then(|()| redden_devices::open(&settings)) {
         Err(error) => report.require("device", Err::<&str, _>(error.into()))?,
         Ok(opened) => {
             for device in &opened.devices {

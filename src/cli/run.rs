@@ -5,9 +5,9 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use redden_device::{DeviceKind, Settings};
+use redden_devices::{DeviceKind, Settings};
 
 use super::output::{ensure_apart, print, replace};
 use super::source::is_dash;
@@ -60,7 +60,12 @@ impl DeviceArgs {
             device: self.device.unwrap_or(inherited.device),
             strict: self.strict || inherited.strict,
             seed: self.seed.or(inherited.seed),
-            target: self.target.or(inherited.target),
+            target: self
+                .target
+                .map(|name| name.parse())
+                .transpose()
+                .map_err(Error::msg)?
+                .or(inherited.target),
             ..inherited
         })
     }

@@ -102,7 +102,7 @@ fn translate(args: &Args, destination: &Destination, report: &mut Report) -> any
     if let Some(folder) = &args.dump {
         let options = redden_translate::Options { target: args.target.0, ..Default::default() };
         for (module, kernel) in input.selected_kernels(&args.source.selection())? {
-            redden_device::Dump::start(folder, module, kernel, &options)?;
+            redden_jit::Dump::start(folder, module, kernel, &options)?;
         }
     }
     let translation = input.translate(&Options {

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use redden_compiler::Compiler;
-use redden_device::Settings;
-use redden_translate::Target;
-use redden_verify::{Batch, Candidate, Comparing, KernelReport, Pins, Subject, Verdict};
+use redden_devices::Settings;
+use redden_target::Target;
+use redden_verify::{Batch, Candidate, KernelReport, Pins, Subject, Verdict};
 use serde_json::json;
 
 use super::output::{self, print, print_json, printable};
@@ -48,8 +48,7 @@ pub struct Args {
 }
 
 fn emulated_target(name: &str) -> Result<Target, String> {
-    let target: Target = name.parse()?;
-    if target.is_emulated() { Ok(target) } else { Err("the emulator runs only gfx11 code".into()) }
+    name.parse().and_then(redden_emulator::emulated)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -95,15 +94,15 @@ type Tell<'a> = &'a mut dyn FnMut(KernelReport) -> Result<()>;
 
 /// Runs the program. Gives a reason for doubt if it did not end well.
 fn watch(args: &Args, tell: Tell) -> Result<Option<String>> {
+    let folder = redden_process::Scratch::new().context("cannot make a temporary folder")?;
     let settings = Settings {
+        verdicts: Some(folder.path.clone()),
         seed: Some(args.seed),
-        target: args.target.map(|target| target.to_string()),
+        target: args.target,
         ..Settings::default()
     };
     settings.check()?;
-    let folder = redden_process::Scratch::new().context("cannot make a temporary folder")?;
     let mut command = crate::run::command(&args.program, &settings)?;
-    command.env(Comparing::VARIABLE, &folder.path);
     if args.json {
         command.stdout(std::io::stderr());
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use redden_device::Cache;
+use redden_cache::Cache;
 
 pub const RUNTIME: &str = "libredden_runtime.so";
 

@@ -13,7 +13,8 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use libraries::unpack;
-use redden_device::{HostObject, Settings};
+use redden_devices::Settings;
+use redden_host::HostObject;
 pub use supervise::supervise;
 
 /// A command that runs `words` (a program and its arguments) under the runtime. Refuses a program that cannot

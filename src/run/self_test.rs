@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, ensure};
 use redden_compiler::qualification::{self, BLOCK, Case, GRID, THREADS};
-use redden_device::services::Services;
+use redden_device::Services;
 use redden_device::{Device, Image, Launch, LoadedModule, Placement, Queue};
 
 pub struct SelfTest {

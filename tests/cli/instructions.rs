@@ -1,4 +1,5 @@
-//! docs/instructions.md, which is written from the binder's opcodes and from the translator's refusals and remarks.
+//! docs/instructions.md, which is written from the binder's opcodes, from kernels that are refused, and from the
+//! translator's remarks.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -17,11 +18,31 @@ const FAMILIES: [(&str, &str); 10] = [
     ("matrix", "matrices"),
     ("texture", "textures and surfaces"),
 ];
+/// What is refused, an instruction that has it, and the architecture of that.
+const REFUSED: [(&str, &str, &str); 12] = [
+    ("warp-group matrix products", "HGMMA.64x8x16.F32 R24, gdesc[UR4], R24, gsb0", "sm_90"),
+    ("bulk copies", "UTMALDG.2D [UR8], [UR4]", "sm_90"),
+    ("tensor memory", "UTCHMMA gdesc[UR4], gdesc[UR6], tmem[UR8], tmem[UR10], idesc[UR12], UPT", "sm_100"),
+    ("clusters", "UCGABAR_ARV", "sm_90"),
+    ("dynamic parallelism", "MOV R4, 32@lo(fun@fdesc(child))", "sm_89"),
+    ("pairs of singles", "FADD2 R2, R2.F32x2.HI_LO, R4.F32x2.HI_LO", "sm_100"),
+    ("atomics on 128 bits", "ATOMG.E.CAS.128.STRONG.GPU PT, R8, [R16], R32, R48", "sm_90"),
+    ("a word that NVIDIA's driver keeps for itself", "LDC R0, c[0x0][0x150] ;\nSTG.E [R2.64], R0", "sm_89"),
+    ("a bank that it keeps for itself", "LDC R0, c[0x5][0x0] ;\nSTG.E [R2.64], R0", "sm_89"),
+    (
+        "a stack larger than an AMD GPU's",
+        "IADD3 R1, R1, -0x40000, RZ ;\nIADD3 R4, R1, R0, RZ ;\nSTL [R4], R0",
+        "sm_89",
+    ),
+    ("an indirect jump in a code-only listing", "BRX R2 -0x30", "sm_89"),
+    ("an indirect call in a code-only listing", "CALL.ABS.NOINC R2", "sm_89"),
+];
+
 const HEAD: &str = "# Instructions
 
-redden translates these opcodes of sm_75 to sm_120, each with its twin for the uniform datapath (`UIADD3` beside `IADD3`).
-A modifier or operand form that it does not know is an error that names it. This page is written from the source by
-`REDDEN_WRITE_DOCS=1 cargo test --test cli instructions`.
+redden translates these opcodes of sm_75 to sm_120, each with its twin for the uniform datapath (`UIADD3` beside
+`IADD3`). A modifier or operand form that it does not know is an error that names it. This page is written by
+`REDDEN_UPDATE=1 cargo test --test cli instructions`.
 
 | family | opcodes |
 | --- | --- |
@@ -47,6 +68,16 @@ fn objection(opcode: &str) -> String {
     module.code(module.kernels().next().unwrap()).err().map(|error| error.message).unwrap_or_default()
 }
 
+/// Why the translator refuses a kernel that has an instruction.
+fn refusal(instruction: &str, architecture: &str) -> String {
+    let listing = format!("k:\nMOV R1, c[0x0][0x28] ;\nS2R R0, SR_TID.X ;\n{instruction} ;\nEXIT ;\n");
+    let architecture = Some(architecture.parse().unwrap());
+    let input = redden::Input::from_bytes("probe", listing.as_bytes(), architecture).unwrap();
+    let options = redden::Options { emit: redden::Emit::Llvm, ..Default::default() };
+    let refused = input.translate(&options).unwrap().refused;
+    refused.first().unwrap_or_else(|| panic!("{instruction} translates")).error.cause().to_string()
+}
+
 fn page() -> String {
     let (mut page, mut listed) = (HEAD.to_owned(), BTreeSet::new());
     for (file, title) in FAMILIES {
@@ -68,17 +99,15 @@ fn page() -> String {
         writeln!(page, "| {title} | {} |", Vec::from_iter(opcodes).join(" ")).unwrap();
     }
 
-    page += "\n## Refused\n\n";
-    for opcode in ["HGMMA", "UTMALDG", "UTCHMMA", "UCGABAR_ARV"] {
-        writeln!(page, "- {}", objection(opcode)).unwrap();
+    page += "\n## Refused\n\nThe test gives redden a kernel with each of these. A kernel that needs more [shared memory](run.md#devices)\n\
+             than the GPU has is refused too, and so are [some inputs](inputs.md#errors).\n\n\
+             | what | what redden says |\n| --- | --- |\n";
+    for (what, instruction, architecture) in REFUSED {
+        writeln!(page, "| {what} | {} |", refusal(instruction, architecture)).unwrap();
     }
-    let translator = sources(root().join("crates/translate/src"));
-    // The IR's own errors are faults of redden's, and not refusals.
-    let refusing = translator.replace(&sources(root().join("crates/translate/src/ir")), "");
-    let refusals = refusing.split("Err(\"").skip(1).filter_map(|rest| rest.split('"').next());
-    BTreeSet::from_iter(refusals).iter().for_each(|cause| writeln!(page, "- {cause}").unwrap());
 
     page += "\n## Known differences\n\nThose of textures, printf and the heap are under [device services](device-services.md).\n\n";
+    let translator = sources(root().join("crates/translate/src"));
     let remarks = translator.lines().filter_map(|line| line.split_once("// Differs: "));
     remarks.for_each(|(_, remark)| writeln!(page, "- {remark}").unwrap());
     page
@@ -87,8 +116,8 @@ fn page() -> String {
 #[test]
 fn the_page_is_current() {
     let (path, page) = (root().join("docs/instructions.md"), page());
-    if std::env::var_os("REDDEN_WRITE_DOCS").is_some() {
+    if std::env::var_os("REDDEN_UPDATE").is_some() {
         fs::write(&path, &page).unwrap();
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "stale page: run this test with REDDEN_WRITE_DOCS=1");
+    assert!(fs::read_to_string(path).unwrap() == page, "stale page: run this test with REDDEN_UPDATE=1");
 }

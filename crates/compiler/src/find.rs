@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use redden_cache::path_variable;
-use redden_translate::Target;
+use redden_target::Target;
 
 use crate::{Error, Kind};
 

@@ -124,8 +124,7 @@ impl Compiler {
         let last_passes = if target.is_amd() { LAST_AMDGPU_PASSES } else { "globaldce" };
         let passes = format!("{FIRST_PASSES},function({}),{last_passes}", FUNCTION_PASSES.join(","));
         let interface = if is_pinned { format!("LLVM {PINNED_VERSION}") } else { "llvm".into() };
-        let mut arguments =
-            vec![request(wants_text), target.triple(), target.name(), self.feature(), &passes];
+        let mut arguments = vec![request(wants_text), target.triple(), target.name, self.feature(), &passes];
         arguments.extend(self.codegen_options());
         self.run_worker(&interface, &arguments, llvm)
     }

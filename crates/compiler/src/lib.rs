@@ -20,12 +20,13 @@ use std::sync::{Arc, OnceLock};
 
 pub use find::{PINNED_VERSION, assemblers, pass_pinned_to};
 use invoke::Dialect;
-use redden_translate::{Lifted, Target};
+use redden_target::Target;
+use redden_translate::Lifted;
 
 /// Changes with every source file that has a say in the code that comes out.
 pub const FINGERPRINT: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("SOURCE_FINGERPRINT"));
 
-/// What [`Compiler::compile`] makes. For [`Target::Sm90`] both are PTX.
+/// What [`Compiler::compile`] makes. For [`Target::PTX`] both are PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Emit {
     CodeObject,

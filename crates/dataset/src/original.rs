@@ -2,12 +2,13 @@
 
 use redden_compiler::{Compiler, Emit};
 use redden_sass::{FunctionId, Module, ReadOptions};
-use redden_translate::{Options, Target};
+use redden_target::Target;
+use redden_translate::Options;
 
 use crate::listing;
 
 /// The chip of the published datasets.
-pub const TARGET: Target = Target::Gfx1100;
+pub const TARGET: Target = Target::DEFAULT;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sass<'a> {

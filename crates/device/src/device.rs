@@ -1,11 +1,15 @@
 //! The one interface between the runtime and whatever runs kernels.
 
 use std::any::Any;
+use std::ffi::c_void;
 use std::sync::Arc;
 
-use crate::services::Printed;
-use crate::software::NativeModule;
-use crate::{LoadedModule, NativeImage, Result};
+use redden_services::host::Printed;
+
+use crate::{
+    Error, Kernel, LoadedModule, NativeImage, NativeModule, Pattern, Placement, Properties, Queue, Rectangle,
+    Result, Rows,
+};
 
 /// A GPU, or software that stands in for one.
 ///
@@ -37,9 +41,13 @@ pub trait Device: Any + Send + Sync {
 
     /// Readies one kernel, translating it if this device needs that.
     fn load(&self, module: &Arc<LoadedModule>, kernel: &str) -> Result<Box<dyn Kernel>>;
-    /// Places AMD's own code on the device.
-    fn load_native(&self, _image: &NativeImage) -> Result<NativeModule> {
-        Err(crate::native::needs_emulator())
+    /// Reads AMD's own code, from an offload bundle or a code object. `source` names the bytes in messages.
+    fn read_native(&self, _bytes: &[u8], _source: &str) -> Result<Arc<dyn NativeImage>> {
+        Err(Error::native_code())
+    }
+    /// Places such code on the device.
+    fn load_native(&self, _image: &dyn NativeImage) -> Result<Box<dyn NativeModule>> {
+        Err(Error::native_code())
     }
     /// What such code has printed since this was last asked.
     fn take_printed(&self) -> Printed {
@@ -52,6 +60,11 @@ pub trait Device: Any + Send + Sync {
     fn side_queue(&self) -> Result<Queue>;
     /// Work already in the queue still runs.
     fn destroy_queue(&self, queue: Queue) -> Result<()>;
+    /// Makes this GPU the calling thread's, and gives its driver's own stream for a queue: a `hipStream_t` or a
+    /// `CUstream`. What a vendor's library puts there is in order with the rest. A device that runs on the CPU has none.
+    fn native_stream(&self, _queue: Queue) -> Result<Option<*mut c_void>> {
+        Ok(None)
+    }
     fn mark(&self, queue: Queue) -> Result<Arc<dyn Marker>>;
     /// Runs `function` on some other thread once the queue gets there. Later work waits for it.
     fn call(&self, queue: Queue, function: HostFunction) -> Result<()>;
@@ -80,11 +93,13 @@ impl dyn Device {
         unsafe { self.copy_aside(bytes.as_mut_ptr() as u64, address, bytes.len()) }
     }
 
-    pub fn allocate_zeroed(&self, size: usize, placement: Placement) -> Result<u64> {
-        let (queue, address) = (self.side_queue()?, self.allocate(size, placement)?);
-        // SAFETY: that is the allocation just made.
+    /// # Safety
+    /// As for `write`.
+    pub unsafe fn clear(&self, address: u64, size: usize) -> Result<()> {
+        let queue = self.side_queue()?;
+        // SAFETY: the caller's promise, and the call lasts until the queue has passed the fill.
         unsafe { self.fill(queue, Rows::at(address), Pattern::Byte(0), Rectangle::line(size))? };
-        self.wait(queue).map(|()| address)
+        self.wait(queue)
     }
 
     /// # Safety
@@ -94,15 +109,6 @@ impl dyn Device {
         // SAFETY: the caller's promise, and the call lasts until the queue has passed the copy.
         unsafe { self.copy(queue, Rows::at(to), Rows::at(from), Rectangle::line(size))? };
         self.wait(queue)
-    }
-}
-
-/// A kernel that is ready to run on the device that loaded it.
-pub trait Kernel: Send + Sync {
-    fn launch(&self, queue: Queue, launch: &Launch) -> Result<()>;
-    /// How many blocks of this shape one multiprocessor holds at a time, if the device sets a limit of its own.
-    fn resident_blocks(&self, _threads: u32, _dynamic_shared: u32) -> Result<Option<u32>> {
-        Ok(None)
     }
 }
 
@@ -117,112 +123,3 @@ pub trait Marker: Any + Send + Sync {
 }
 
 pub type HostFunction = Box<dyn FnOnce() + Send>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Queue(pub(crate) usize);
-
-impl Queue {
-    pub const DEFAULT: Self = Self(0);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Placement {
-    Device,
-    /// Host memory that kernels reach at the same address. It stays readable after a fault.
-    Host,
-    /// Memory that host and kernels share at one address, wherever it is fastest.
-    Managed,
-}
-
-/// One side of a copy: rows that start `pitch` bytes apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rows {
-    pub address: u64,
-    pub pitch: usize,
-}
-
-impl Rows {
-    /// For a single row, whose pitch does not matter.
-    pub fn at(address: u64) -> Self {
-        Self { address, pitch: 0 }
-    }
-
-    pub fn row(self, index: usize) -> u64 {
-        self.address + (index * self.pitch) as u64
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rectangle {
-    /// In bytes.
-    pub width: usize,
-    pub height: usize,
-}
-
-impl Rectangle {
-    pub fn line(width: usize) -> Self {
-        Self { width, height: 1 }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
-    Byte(u8),
-    Half(u16),
-    Word(u32),
-}
-
-impl Pattern {
-    pub fn size(self) -> usize {
-        match self {
-            Self::Byte(_) => 1,
-            Self::Half(_) => 2,
-            Self::Word(_) => 4,
-        }
-    }
-
-    pub fn value(self) -> u32 {
-        match self {
-            Self::Byte(byte) => byte.into(),
-            Self::Half(half) => half.into(),
-            Self::Word(word) => word,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Launch {
-    /// In blocks.
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub dynamic_shared: u32,
-    /// Every parameter at its CUDA offset.
-    pub arguments: Vec<u8>,
-    /// All blocks must be resident together.
-    pub cooperative: bool,
-    /// The stack that the program asked for each thread, which matters only with recursion or `alloca`.
-    pub stack_bytes: u32,
-}
-
-/// The rate at which translated code for an AMD GPU and the interpreter count cycles: one for each nanosecond.
-pub(crate) const NOMINAL_CLOCK_KHZ: u32 = 1_000_000;
-
-/// What differs from one device to the next. The rest of what a program may ask is fixed by the runtime.
-#[derive(Clone, Debug)]
-pub struct Properties {
-    pub name: String,
-    pub is_hardware: bool,
-    /// What kernels are translated for, if they are.
-    pub target: Option<String>,
-    pub total_memory: u64,
-    pub multiprocessors: u32,
-    pub has_cooperative_launch: bool,
-    /// The rate of `clock64`.
-    pub clock_khz: u32,
-    pub memory_clock_khz: u32,
-    pub memory_bus_bits: u32,
-    pub l2_bytes: u32,
-    /// Domain, bus and device.
-    pub pci: [u32; 3],
-    pub integrated: bool,
-}

@@ -27,6 +27,15 @@ pub enum Error {
     Driver { code: i32, message: String },
 }
 
+impl Error {
+    /// The answer to AMD's own code, of a device that runs only NVIDIA's.
+    pub fn native_code() -> Self {
+        Self::NoImage(
+            "this is AMD's machine code, which redden runs only with `run --device emulator`".into(),
+        )
+    }
+}
+
 impl From<redden_cache::InvalidVariable> for Error {
     fn from(error: redden_cache::InvalidVariable) -> Self {
         Self::Unavailable(error.to_string())

@@ -1,25 +1,21 @@
-//! A module's data, placed, initialised and relocated in device memory.
+//! NVIDIA's code, once its data is in a device's memory.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use redden_sass::{Segment, SegmentKind};
+use crate::{Image, Result};
 
-use crate::{Code, Device, Error, Image, Placement, Result};
-
-/// What [`Device::allocate`] promises.
-const ALLOCATION_ALIGNMENT: u64 = 256;
-/// A constant bank can be read to its end, whatever part of it the program fills.
-const BANK_BYTES: u64 = 64 << 10;
+/// A code object or PTX text, which may hold other kernels of the module beside the one asked for.
+pub type Code = Arc<[u8]>;
 
 pub struct LoadedModule {
-    device: Arc<dyn Device>,
-    image: Arc<Image>,
-    allocations: Vec<(u64, Placement)>,
-    segments: Vec<u64>,
-    services: u64,
+    pub(crate) image: Arc<Image>,
+    /// Owns the memory of the segments.
+    pub(crate) _storage: Box<dyn Any + Send + Sync>,
+    pub(crate) segments: Vec<u64>,
+    pub(crate) services: u64,
     /// Translations, each with what the device made of it.
-    code: Mutex<Vec<(Code, Arc<dyn Any + Send + Sync>)>>,
+    pub(crate) code: Mutex<Vec<(Code, Arc<dyn Any + Send + Sync>)>>,
 }
 
 pub struct Variable<'a> {
@@ -30,62 +26,6 @@ pub struct Variable<'a> {
 }
 
 impl LoadedModule {
-    /// `services` is the address of the services block that the module's kernels will use, or 0.
-    pub fn load(device: &Arc<dyn Device>, image: Arc<Image>, services: u64) -> Result<Self> {
-        let (device, module) = (Arc::clone(device), image.module());
-        let mut loaded = Self {
-            device,
-            image: Arc::clone(&image),
-            allocations: Vec::new(),
-            segments: Vec::new(),
-            services,
-            code: Mutex::default(),
-        };
-        for (index, segment) in module.segments.iter().enumerate() {
-            let is_managed =
-                module.symbols.iter().any(|symbol| symbol.managed && symbol.segment.0 as usize == index);
-            loaded.place(segment, if is_managed { Placement::Managed } else { Placement::Device })?;
-        }
-        for (segment, &address) in module.segments.iter().zip(&loaded.segments) {
-            // SAFETY: `place` made room for the segment's size, which `contents` does not exceed.
-            unsafe { loaded.device.write(address, &loaded.contents(segment)?)? };
-        }
-        Ok(loaded)
-    }
-
-    fn place(&mut self, segment: &Segment, placement: Placement) -> Result<()> {
-        let least = if segment.kind == SegmentKind::Global { 1 } else { BANK_BYTES };
-        let slack = segment.align.saturating_sub(ALLOCATION_ALIGNMENT);
-        // Compilers widen loads of a last, odd-sized variable.
-        let size =
-            segment.size.max(least).checked_next_multiple_of(16).and_then(|size| size.checked_add(slack));
-        let size = size.ok_or(Error::OutOfMemory)? as usize;
-        let address = self.device.allocate_zeroed(size, placement)?;
-        self.allocations.push((address, placement));
-        self.segments.push(address.next_multiple_of(segment.align.max(1)));
-        Ok(())
-    }
-
-    /// The segment's bytes as far as the last that is not zero.
-    fn contents(&self, segment: &Segment) -> Result<Vec<u8>> {
-        let module = self.image.module();
-        let ends = segment.relocations.iter().map(|relocation| relocation.offset.saturating_add(8));
-        let length = ends.fold(segment.bytes.len() as u64, u64::max);
-        if length > segment.size {
-            return Err(Error::BadImage(format!(
-                "{}: the data of {} runs past its end",
-                module.name, segment.name
-            )));
-        }
-        let mut bytes = segment.bytes.clone();
-        bytes.resize(length as usize, 0);
-        for relocation in &segment.relocations {
-            let value = module.resolve(relocation.target, |id| self.segments[id.0 as usize]);
-            bytes[relocation.offset as usize..][..8].copy_from_slice(&value.to_le_bytes());
-        }
-        Ok(bytes)
-    }
-
     pub fn image(&self) -> &Arc<Image> {
         &self.image
     }
@@ -109,7 +49,7 @@ impl LoadedModule {
     }
 
     /// Loads a translation once, however many of its kernels are used. It stays until the module goes.
-    pub(crate) fn load_once<T: Any + Send + Sync>(
+    pub fn load_once<T: Any + Send + Sync>(
         &self,
         code: &Code,
         load: impl FnOnce() -> Result<T>,
@@ -122,23 +62,5 @@ impl LoadedModule {
         let loaded = Arc::new(load()?);
         all.push((Arc::clone(code), Arc::clone(&loaded) as _));
         Ok(loaded)
-    }
-
-    /// The globals through which a translation finds this module's data, and what each must hold.
-    pub fn imports(&self) -> [(&'static str, Vec<u8>); 2] {
-        let bytes = |addresses: &[u64]| addresses.iter().flat_map(|address| address.to_le_bytes()).collect();
-        [
-            (redden_translate::SEGMENTS_SYMBOL, bytes(&self.segments)),
-            (redden_services::SYMBOL, bytes(&[self.services])),
-        ]
-    }
-}
-
-impl Drop for LoadedModule {
-    fn drop(&mut self) {
-        for &(address, placement) in &self.allocations {
-            // There is nobody to tell, and a fault is reported by the next wait.
-            let _ = self.device.free(address, placement);
-        }
     }
 }

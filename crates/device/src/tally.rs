@@ -37,7 +37,7 @@ pub struct LaunchRecord {
 }
 
 impl LaunchRecord {
-    pub(crate) fn append(file: Option<&Path>, kernel: &str, counts: Counts) -> Result<()> {
+    pub fn append(file: Option<&Path>, kernel: &str, counts: Counts) -> Result<()> {
         let Some(file) = file else { return Ok(()) };
         let append = || {
             let mut line = serde_json::to_vec(&Self { kernel: kernel.to_owned(), counts })?;

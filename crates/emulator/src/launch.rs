@@ -42,7 +42,7 @@ pub struct Options {
     pub sample: Option<[u64; 4]>,
     /// Moves the results of approximate instructions within their documented error.
     /// Without it they are computed in double precision and rounded to nearest.
-    pub wobble: Option<u64>,
+    pub perturbation: Option<u64>,
     /// Clocks follow the host's, at 100 MHz. Otherwise they count instructions, so that a launch can be repeated.
     pub real_time: bool,
     /// Stops the launch after about this many wave instructions.
@@ -76,7 +76,7 @@ impl Default for Options {
             lockstep: false,
             reversed: false,
             sample: None,
-            wobble: None,
+            perturbation: None,
             real_time: false,
             step_limit: None,
             patience: Duration::ZERO,

@@ -10,11 +10,12 @@ mod fault;
 mod isa;
 mod launch;
 mod loader;
-mod random;
 mod schedule;
 mod strict;
+mod targets;
 
 pub use fault::{Fault, FaultKind, Site, Violation};
 pub use isa::Simd;
 pub use launch::{Host, Launch, Options, Stats};
 pub use loader::{Argument, ArgumentKind, CodeObject, Global, Kernel, LoadError, Module, Survey};
+pub use targets::{emulated, runs};

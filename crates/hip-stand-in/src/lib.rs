@@ -48,7 +48,7 @@ extern "C" fn engine_free(address: u64) -> bool {
 extern "C" fn engine_load(bytes: *const u8, size: usize, chip: *const c_char) -> Option<&'static Module> {
     // SAFETY: `hip.cpp` passes a whole file and a C string.
     let (bytes, chip) = unsafe { (std::slice::from_raw_parts(bytes, size), CStr::from_ptr(chip)) };
-    let code = CodeObject::parse(bytes).ok().filter(|code| chip.to_str() == Ok(code.target()))?;
+    let code = CodeObject::parse(bytes).ok().filter(|code| chip.to_str() == Ok(code.processor()))?;
     Some(Box::leak(Box::new(Module::load(&code, &MEMORY).ok()?)))
 }
 

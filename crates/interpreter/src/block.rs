@@ -1,25 +1,16 @@
 //! A block: its warps, its shared memory and its sixteen barriers.
 
 use crate::execute::{Executor, Pause};
-use crate::grid::Host;
+use crate::host::Host;
 use crate::kernel::Kernel;
 use crate::lanes::{ALL_LANES, WARP_SIZE, all_or_none, first_lane, has, lanes};
 use crate::multiprocessors::Place;
 use crate::paths::{Arrival, Paths};
 use crate::random::Garbage;
 use crate::registers::{Registers, Rows};
+use crate::warp::Warp;
 use crate::{Error, FaultKind};
 use redden_sass::op::BarrierReduction;
-
-pub struct Warp {
-    pub index: u32,
-    pub registers: Registers,
-    pub paths: Paths,
-    /// The threads' stacks, a row for each word from the top down.
-    pub stack: Rows,
-    /// The count and the mask of truth that `B2R.RESULT` reads.
-    pub barrier_result: (u32, u32),
-}
 
 /// Barriers count warps, not threads.
 #[derive(Clone, Copy, Default)]

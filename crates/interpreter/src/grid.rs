@@ -4,10 +4,11 @@
 //! one. When its blocks stop getting anywhere it takes another beside them, as a GPU would have by then.
 
 use crate::block::{Block, Progress};
+use crate::host::Host;
 use crate::kernel::{Kernel, coordinates};
 use crate::random::Order;
 use crate::{Error, Launch, Observer, Options, Report};
-use redden_memory::{Accessor, Memory};
+use redden_memory::Memory;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
@@ -84,16 +85,6 @@ impl Grid<'_> {
         (index < self.kernel.blocks)
             .then(|| Block::new(&self.kernel, coordinates(number(), self.kernel.launch.grid)))
     }
-}
-
-/// What one thread of the host lends to the blocks that it runs.
-pub struct Host<'a> {
-    pub accessor: Accessor<'a>,
-    pub observer: Option<&'a mut dyn Observer>,
-    pub order: Order,
-    pub report: Report,
-    /// How many more warp instructions the step limit allows.
-    pub steps_left: u64,
 }
 
 struct Worker<'a> {

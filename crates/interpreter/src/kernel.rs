@@ -35,6 +35,11 @@ pub struct Kernel<'a> {
     pub bank0: Vec<Option<u32>>,
 }
 
+/// Whether a number is a generic address of shared or local memory or of a parameter. Other engines use others.
+pub fn is_window_address(value: u64) -> bool {
+    [SHARED_WINDOW, LOCAL_WINDOW, BANK0_WINDOW].contains(&((value >> 32) as u32)) && (value as u32) < 1 << 24
+}
+
 pub fn half_of(value: u64, half: Half) -> u32 {
     match half {
         Half::Low => value as u32,

@@ -54,12 +54,6 @@ pub enum Undefined {
     MachineState,
 }
 
-/// Whether a number is a generic address of shared or local memory or of a parameter. Other engines use others.
-pub fn is_window_address(value: u64) -> bool {
-    use crate::kernel::{BANK0_WINDOW, LOCAL_WINDOW, SHARED_WINDOW};
-    [SHARED_WINDOW, LOCAL_WINDOW, BANK0_WINDOW].contains(&((value >> 32) as u32)) && (value as u32) < 1 << 24
-}
-
 /// An observed launch runs on the calling thread alone. Steps of different blocks may interleave.
 #[allow(unused_variables)]
 pub trait Observer {

@@ -1,14 +1,8 @@
 //! The choices that a seed makes: see [`Options::seed`](crate::Options::seed).
 
-use crate::lanes::{Row, WARP_SIZE, has, lanes, mask_where, row};
+use redden_random::scramble;
 
-/// SplitMix64's output function.
-pub fn scramble(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ (value >> 31)
-}
+use crate::lanes::{Row, WARP_SIZE, has, lanes, mask_where, row};
 
 /// Moves the results that differ between correct GPUs: of `MUFU`, by its documented error, and of matrix products and
 /// atomic sums, by what the order of their terms decides.

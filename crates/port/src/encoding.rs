@@ -1,19 +1,19 @@
 //! Rules read ASCII, and edits go to the original bytes. So any encoding that extends ASCII passes through.
 
-const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
 /// What stands for each byte outside ASCII. It may be part of an identifier, as such bytes may.
-const STAND_IN: u8 = b'$';
+const STAND_IN: char = '$';
 
 pub fn mark_length(text: &[u8]) -> usize {
-    if text.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 }
+    Encoding::for_bom(text).map_or(0, |(_, length)| length)
 }
 
 /// An ASCII text with the same offsets.
 pub fn ascii(text: &[u8]) -> String {
-    let mut bytes: Vec<u8> = text.iter().map(|&byte| if byte.is_ascii() { byte } else { STAND_IN }).collect();
-    bytes[..mark_length(text)].fill(b' ');
-    String::from_utf8(bytes).unwrap_or_default()
+    let (mark, rest) = text.split_at(mark_length(text));
+    let letters = rest.iter().map(|&byte| if byte.is_ascii() { byte.into() } else { STAND_IN });
+    mark.iter().map(|_| ' ').chain(letters).collect()
 }
 
 /// UTF-16 with a byte-order mark, as Visual Studio saves it.
@@ -25,12 +25,9 @@ pub struct Utf16 {
 impl Utf16 {
     /// The text as UTF-8, if it is UTF-16.
     pub fn decode(text: &[u8]) -> Option<(Self, String)> {
-        let (units, []) = text.as_chunks() else { return None };
-        let big_endian =
-            *units.first().filter(|mark| matches!(mark, [0xfe, 0xff] | [0xff, 0xfe]))? == [0xfe, 0xff];
-        let unit = |&pair| if big_endian { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) };
-        let decoded = char::decode_utf16(units.iter().map(unit)).collect::<Result<_, _>>().ok()?;
-        Some((Self { big_endian }, decoded))
+        let (encoding, _) = Encoding::for_bom(text).filter(|&(encoding, _)| encoding != UTF_8)?;
+        let decoded = encoding.decode_without_bom_handling_and_without_replacement(text)?;
+        Some((Self { big_endian: encoding == UTF_16BE }, decoded.into()))
     }
 
     pub fn encode(self, text: &[u8]) -> Vec<u8> {

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use redden::{Emit, Options, Selection};
 use redden_compiler::Compiler;
-use redden_translate::Target;
+use redden_target::Target;
 use redden_verify::{Batch, Candidate, Pins, Subject};
 use serde_json::json;
 
@@ -92,10 +92,7 @@ impl Input {
         target: &str,
         seed: u64,
     ) -> PyResult<String> {
-        let target: Target = parse(target)?;
-        if !target.is_emulated() {
-            return Err(value_error("the emulator runs only gfx11 code"));
-        }
+        let target = redden_emulator::emulated(parse(target)?).map_err(value_error)?;
         let pins = launch.map(Pins::parse).transpose().map_err(value_error)?.unwrap_or_default();
         released(py, || {
             let kernels = self.input.selected_kernels(&self.selection).map_err(placed_error)?;

@@ -1,169 +1,133 @@
-//! What a device says of itself. One list gives both the numbered attributes and the fields of
-//! `cudaDeviceProp`.
+//! What a device says of itself.
 
-use crate::context::Context;
-use crate::entry::is_hip_call;
-use crate::library;
-use crate::limits::*;
-use crate::process::Release;
+use redden_abi::attributes::DeviceAttribute as Attribute;
+use redden_abi::contexts::Uuid;
+use redden_abi::properties::Identity;
 
-/// How an attribute shows in `cudaDeviceProp`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Field {
-    Int,
-    Size,
-    /// An `int` that CUDA 13 removed.
-    OldInt,
-    /// An `int` that CUDA 13 added.
-    NewInt,
-    Absent,
-}
+use crate::context::{Call, Context};
+use crate::kernel::{library, limits};
+use crate::memory::texture;
 
-/// Stands for the number of a field that has no attribute.
-const NONE: u32 = 0;
-pub const NAME_BYTES: usize = 256;
-
-/// Calls `row` with the field kind, the number of the first attribute, and the values, in the structure's
-/// order.
-#[rustfmt::skip]
-fn list(context: &Context, row: &mut dyn FnMut(Field, u32, &[u32])) {
-    use Field::*;
-    let device = context.device.properties();
-    let (capability, block_shared, block) = if is_hip_call() {
-        (hip_capability(context), MOST_SHARED, [BLOCK_THREADS; 3])
+/// The compute capability, as 89 for 8.9. HIP's follows from the chip.
+pub fn capability(call: Call, context: &Context) -> u32 {
+    if call.is_hip() {
+        context.device.properties().target.map_or(0, |target| target.capability)
     } else {
-        (library::capability(), DEFAULT_SHARED, BLOCK)
-    };
+        library::capability()
+    }
+}
+
+/// Attributes that are not listed are features that redden lacks.
+pub fn attribute(call: Call, context: &Context, attribute: Attribute) -> i32 {
+    let device = context.device.properties();
     let [pci_domain, pci_bus, pci_device] = device.pci;
-    row(Size, 8, &[block_shared]);              // sharedMemPerBlock
-    row(Int, 12, &[REGISTERS]);                 // regsPerBlock
-    row(Int, 10, &[WARP]);                      // warpSize
-    row(Size, 11, &[i32::MAX as u32]);          // memPitch
-    row(Int, 1, &[BLOCK_THREADS]);              // maxThreadsPerBlock
-    row(Int, 2, &block);                        // maxThreadsDim
-    row(Int, 5, &GRID);                         // maxGridSize
-    row(OldInt, 13, &[device.clock_khz]);       // clockRate
-    row(Size, 9, &[65536]);                     // totalConstMem
-    row(Int, 75, &[capability / 10, capability % 10]); // major, minor
-    row(Size, 14, &[512]);                      // textureAlignment
-    row(Size, 51, &[32]);                       // texturePitchAlignment
-    row(OldInt, 15, &[1]);                      // deviceOverlap
-    row(Int, 16, &[device.multiprocessors]);    // multiProcessorCount
-    row(OldInt, 17, &[0]);                      // kernelExecTimeoutEnabled
-    row(Int, 18, &[device.integrated.into()]);  // integrated
-    row(Int, 19, &[1]);                         // canMapHostMemory
-    row(OldInt, 20, &[0]);                      // computeMode
-    row(Int, 21, &[131072]);                    // maxTexture1D
-    row(Int, 77, &[32768]);                     // maxTexture1DMipmap
-    row(OldInt, 69, &[1 << 28]);                // maxTexture1DLinear
-    row(Int, 22, &[131072, 65536]);             // maxTexture2D
-    row(Int, 73, &[32768, 32768]);              // maxTexture2DMipmap
-    row(Int, 70, &[131072, 65000, 2097120]);    // maxTexture2DLinear
-    row(Int, 45, &[32768, 32768]);              // maxTexture2DGather
-    row(Int, 24, &[16384, 16384, 16384]);       // maxTexture3D
-    row(Int, 47, &[8192, 8192, 32768]);         // maxTexture3DAlt
-    row(Int, 52, &[32768]);                     // maxTextureCubemap
-    row(Int, 42, &[32768, 2048]);               // maxTexture1DLayered
-    row(Int, 27, &[32768, 32768, 2048]);        // maxTexture2DLayered
-    row(Int, 53, &[32768, 2046]);               // maxTextureCubemapLayered
-    row(Int, 55, &[32768]);                     // maxSurface1D
-    row(Int, 56, &[131072, 65536]);             // maxSurface2D
-    row(Int, 58, &[16384, 16384, 16384]);       // maxSurface3D
-    row(Int, 61, &[32768, 2048]);               // maxSurface1DLayered
-    row(Int, 63, &[32768, 32768, 2048]);        // maxSurface2DLayered
-    row(Int, 66, &[32768]);                     // maxSurfaceCubemap
-    row(Int, 67, &[32768, 2046]);               // maxSurfaceCubemapLayered
-    row(Size, 30, &[512]);                      // surfaceAlignment
-    row(Int, 31, &[device.is_hardware.into()]); // concurrentKernels
-    row(Int, 32, &[0]);                         // ECCEnabled
-    row(Int, 33, &[pci_bus, pci_device]);       // pciBusID, pciDeviceID
-    row(Int, 50, &[pci_domain]);                // pciDomainID
-    row(Int, 35, &[0]);                         // tccDriver
-    row(Int, 40, &[1]);                         // asyncEngineCount
-    row(Int, 41, &[1]);                         // unifiedAddressing
-    row(OldInt, 36, &[device.memory_clock_khz]); // memoryClockRate
-    row(Int, 37, &[device.memory_bus_bits]);    // memoryBusWidth
-    row(Int, 38, &[device.l2_bytes]);           // l2CacheSize
-    row(Int, 108, &[0]);                        // persistingL2CacheMaxSize
-    row(Int, 39, &[RESIDENT_THREADS]);          // maxThreadsPerMultiProcessor
-    row(Int, 78, &[0]);                         // streamPrioritiesSupported
-    row(Int, 79, &[1, 1]);                      // globalL1CacheSupported, localL1CacheSupported
-    row(Size, 81, &[MOST_SHARED]);              // sharedMemPerMultiprocessor
-    row(Int, 82, &[REGISTERS]);                 // regsPerMultiprocessor
-    row(Int, 83, &[1]);                         // managedMemory
-    row(Int, 84, &[0, 0]);                      // isMultiGpuBoard, multiGpuBoardGroupID
-    row(Int, 86, &[0]);                         // hostNativeAtomicSupported
-    row(OldInt, 87, &[32]);                     // singleToDoublePrecisionPerfRatio
-    row(Int, 88, &[0]);                         // pageableMemoryAccess
-    row(Int, 89, &[(!device.is_hardware).into()]); // concurrentManagedAccess
-    row(Int, 90, &[0]);                         // computePreemptionSupported
-    row(Int, 91, &[(!device.is_hardware).into()]); // canUseHostPointerForRegisteredMem
-    row(Int, 95, &[device.has_cooperative_launch.into()]); // cooperativeLaunch
-    row(OldInt, 96, &[0]);                      // cooperativeMultiDeviceLaunch
-    row(Size, 97, &[MOST_SHARED]);              // sharedMemPerBlockOptin
-    row(Int, 100, &[0, 0]);                     // use of host page tables, directManagedMemAccessFromHost
-    row(Int, 106, &[RESIDENT_BLOCKS]);          // maxBlocksPerMultiProcessor
-    row(Int, 109, &[0]);                        // accessPolicyMaxWindowSize
-    row(Size, 111, &[0]);                       // reservedSharedMemPerBlock
-    row(Int, 99, &[1]);                         // hostRegisterSupported
-    row(Int, 112, &[0, 0, 0]);                  // sparse arrays, read-only registration, timeline semaphores
-    row(Int, 115, &[1]);                        // memoryPoolsSupported
-    row(Int, 116, &[0, 0, 0, 0]);               // three on GPUDirect RDMA, memoryPoolSupportedHandleTypes
-    row(Int, 121, &[0]);                        // deferredMappingCudaArraySupported
-    row(Int, 125, &[0]);                        // ipcEventSupported
-    row(Int, 120, &[0]);                        // clusterLaunch
-    row(Int, NONE, &[0]);                       // unifiedFunctionPointers
-    row(NewInt, 130, &[0, u32::MAX]);           // deviceNumaConfig, deviceNumaId
-    row(NewInt, 133, &[0, u32::MAX]);           // mpsEnabled, hostNumaId
-    row(Absent, 126, &[1]);                     // memory synchronisation domains
-}
-
-/// HIP takes it from the chip's name: 115 for gfx1151.
-pub fn hip_capability(context: &Context) -> u32 {
-    let chip = context.device.properties().target.as_deref();
-    chip.and_then(|name| name.get(3..6)?.parse().ok()).unwrap_or(0)
-}
-
-/// Attributes that are not listed, up to the last that CUDA 13 defines, are features that redden lacks.
-pub fn attribute(context: &Context, number: u32) -> Option<i32> {
-    const LAST: u32 = 147;
-    let mut found = 0;
-    list(context, &mut |_, first, values| {
-        if let Some(value) = number.checked_sub(first).and_then(|index| values.get(index as usize)) {
-            found = *value as i32;
+    let most_block = if call.is_hip() { [limits::BLOCK_THREADS; 3] } else { limits::BLOCK };
+    let value = match attribute {
+        Attribute::COMPUTE_CAPABILITY_MAJOR => capability(call, context) / 10,
+        Attribute::COMPUTE_CAPABILITY_MINOR => capability(call, context) % 10,
+        Attribute::MULTIPROCESSOR_COUNT => device.multiprocessors,
+        Attribute::CLOCK_RATE => device.clock_khz,
+        Attribute::MEMORY_CLOCK_RATE => device.memory_clock_khz,
+        Attribute::GLOBAL_MEMORY_BUS_WIDTH => device.memory_bus_bits,
+        Attribute::L2_CACHE_SIZE => device.l2_bytes,
+        Attribute::PCI_DOMAIN_ID => pci_domain,
+        Attribute::PCI_BUS_ID => pci_bus,
+        Attribute::PCI_DEVICE_ID => pci_device,
+        Attribute::INTEGRATED => device.integrated.into(),
+        Attribute::COOPERATIVE_LAUNCH => device.has_cooperative_launch.into(),
+        Attribute::CONCURRENT_KERNELS => device.is_hardware.into(),
+        Attribute::CONCURRENT_MANAGED_ACCESS | Attribute::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => {
+            (!device.is_hardware).into()
         }
-    });
-    (1..=LAST).contains(&number).then_some(found)
+
+        Attribute::WARP_SIZE => limits::WARP,
+        Attribute::MAX_THREADS_PER_BLOCK => limits::BLOCK_THREADS,
+        Attribute::MAX_BLOCK_DIM_X => most_block[0],
+        Attribute::MAX_BLOCK_DIM_Y => most_block[1],
+        Attribute::MAX_BLOCK_DIM_Z => most_block[2],
+        Attribute::MAX_GRID_DIM_X => limits::GRID[0],
+        Attribute::MAX_GRID_DIM_Y => limits::GRID[1],
+        Attribute::MAX_GRID_DIM_Z => limits::GRID[2],
+        Attribute::MAX_THREADS_PER_MULTIPROCESSOR => limits::RESIDENT_THREADS,
+        Attribute::MAX_BLOCKS_PER_MULTIPROCESSOR => limits::RESIDENT_BLOCKS,
+        Attribute::MAX_REGISTERS_PER_BLOCK | Attribute::MAX_REGISTERS_PER_MULTIPROCESSOR => limits::REGISTERS,
+        Attribute::MAX_SHARED_MEMORY_PER_BLOCK if !call.is_hip() => limits::DEFAULT_SHARED,
+        Attribute::MAX_SHARED_MEMORY_PER_BLOCK
+        | Attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+        | Attribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => device.most_shared(),
+        Attribute::TOTAL_CONSTANT_MEMORY => 64 << 10,
+        Attribute::MAX_PITCH => i32::MAX as u32,
+        Attribute::SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => 32,
+        Attribute::ASYNC_ENGINE_COUNT | Attribute::MEM_SYNC_DOMAIN_COUNT => 1,
+        Attribute::NUMA_ID | Attribute::HOST_NUMA_ID => return -1,
+
+        Attribute::GPU_OVERLAP
+        | Attribute::CAN_MAP_HOST_MEMORY
+        | Attribute::UNIFIED_ADDRESSING
+        | Attribute::GLOBAL_L1_CACHE_SUPPORTED
+        | Attribute::LOCAL_L1_CACHE_SUPPORTED
+        | Attribute::MANAGED_MEMORY
+        | Attribute::HOST_REGISTER_SUPPORTED
+        | Attribute::MEMORY_POOLS_SUPPORTED => true.into(),
+        _ => image_attribute(attribute),
+    };
+    value as i32
 }
 
-pub fn uuid(context: &Context) -> [u8; 16] {
-    let mut uuid = *b"redden\0\0\0\0\0\0\0\0\0\0";
-    uuid[12..].copy_from_slice(&context.ordinal.to_be_bytes());
-    uuid
+/// The sizes of textures and surfaces are those of NVIDIA's GPUs.
+fn image_attribute(attribute: Attribute) -> u32 {
+    match attribute {
+        Attribute::TEXTURE_ALIGNMENT | Attribute::SURFACE_ALIGNMENT => texture::ADDRESS_ALIGNMENT as u32,
+        Attribute::TEXTURE_PITCH_ALIGNMENT => texture::PITCH_ALIGNMENT as u32,
+        Attribute::MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS
+        | Attribute::MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS => 2046,
+        Attribute::MAXIMUM_TEXTURE1D_LAYERED_LAYERS
+        | Attribute::MAXIMUM_TEXTURE2D_LAYERED_LAYERS
+        | Attribute::MAXIMUM_SURFACE1D_LAYERED_LAYERS
+        | Attribute::MAXIMUM_SURFACE2D_LAYERED_LAYERS => 2048,
+        Attribute::MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE | Attribute::MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE => 8192,
+        Attribute::MAXIMUM_TEXTURE3D_WIDTH
+        | Attribute::MAXIMUM_TEXTURE3D_HEIGHT
+        | Attribute::MAXIMUM_TEXTURE3D_DEPTH
+        | Attribute::MAXIMUM_SURFACE3D_WIDTH
+        | Attribute::MAXIMUM_SURFACE3D_HEIGHT
+        | Attribute::MAXIMUM_SURFACE3D_DEPTH => 16384,
+        Attribute::MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT
+        | Attribute::MAXIMUM_TEXTURE2D_GATHER_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_GATHER_HEIGHT
+        | Attribute::MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE
+        | Attribute::MAXIMUM_TEXTURECUBEMAP_WIDTH
+        | Attribute::MAXIMUM_TEXTURE1D_LAYERED_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_LAYERED_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_LAYERED_HEIGHT
+        | Attribute::MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH
+        | Attribute::MAXIMUM_SURFACE1D_WIDTH
+        | Attribute::MAXIMUM_SURFACE1D_LAYERED_WIDTH
+        | Attribute::MAXIMUM_SURFACE2D_LAYERED_WIDTH
+        | Attribute::MAXIMUM_SURFACE2D_LAYERED_HEIGHT
+        | Attribute::MAXIMUM_SURFACECUBEMAP_WIDTH
+        | Attribute::MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH => 32768,
+        Attribute::MAXIMUM_TEXTURE2D_LINEAR_HEIGHT => 65000,
+        Attribute::MAXIMUM_TEXTURE2D_HEIGHT | Attribute::MAXIMUM_SURFACE2D_HEIGHT => 65536,
+        Attribute::MAXIMUM_TEXTURE1D_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_WIDTH
+        | Attribute::MAXIMUM_TEXTURE2D_LINEAR_WIDTH
+        | Attribute::MAXIMUM_SURFACE2D_WIDTH => 131072,
+        Attribute::MAXIMUM_TEXTURE2D_LINEAR_PITCH => 2097120,
+        Attribute::MAXIMUM_TEXTURE1D_LINEAR_WIDTH => 1 << 28,
+        _ => 0,
+    }
 }
 
-/// The bytes of a `cudaDeviceProp`.
-pub fn properties(context: &Context, release: Release) -> Vec<u8> {
-    let (device, is_old) = (context.device.properties(), release == Release::Cuda12);
-    let mut bytes: Vec<u8> = device.name.bytes().take(NAME_BYTES - 1).collect();
-    bytes.resize(NAME_BYTES, 0);
-    bytes.extend(uuid(context));
-    bytes.extend([0; 16]); // luid, luidDeviceNodeMask, padding
-    bytes.extend(device.total_memory.to_ne_bytes());
-    list(context, &mut |field, _, values| {
-        for &value in values {
-            match (field, is_old) {
-                (Field::Int, _) | (Field::OldInt, true) | (Field::NewInt, false) => {
-                    bytes.extend(value.to_ne_bytes())
-                }
-                (Field::Size, _) => {
-                    bytes.resize(bytes.len().next_multiple_of(8), 0);
-                    bytes.extend(u64::from(value).to_ne_bytes());
-                }
-                (Field::OldInt | Field::NewInt | Field::Absent, _) => {}
-            }
-        }
-    });
-    bytes.resize(if is_old { 1032 } else { 1008 }, 0);
-    bytes
+pub fn uuid(context: &Context) -> Uuid {
+    let mut bytes = *b"redden\0\0\0\0\0\0\0\0\0\0";
+    bytes[12..].copy_from_slice(&context.ordinal.to_be_bytes());
+    Uuid { bytes }
+}
+
+pub fn identity(context: &Context) -> Identity {
+    let device = context.device.properties();
+    Identity::new(&device.name, uuid(context), device.total_memory)
 }

@@ -5,21 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::status::{Result, Status};
+use redden_abi::{Handle, Result, Status};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(transparent)]
-pub struct Handle(pub u64);
-
-impl Handle {
-    pub const NULL: Self = Self(0);
-
-    /// Never given out twice, and above every user address, because kernels go by handle or by their stub's
-    /// address.
-    pub fn fresh() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1 << 60);
-        Self(NEXT.fetch_add(16, Ordering::Relaxed))
-    }
+/// Never given out twice, and above every user address, because kernels go by handle or by their stub's address.
+pub fn fresh() -> Handle {
+    static NEXT: AtomicU64 = AtomicU64::new(1 << 60);
+    Handle(NEXT.fetch_add(16, Ordering::Relaxed))
 }
 
 pub struct Handles<T> {
@@ -33,7 +24,7 @@ impl<T: Clone> Handles<T> {
     }
 
     pub fn add(&self, item: T) -> Handle {
-        self.put(Handle::fresh(), item)
+        self.put(fresh(), item)
     }
 
     pub fn put(&self, handle: Handle, item: T) -> Handle {
@@ -43,11 +34,11 @@ impl<T: Clone> Handles<T> {
     }
 
     pub fn get(&self, handle: Handle) -> Result<T> {
-        lock(&self.items).get(&handle).cloned().ok_or(self.when_missing)
+        lock(&self.items).get(&handle).cloned().ok_or(self.when_missing.into())
     }
 
     pub fn remove(&self, handle: Handle) -> Result<T> {
-        lock(&self.items).remove(&handle).ok_or(self.when_missing)
+        lock(&self.items).remove(&handle).ok_or(self.when_missing.into())
     }
 
     /// The items go to the caller, so that they are dropped outside the lock.

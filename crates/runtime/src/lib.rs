@@ -1,34 +1,34 @@
 //! CUDA's runtime and driver interfaces, and HIP's, served over a [`redden_device::Device`].
 //!
-//! `redden run` preloads this library. [`api`] holds the C entry points, each a few lines over the objects in
-//! the other modules; [`redirect`] makes a statically linked cudart call them too.
+//! Each module uses only those below it:
+//!
+//! | module | what it holds |
+//! | --- | --- |
+//! | `redirect` | makes a statically linked cudart call this library |
+//! | [`api`] | the C entry points, each a few lines over the rest |
+//! | `attributes`, `reset` | what a device says of itself; emptying a context |
+//! | `kernel` | the program's GPU code, and launches |
+//! | `memory` | allocations, pools, arrays, textures and copies |
+//! | `stream` | [`Work`], and the streams, events and graphs that order it |
+//! | `context` | contexts, and the [`Call`] that is being served |
+//! | `process`, `handles` | what exists once in a process |
+//!
+//! Whoever links it supplies the devices, with [`open_devices_with`].
 
-#[macro_use]
-mod entry;
-
-mod allocation;
-mod api;
-mod array;
+pub mod api;
 mod attributes;
-mod caller;
-mod capture;
-mod code;
 mod context;
-mod early_file;
-mod event;
-mod exit;
-mod ffi;
-mod graph;
-mod graph_memory;
 mod handles;
-mod library;
-mod limits;
-mod pool;
+mod kernel;
+mod memory;
 mod process;
 mod redirect;
-mod services;
-mod status;
+mod reset;
 mod stream;
-mod texture;
-mod transfer;
-mod work;
+
+pub use context::{Call, DefaultStream, Interface};
+pub use process::{Release, say};
+pub use stream::{Queue, Stream, Work};
+
+#[cfg(test)]
+open_devices_with!(|| Ok(Vec::new()));

@@ -13,6 +13,7 @@ mod arch;
 mod bind;
 mod container;
 mod decode;
+pub mod effects;
 mod error;
 mod input;
 mod listing;

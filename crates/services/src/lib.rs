@@ -4,10 +4,11 @@
 //! given it at launch. A kernel never calls the host. It leaves records in the [`log`] and a [`Fault`]
 //! in the block, and the host collects both when it synchronises.
 //!
-//! This crate states only the layout; `tools/helpers.py` derives the C helpers' `layout.h` from it.
+//! `tools/helpers.py` derives the C helpers' `layout.h` from the layout here. [`host`] is the host's side.
 //! All numbers are little-endian.
 
 pub mod format;
+pub mod host;
 pub mod image;
 
 /// The global through which a translated kernel finds the block.

@@ -2,50 +2,24 @@
 //!
 //! ```text
 //! SASS ─► `lift` ─► `ir` ─► `passes` ─► `llvm` ─► text
+//!           └────► `description` ────────┘
 //! ```
 //!
-//! Internal to redden: this interface may change in any release.
+//! Only `lift` and this file know SASS. Internal to redden: this interface may change in any release.
 
+mod description;
 mod ir;
 mod lift;
 mod llvm;
+mod options;
 mod passes;
-mod target;
-mod variant;
 
-pub use target::Target;
-pub use variant::Variant;
+pub use lift::stack_limit_for;
+pub use llvm::{FLUSHING_ATTRIBUTE, KernelFacts, MISSING_PREFIX, SEGMENTS_SYMBOL};
+pub use options::{Data, Options, Variant};
 
 use rayon::prelude::*;
 use redden_sass::{Error, FunctionId, Module};
-
-/// With [`Data::Imported`], the global that holds the address of each of the module's segments.
-pub const SEGMENTS_SYMBOL: &str = "__redden_segments";
-
-/// Begins the name of each constant bank that a listing lacks. No other symbol is left undefined.
-pub const MISSING_PREFIX: &str = "__redden_missing_bank";
-
-/// The attribute of a kernel that flushes denormal singles, as LLVM spells it before release 23.
-pub const FLUSHING_ATTRIBUTE: &str = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
-
-/// Where a module's variables live.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Data {
-    /// In the code object, under their own names.
-    #[default]
-    Embedded,
-    /// Wherever the loader put them, so that kernels translated one at a time share them.
-    Imported,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Options {
-    pub target: Target,
-    pub data: Data,
-    /// Refuse a kernel for what its listing lacks, instead of warning.
-    pub strict: bool,
-    pub variant: Variant,
-}
 
 /// LLVM IR for the kernels that translate, and why the others do not.
 #[derive(Clone, Debug)]
@@ -54,15 +28,6 @@ pub struct Lifted {
     pub kernels: Vec<KernelFacts>,
     pub warnings: Vec<Error>,
     pub refused: Vec<Refusal>,
-}
-
-/// What a kernel's code counts on, and so what its descriptor must say.
-#[derive(Clone, Debug)]
-pub struct KernelFacts {
-    pub name: String,
-    pub flushes_denormals: bool,
-    /// Without the dynamic part.
-    pub shared_bytes: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -79,10 +44,11 @@ pub fn lift(module: &Module, kernels: &[FunctionId], options: &Options) -> Lifte
 /// Translates kernels of several modules into one. Their names must differ.
 pub fn lift_together(units: &[(&Module, &[FunctionId])], options: &Options) -> Lifted {
     let (mut warnings, mut refused, mut written) = (Vec::new(), Vec::new(), Vec::new());
-    for (unit, &(module, kernels)) in units.iter().enumerate() {
+    for (number, &(module, kernels)) in units.iter().enumerate() {
+        let unit = lift::describe_unit(module, number);
         let translate = |&id: &FunctionId| {
-            let (kernel, warnings) = prepare(module, unit, id, options, &mut |_, _| ())?;
-            Ok((llvm::kernel(&kernel, options), warnings))
+            let (kernel, warnings) = prepare(module, id, options, &mut |_, _| ())?;
+            Ok((llvm::kernel(&unit, &kernel, options), warnings))
         };
         let results: Vec<Result<_, Error>> = match kernels {
             [only] => vec![translate(only)],
@@ -98,7 +64,7 @@ pub fn lift_together(units: &[(&Module, &[FunctionId])], options: &Options) -> L
                 Err(error) => refused.push(Refusal { kernel: module.function(id).name.clone(), error }),
             }
         }
-        written.push((module, texts));
+        written.push((unit, texts));
     }
     // The file's name stays out, so that the same content gives the same output.
     let note = |warning: &Error| {
@@ -111,7 +77,7 @@ pub fn lift_together(units: &[(&Module, &[FunctionId])], options: &Options) -> L
 
 /// Whether a kernel translates, without writing its IR.
 pub fn check(module: &Module, kernel: FunctionId, options: &Options) -> Result<(), Error> {
-    prepare(module, 0, kernel, options, &mut |_, _| ()).map(drop)
+    prepare(module, kernel, options, &mut |_, _| ()).map(drop)
 }
 
 /// A kernel's IR as it is lifted and after each pass, as text.
@@ -123,26 +89,26 @@ pub fn trace(module: &Module, kernel: FunctionId, options: &Options) -> String {
         last = now;
     };
     // A kernel that is refused is traced as far as it gets.
-    let _ = prepare(module, 0, kernel, options, &mut print);
+    let _ = prepare(module, kernel, options, &mut print);
     text
 }
 
 /// Lifts a kernel and runs the passes. Also gives a warning for each thing that its listing lacks.
 fn prepare<'m>(
     module: &'m Module,
-    unit: usize,
     id: FunctionId,
     options: &Options,
     observer: passes::Observer<'_>,
 ) -> Result<(llvm::Kernel<'m>, Vec<Error>), Error> {
-    if !llvm::is_plain_name(&module.function(id).name) {
+    let interface = lift::describe_kernel(module, id);
+    if !llvm::is_plain_name(interface.name) {
         return Err(module
             .error_in(id, "a code object cannot have a kernel of this name; use letters, digits and `_`"));
     }
     let mut lower = |stack_needed| {
         let mut raw = lift::lift(module, id, *options, stack_needed)?;
-        let mut banks = passes::Banks { module, kernel: id, refusals: raw.refusals };
-        passes::run(&mut raw.function, &mut banks, options.target, observer)
+        let mut banks = lift::Banks { module, kernel: id, refusals: raw.refusals };
+        passes::run(&mut raw.function, &mut banks, interface.shared_base, options.target, observer)
             .map_err(|fault| module.error_in(id, fault))?;
         Ok::<_, Error>(lift::Raw { refusals: banks.refusals, ..raw })
     };
@@ -166,6 +132,6 @@ fn prepare<'m>(
     if let Some(first) = warnings.first().filter(|_| options.strict) {
         return Err(first.clone());
     }
-    let layout = llvm::Layout::new(module, id, &function).map_err(|why| module.error_in(id, why))?;
-    Ok((llvm::Kernel { module, unit, id, function, layout }, warnings))
+    let layout = llvm::Layout::new(&interface, &function, options).map_err(|why| module.error_in(id, why))?;
+    Ok((llvm::Kernel { interface, function, layout }, warnings))
 }

@@ -1,11 +1,13 @@
 //! The code that is judged: redden's own translation, or someone else's assembly or code object.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::process::Command;
 
 use redden_compiler::{Compiler, Emit};
 use redden_emulator::{CodeObject, Kernel};
 use redden_sass::{Function, FunctionId, Module};
+use redden_target::Target;
 use redden_translate::{Data, Options};
 
 use crate::{Error, counterpart};
@@ -38,7 +40,7 @@ impl Candidate {
     /// Untrusted assembly, or an object file or code object, alone or in a bundle as hipcc writes them.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         let fail = |problem: String| Error::Candidate { name: name.into(), problem };
-        let bytes = unbundle(bytes).map_err(fail)?;
+        let bytes = &*unbundle(bytes).map_err(fail)?;
         let linked = match bytes {
             [0x7f, b'E', b'L', b'F', rest @ ..] if rest.get(12) == Some(&1) => build(None, bytes),
             [0x7f, b'E', b'L', b'F', ..] => Ok(bytes.to_vec()),
@@ -56,7 +58,7 @@ impl Candidate {
 
     /// Fails if this machine can assemble nothing, which would otherwise be blamed on each candidate.
     pub fn check_assembler() -> Result<(), String> {
-        build(Some("gfx1100"), b"s_endpgm\n").map(drop)
+        build(Some(Target::DEFAULT.name), b"s_endpgm\n").map(drop)
     }
 
     /// The kernel that stands for one of the original's: its [`counterpart`], or the only one where there is no choice.
@@ -68,22 +70,20 @@ impl Candidate {
     }
 }
 
-/// The first AMDGPU code object of a clang offload bundle. Anything else is left as it is.
-fn unbundle(bytes: &[u8]) -> Result<&[u8], String> {
-    fn number(rest: &mut &[u8]) -> Option<usize> {
-        usize::try_from(u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?)).ok()
+/// From an offload bundle, a code object that the emulator runs. Anything else is left as it is.
+fn unbundle(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
+    if !redden_bundle::is_bundle(|index| bytes.get(index).copied()) {
+        return Ok(bytes.into());
     }
-    let Some(mut rest) = bytes.strip_prefix(b"__CLANG_OFFLOAD_BUNDLE__") else { return Ok(bytes) };
-    let mut find = || {
-        for _ in 0..number(&mut rest)? {
-            let (offset, size, length) = (number(&mut rest)?, number(&mut rest)?, number(&mut rest)?);
-            if String::from_utf8_lossy(rest.split_off(..length)?).contains("gfx11") {
-                return bytes.get(offset..)?.get(..size);
-            }
-        }
-        None
-    };
-    find().ok_or_else(|| "it is an offload bundle with no code object for RDNA3".into())
+    let emulated = Target::all().filter(|&target| redden_emulator::runs(target));
+    match redden_bundle::choose(bytes, &Vec::from_iter(emulated.flat_map(Target::processors))) {
+        Ok(code) => Ok(code.into()),
+        Err(redden_bundle::Error::Unreadable(cause)) => Err(cause.into()),
+        Err(redden_bundle::Error::NoMatch(held)) => Err(format!(
+            "it is an offload bundle with no code object for RDNA3, only for [{}]",
+            held.join(", ")
+        )),
+    }
 }
 
 fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
@@ -101,11 +101,14 @@ fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
             return Err(format!("line {}: {directive} could reach the host's files; {remedy}", number + 1));
         }
     }
-    let declared =
-        text.lines().find_map(|line| line.trim().strip_prefix(".amdgcn_target")?.split_once("--gfx"));
-    let chip: String =
-        declared.map_or("1100", |(_, chip)| chip).chars().take_while(char::is_ascii_alphanumeric).collect();
-    build(Some(&format!("gfx{chip}")), text.as_bytes())
+    build(Some(declared_processor(&text).unwrap_or(Target::DEFAULT.name)), text.as_bytes())
+}
+
+/// `gfx1101`, if the text says `.amdgcn_target "amdgcn-amd-amdhsa--gfx1101"`.
+fn declared_processor(text: &str) -> Option<&str> {
+    let (_, id) =
+        text.lines().find_map(|line| line.trim().strip_prefix(".amdgcn_target")?.split_once("--"))?;
+    id.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()
 }
 
 /// Blanks what lies outside a Markdown code fence, so that line numbers stay true, and a hint that LLVM 19 does not know.

@@ -128,11 +128,11 @@ impl<'m> Examination<'m> {
         if convincing && self.follow(translation, tally).is_break() {
             return false;
         }
-        let unsettled = findings
-            .unsettled
+        let nondeterministic = findings
+            .nondeterministic
             .as_ref()
             .filter(|trial| !convincing || tally.lacks_a_store_of(original, &trial.baseline.trace));
-        if unsettled.is_some_and(|trial| self.try_launch(translation, trial, tally).is_break()) {
+        if nondeterministic.is_some_and(|trial| self.try_launch(translation, trial, tally).is_break()) {
             return false;
         }
         if !findings.trials.is_empty() && !findings.trials.iter().any(|trial| trial.has_effect) {

@@ -15,7 +15,6 @@ mod judge;
 mod names;
 mod parallel;
 mod program;
-mod random;
 mod report;
 mod search;
 mod services;

@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use redden_device::software::{Engine, MULTIPROCESSORS, Runnable};
-use redden_device::{Counts, Error, Launch, LoadedModule, Result, Settings, Translator, Variants};
+use redden_device::{Counts, Error, Launch, LoadedModule, Result};
 use redden_emulator::CodeObject;
 use redden_interpreter::Options;
+use redden_jit::{Translator, Variants};
 use redden_memory::Memory;
+use redden_software::{Engine, MULTIPROCESSORS, Runnable, interpreter_error};
 
 use crate::analysis::Original;
 use crate::judge::{Baseline, Doubt, DoubtKind, Experiment, Outcome, Run, Tracer};
@@ -22,21 +23,14 @@ use crate::translation::Translation;
 /// far in a file of its own in a folder.
 pub struct Comparing {
     translator: Arc<Translator>,
+    memory: Arc<Memory>,
     folder: PathBuf,
     seed: u64,
 }
 
 impl Comparing {
-    /// The variable that names the folder, and so asks the runtime for this engine.
-    pub const VARIABLE: &str = "REDDEN_VERIFY";
-
-    pub fn from_environment(settings: &Settings) -> Result<Option<Self>> {
-        let Some(folder) = std::env::var_os(Self::VARIABLE).filter(|folder| !folder.is_empty()) else {
-            return Ok(None);
-        };
-        let translator =
-            Arc::new(Translator::new(settings.target.as_deref().unwrap_or("gfx1100"), settings)?);
-        Ok(Some(Self { translator, folder: folder.into(), seed: settings.seed.unwrap_or(0) }))
+    pub fn new(translator: Translator, folder: PathBuf, seed: u64) -> Self {
+        Self { translator: Arc::new(translator), memory: Arc::default(), folder, seed }
     }
 }
 
@@ -49,12 +43,11 @@ impl Engine for Comparing {
         format!("redden verify ({})", self.translator.target())
     }
 
-    fn prepare(
-        &self,
-        _: &Arc<Memory>,
-        module: &Arc<LoadedModule>,
-        kernel: &str,
-    ) -> Result<Box<dyn Runnable>> {
+    fn memory(&self) -> &Arc<Memory> {
+        &self.memory
+    }
+
+    fn prepare(&self, module: &Arc<LoadedModule>, kernel: &str) -> Result<Box<dyn Runnable>> {
         let (image, id) = (module.image(), module.image().kernel_id(kernel)?);
         let file = tempfile::Builder::new().suffix(".json").tempfile_in(&self.folder).map_err(unavailable)?;
         let file = file.into_temp_path().keep().map_err(unavailable)?;
@@ -107,7 +100,7 @@ impl Runnable for Compared {
         let (count, tally) = &mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
         *count += 1;
         let report = match self.code.as_ref().filter(|_| tally.difference.is_none()) {
-            None => experiment.interpret(memory, options, None)?,
+            None => experiment.interpret(memory, options, None).map_err(interpreter_error)?,
             Some(code) => {
                 let finished = self.judge(&experiment, memory, &*code.serving(launch)?, *count, tally);
                 // That one launch of several has nothing to do is no reason for doubt.
@@ -139,7 +132,8 @@ impl Compared {
         let start = memory.copy().map_err(unavailable)?;
         let mut tracer = Tracer::new(experiment);
         let report = experiment.interpret(memory, experiment.options, Some(&mut tracer));
-        let report = report.inspect_err(|error| tally.doubt(error.clone().into()))?;
+        let report =
+            report.inspect_err(|error| tally.doubt(error.clone().into())).map_err(interpreter_error)?;
         let run = Run { start, end: memory.copy().map_err(unavailable)?, report };
 
         let baseline = Baseline::new(experiment, run, tracer.finish(), false);

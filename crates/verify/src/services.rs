@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use redden_device::services::Printed;
 use redden_memory::Memory;
+use redden_services::host::Printed;
 use redden_services::{Fault, block, heap, log};
 
 /// Beyond this, records are compared as they stand. A width of a million takes eight bytes to ask for.

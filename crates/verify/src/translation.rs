@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
 
-use redden_device::Hostcalls;
 use redden_emulator::{CodeObject, Fault, FaultKind, Kernel, Module, Options, Survey};
 use redden_memory::Memory;
 use redden_sass::{Function, Gap, Op, SegmentKind, Symbol};
+use redden_software::Hostcalls;
 use rustc_hash::FxHashSet;
 
 use crate::judge::{Doubt, DoubtKind, Experiment};
@@ -16,7 +16,6 @@ use crate::search::is_blank;
 
 /// Apart from the host's addresses and from made-up ones.
 const LOAD_ADDRESS: u64 = 1 << 36;
-const MOST_SHARED_BYTES: u32 = 64 << 10;
 /// For registers, LDS and scratch.
 const MOST_WAVE_BYTES: u64 = 1 << 30;
 
@@ -26,7 +25,7 @@ pub enum Schedule {
     /// In ascending order, each until it must wait.
     Plain,
     /// At random, perhaps with approximate results moved.
-    Shuffled { seed: u64, wobble: Option<u64> },
+    Shuffled { seed: u64, perturbation: Option<u64> },
     /// As `Plain`, from the last. Two accesses with no barrier between them come in one order there, and in the other here.
     Reversed,
     /// Side by side, each making way before each store, so that an update which is not atomic is lost.
@@ -179,8 +178,8 @@ impl<'a> Translation<'a> {
         };
         let defaults = Options::default();
         let host = Arc::new(Hostcalls::confined(&memory));
-        let (seed, wobble) = if let Schedule::Shuffled { seed, wobble } = schedule {
-            (Some(seed), wobble)
+        let (seed, perturbation) = if let Schedule::Shuffled { seed, perturbation } = schedule {
+            (Some(seed), perturbation)
         } else {
             (None, None)
         };
@@ -188,7 +187,7 @@ impl<'a> Translation<'a> {
             // The other schedules add only an order, and run much faster without the checks.
             strict: strict && matches!(schedule, Schedule::Plain | Schedule::Shuffled { .. }),
             seed,
-            wobble,
+            perturbation,
             reversed: matches!(schedule, Schedule::Reversed | Schedule::Lockstep { reversed: true }),
             lockstep: matches!(schedule, Schedule::Lockstep { .. }),
             coverage: self.foreign && schedule == Schedule::Plain,
@@ -235,7 +234,8 @@ impl<'a> Translation<'a> {
 
     /// A made-up launch asks for all that there is, of which a foreign kernel may have taken some already.
     fn dynamic_shared(&self, asked: u32) -> u32 {
-        if self.foreign { asked.min(MOST_SHARED_BYTES.saturating_sub(self.kernel.lds_size)) } else { asked }
+        let room = self.code.target().family.shared_bytes.saturating_sub(self.kernel.lds_size);
+        if self.foreign { asked.min(room) } else { asked }
     }
 
     fn arguments(&self, experiment: &Experiment) -> Vec<u8> {

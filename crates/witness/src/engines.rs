@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result, bail};
 use redden_compiler::{Compiler, Emit};
-use redden_device::services::{Channel, Format, Layout, Sampler, describe};
 use redden_emulator::CodeObject;
 use redden_memory::Memory;
 use redden_sass::Module;
 use redden_services::block;
+use redden_services::host::descriptor::{Channel, Format, Layout, Sampler, encode as describe};
 use redden_services::image::{self, mode};
-use redden_translate::Target;
+use redden_target::Target;
 
 use crate::stage::images::{self, IMAGES};
 use crate::stage::{self, INPUTS, Record, SHARED_BYTES, Scene, THREADS, WARPS};

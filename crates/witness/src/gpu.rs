@@ -7,7 +7,7 @@ use std::ptr::null;
 
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection};
-use redden_device::services::Shape;
+use redden_services::host::descriptor::Shape;
 
 use crate::ARCH;
 use crate::stage::images::{self, IMAGES};

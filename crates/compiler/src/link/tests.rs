@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use object::{Object, ObjectSection, ObjectSymbol, SymbolSection};
-use redden_translate::Target;
+use redden_target::Target;
 
 use crate::{Compiler, Emit};
 
@@ -79,7 +79,7 @@ fn meaning(bytes: &[u8]) -> BTreeSet<String> {
 
 #[test]
 fn sections_symbols_and_relocations_are_lld_s() {
-    let relocatable = Compiler::find(Target::Gfx1100).unwrap().invoke(MODULE, Emit::CodeObject).unwrap();
+    let relocatable = Compiler::find(Target::DEFAULT).unwrap().invoke(MODULE, Emit::CodeObject).unwrap();
     let ours = super::link(&relocatable).unwrap();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("object.o"), relocatable).unwrap();

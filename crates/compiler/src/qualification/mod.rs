@@ -7,7 +7,7 @@ pub use cases::CASES;
 use redden_cache::{Cache, Key};
 use redden_emulator::{CodeObject, Launch, Options};
 use redden_memory::Memory;
-use redden_translate::Target;
+use redden_target::Target;
 
 use crate::invoke::{Dialect, NEW_FLUSHING_ATTRIBUTE};
 use crate::{Compiler, Emit, Error, FINGERPRINT};

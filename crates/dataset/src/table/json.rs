@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiter::{Jiter, JsonValue};
 use serde_json::Value;
 
@@ -135,15 +136,8 @@ pub fn value(json: &JsonValue) -> Value {
 }
 
 pub fn records(file: impl Read + 'static) -> Result<Records<'static>> {
-    let mut file = BufReader::new(file);
-    let start = file.fill_buf()?;
-    ensure!(
-        !start.starts_with(b"\xff\xfe") && !start.starts_with(b"\xfe\xff"),
-        "it is UTF-16; save it as UTF-8"
-    );
-    if start.starts_with("\u{feff}".as_bytes()) {
-        file.consume(3);
-    }
+    let file =
+        BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file));
     let mut reader = Reader { file, line: 1, in_array: false };
     let (first, second) = (reader.record()?, reader.record()?);
     if let Some(rows) = first.as_ref().filter(|_| second.is_none()).and_then(Record::transposed) {

@@ -3,7 +3,7 @@
 use super::{Outcome, stop};
 use crate::FaultKind;
 use crate::isa::{LANES, Row, each_lane};
-use crate::random::mix;
+use redden_random::mix;
 
 /// What registers and local memories hold before they are written.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,39 +5,24 @@ mod cross_lane;
 pub mod global;
 pub mod local;
 mod matrix;
+mod outcome;
 mod scalar;
+mod setting;
 mod state;
+mod surroundings;
 mod transfer;
 mod vector;
 
+pub use outcome::{Outcome, Stop, stop};
+pub use setting::{Clock, Setting};
 pub use state::{Mode, State};
+pub use surroundings::Surroundings;
 pub use vector::Workspace;
 
-use std::sync::LazyLock;
-use std::time::Instant;
-
-use self::global::Port;
-use self::local::Lds;
 use crate::FaultKind;
 use crate::decode::Block;
 use crate::isa::operation::for_each_simd_level;
-use crate::isa::{Control, Op, Simd};
-
-/// Why an instruction could not complete.
-pub struct Stop {
-    pub kind: FaultKind,
-    /// Absent if the whole wave is at fault.
-    pub lane: Option<usize>,
-    /// The instruction's position in its block.
-    pub index: usize,
-}
-
-pub type Outcome<T = ()> = Result<T, Box<Stop>>;
-
-#[cold]
-pub fn stop<T>(kind: impl Into<FaultKind>, lane: Option<usize>) -> Outcome<T> {
-    Err(Box::new(Stop { kind: kind.into(), lane, index: 0 }))
-}
+use crate::isa::{Control, Op};
 
 /// How a block ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,56 +32,6 @@ pub enum Flow {
     Sleep(u8),
     Interrupt,
     End,
-}
-
-/// What a wave can reach besides its own state.
-pub struct Surroundings<'a> {
-    pub lds: &'a mut Lds,
-    pub port: &'a mut dyn Port,
-    pub workspace: &'a mut Workspace,
-    pub setting: Setting,
-}
-
-#[derive(Clone, Copy)]
-pub struct Setting {
-    /// A level that the host is known to have.
-    simd: Simd,
-    pub wobble: u16,
-    /// The device address of the code object.
-    pub base: u64,
-    /// At the start of the block, in instructions.
-    pub time: u64,
-    pub clock: Clock,
-    pub wave_index: u32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Clock {
-    Instructions,
-    Host,
-    /// The host's, as it was when the block began, for a block that is run twice.
-    Stopped(u64),
-}
-
-impl Clock {
-    /// At 100 MHz.
-    pub fn host_ticks() -> u64 {
-        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-        (START.elapsed().as_nanos() / 10) as u64 + 1
-    }
-}
-
-impl Setting {
-    pub fn new(simd: Simd, wobble: u16, base: u64) -> Self {
-        Self {
-            simd: simd.min(Simd::detect()),
-            wobble,
-            base,
-            time: 0,
-            clock: Clock::Instructions,
-            wave_index: 0,
-        }
-    }
 }
 
 /// Runs a block. The wave must have the registers that the block needs.

@@ -64,7 +64,7 @@ fn evaluate(
             evaluate_generally(vector, state, spare, result, setting)
         }
     );
-    let direct = vector.unmodified && (!vector.float || state.mode.is_default() && setting.wobble == 0);
+    let direct = vector.unmodified && (!vector.float || state.mode.is_default() && setting.perturbation == 0);
     let Some(kernels) = vector.operation.kernels.as_ref().filter(|_| direct) else {
         // SAFETY: `Setting::new` checked that the host has this level.
         return unsafe { GENERAL[setting.simd as usize](vector, state, spare, result, setting) };
@@ -98,7 +98,9 @@ fn evaluate_generally(
     let flags = vector.flag_source.map_or(0, |source| state.uniform(source) as u32);
     let float = vector.operation.result.filter(|ty| ty.kind == Kind::Float);
     let ordinary = match float {
-        Some(_) => mode.rounds_to_nearest() && (setting.wobble == 0 || !vector.operation.is_transcendental()),
+        Some(_) => {
+            mode.rounds_to_nearest() && (setting.perturbation == 0 || !vector.operation.is_transcendental())
+        }
         None => !vector.clamp,
     };
     let flags = match &vector.operation.kernels {
@@ -112,7 +114,7 @@ fn evaluate_generally(
             [a, b, c],
             flags,
             lanes,
-            Env { wobble: setting.wobble, ..mode.env() },
+            Env { perturbation: setting.perturbation, ..mode.env() },
             result,
         ),
     };

@@ -7,18 +7,18 @@ use std::f64::consts::TAU;
 
 use super::float::{Float, Rounding};
 use super::operation::Env;
-use crate::random::mix;
+use redden_random::mix;
 
 #[inline(always)]
 fn noise(value: f64, env: Env) -> u64 {
-    mix(value.to_bits() ^ u64::from(env.wobble))
+    mix(value.to_bits() ^ u64::from(env.perturbation))
 }
 
 /// Single precision with an error below one ulp: either neighbour of `exact`.
 #[inline(always)]
 pub fn approximate(exact: f64, env: Env) -> f32 {
     let nearest = exact as f32;
-    if env.wobble == 0 || !nearest.is_normal() {
+    if env.perturbation == 0 || !nearest.is_normal() {
         return nearest;
     }
     f32::narrow(exact, if noise(exact, env) & 1 == 0 { Rounding::Down } else { Rounding::Up })
@@ -27,7 +27,7 @@ pub fn approximate(exact: f64, env: Env) -> f32 {
 /// Double precision with an error of up to 2^29 ulp.
 #[inline(always)]
 pub fn roughly(nearest: f64, env: Env) -> f64 {
-    if env.wobble == 0 || !nearest.is_normal() {
+    if env.perturbation == 0 || !nearest.is_normal() {
         return nearest;
     }
     f64::from_bits(nearest.to_bits() ^ noise(nearest, env) >> 35)
@@ -45,13 +45,17 @@ fn refine<F: Float>(estimate: F, value: F) -> F {
 #[inline(always)]
 pub fn reciprocal(value: f32, env: Env) -> f32 {
     let (nearest, estimate) = (1.0 / value, approximate(1.0 / value.widen(), env));
-    if env.wobble != 0 && refine(estimate, value) == nearest { estimate } else { nearest }
+    if env.perturbation != 0 && refine(estimate, value) == nearest { estimate } else { nearest }
 }
 
 #[inline(always)]
 pub fn reciprocal_double(value: f64, env: Env) -> f64 {
     let (nearest, estimate) = (1.0 / value, roughly(1.0 / value, env));
-    if env.wobble != 0 && refine(refine(estimate, value), value) == nearest { estimate } else { nearest }
+    if env.perturbation != 0 && refine(refine(estimate, value), value) == nearest {
+        estimate
+    } else {
+        nearest
+    }
 }
 
 /// The sine of an angle in turns, exact at the quarters.

@@ -3,31 +3,9 @@
 //! The host rounds to nearest only. Half and single precision are computed in double precision, rounded
 //! to odd so that rounding again is harmless; directed double precision is computed in integers.
 
+pub use super::operation::F16;
 use super::operation::{Env, Value};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Rounding {
-    #[default]
-    Nearest,
-    Up,
-    Down,
-    Zero,
-}
-
-impl Rounding {
-    #[inline(always)]
-    pub fn from_field(bits: u32) -> Self {
-        [Self::Nearest, Self::Up, Self::Down, Self::Zero][bits as usize & 3]
-    }
-
-    #[inline(always)]
-    fn is_away_from_zero(self, negative: bool) -> bool {
-        self == if negative { Self::Down } else { Self::Up }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct F16(pub u16);
+pub use super::rounding::Rounding;
 
 pub trait Float: Value {
     const FRACTION_BITS: u32;

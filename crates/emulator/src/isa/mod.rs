@@ -9,6 +9,7 @@ mod instruction;
 pub mod integer;
 pub mod operation;
 pub mod real;
+mod rounding;
 pub mod scalar;
 mod simd;
 pub mod usage;

@@ -4,7 +4,7 @@
 //! what the operands are. A `bool` argument or result is the lane's bit of a mask (a carry, a condition),
 //! or SCC for a scalar operation. A line marked `simd` is also compiled for whole rows of 32 lanes.
 
-use super::float::{F16, Rounding};
+use super::rounding::Rounding;
 use super::{LANES, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ pub struct Env {
     pub variant: u8,
     pub lane: u8,
     /// Seeds the error of approximate operations; zero for none.
-    pub wobble: u16,
+    pub perturbation: u16,
 }
 
 pub trait Value: Copy {
@@ -58,6 +58,8 @@ pub trait Value: Copy {
 /// A float operand that is never flushed.
 #[derive(Clone, Copy)]
 pub struct Unflushed<F>(pub F);
+#[derive(Clone, Copy)]
+pub struct F16(pub u16);
 #[derive(Clone, Copy)]
 pub struct HalfPair(pub u32);
 #[derive(Clone, Copy)]

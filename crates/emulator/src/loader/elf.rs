@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
+use redden_target::Target;
 
 use super::{Descriptor, Kernel, LoadError, malformed, metadata};
 use crate::FaultKind;
 use crate::decode::Code;
 use crate::isa::{Instruction, Op};
+use crate::targets::{emulated_names, runs};
 
 /// The most address space that a code object may ask for, zero-filled data included.
 const MAX_IMAGE_SIZE: u64 = 4 << 30;
@@ -25,7 +27,8 @@ pub struct CodeObject(pub(super) Arc<Contents>);
 
 #[derive(Debug)]
 pub(super) struct Contents {
-    target: &'static str,
+    processor: &'static str,
+    target: Target,
     kernels: Vec<Kernel>,
     kernel_index: HashMap<String, usize>,
     globals: Vec<Global>,
@@ -71,7 +74,7 @@ impl CodeObject {
     pub fn parse(file: &[u8]) -> Result<Self, LoadError> {
         let header = Header::parse(file).map_err(malformed)?;
         header.endian().map_err(malformed)?;
-        let target = target(header)?;
+        let (processor, target) = processor(header)?;
         let (segments, mut kernels) = segments_and_kernels(header, file)?;
         let (globals, relocations) = globals_and_relocations(header, file)?;
 
@@ -92,13 +95,27 @@ impl CodeObject {
             [text] => (text.addresses.start, &text.bytes[..]),
             _ => return Err(LoadError::Unsupported("more than one executable segment".into())),
         };
-        let code = Code::new(start, text, target.starts_with("gfx115"));
+        let code = Code::new(start, text, target.family.has_scalar_floats);
         let kernel_index = kernels.iter().enumerate().map(|(i, kernel)| (kernel.name.clone(), i)).collect();
-        Ok(Self(Arc::new(Contents { target, kernels, kernel_index, globals, code, segments, relocations })))
+        Ok(Self(Arc::new(Contents {
+            processor,
+            target,
+            kernels,
+            kernel_index,
+            globals,
+            code,
+            segments,
+            relocations,
+        })))
     }
 
-    /// The processor's name, such as `gfx1100`.
-    pub fn target(&self) -> &'static str {
+    /// The name that it was compiled for, such as `gfx1100` or `gfx11-generic`.
+    pub fn processor(&self) -> &'static str {
+        self.0.processor
+    }
+
+    /// A GPU that runs it.
+    pub fn target(&self) -> Target {
         self.0.target
     }
 
@@ -137,7 +154,7 @@ impl CodeObject {
     }
 }
 
-fn target(header: &Header) -> Result<&'static str, LoadError> {
+fn processor(header: &Header) -> Result<(&'static str, Target), LoadError> {
     if header.e_machine(LE) != elf::EM_AMDGPU {
         return Err(malformed("it is an ELF file for another machine"));
     }
@@ -148,18 +165,12 @@ fn target(header: &Header) -> Result<&'static str, LoadError> {
     if header.e_ident().os_abi != ELFOSABI_AMDGPU_HSA || header.e_ident().abi_version < 2 {
         return Err(LoadError::Unsupported("code objects other than HSA version 4 and later".into()));
     }
-    Ok(match header.e_flags(LE) & 0xff {
-        0x41 => "gfx1100",
-        0x46 => "gfx1101",
-        0x47 => "gfx1102",
-        0x44 => "gfx1103",
-        0x43 => "gfx1150",
-        0x4a => "gfx1151",
-        0x54 => "gfx11-generic",
-        other => {
-            let known = "it runs gfx1100 to gfx1103, gfx1150 and gfx1151";
-            return Err(LoadError::Unsupported(format!("the processor with ELF number {other:#x}; {known}")));
-        }
+    let machine = header.e_flags(LE) as u8;
+    Target::of_elf_machine(machine).filter(|&(_, target)| runs(target)).ok_or_else(|| {
+        LoadError::Unsupported(format!(
+            "the processor with ELF number {machine:#x}; it runs {}",
+            emulated_names()
+        ))
     })
 }
 

@@ -69,7 +69,16 @@ impl Module {
         let refused = |kind| Fault { kernel: kernel.into(), site: None, kind };
         let unknown = || refused(FaultKind::Launch("the code object has no such kernel".into()));
         let (code, kernel) = (&self.code_object.0.code, self.code_object.kernel(kernel).ok_or_else(unknown)?);
-        let dispatch = Dispatch::new(code, self.base, memory, kernel, launch, options).map_err(refused)?;
+        let dispatch = Dispatch::new(
+            code,
+            self.code_object().target().family,
+            self.base,
+            memory,
+            kernel,
+            launch,
+            options,
+        )
+        .map_err(refused)?;
         let (stats, time) = schedule::run(&dispatch, self.clock.load(Relaxed))?;
         self.clock.fetch_max(time, Relaxed);
         Ok(stats)

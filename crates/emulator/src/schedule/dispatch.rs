@@ -1,19 +1,17 @@
 //! What a HIP runtime and the command processor do before the first wave starts.
 
 use redden_memory::Memory;
+use redden_target::Family;
 
 use crate::decode::Code;
 use crate::execute::local::{Fill, Lds, Scratch};
 use crate::execute::{Mode, Setting, State};
 use crate::isa::{LANES, Row, sgpr};
 use crate::loader::Descriptor;
-use crate::random::mix;
 use crate::{ArgumentKind, Fault, FaultKind, Host, Kernel, Launch, Options, strict};
+use redden_random::mix;
 
-const MAX_LDS: u64 = 64 << 10;
 const MAX_BLOCK: u64 = 1024;
-/// The most that one thread's scratch can be.
-const MAX_SCRATCH: u32 = 256 << 10;
 /// Space after the arguments for the dispatch packet, and for a queue that is all zeros.
 const PACKET_SIZE: usize = 64;
 const QUEUE_SIZE: usize = 256;
@@ -52,6 +50,7 @@ fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
 impl<'a> Dispatch<'a> {
     pub fn new(
         code: &'a Code,
+        family: &Family,
         base: u64,
         memory: &'a Memory,
         kernel: &'a Kernel,
@@ -60,11 +59,11 @@ impl<'a> Dispatch<'a> {
     ) -> Result<Self, FaultKind> {
         let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
         let lds_size = u64::from(descriptor.lds_size) + u64::from(launch.dynamic_lds);
-        check(kernel, launch, lds_size, options)?;
+        check(kernel, family, launch, lds_size, options)?;
         let stack = if descriptor.dynamic_stack() { options.dynamic_stack } else { 0 };
         let scratch_size =
             if descriptor.scratch_enabled() { descriptor.scratch_size.saturating_add(stack) } else { 0 };
-        let scratch_size = scratch_size.min(MAX_SCRATCH);
+        let scratch_size = scratch_size.min(family.scratch_bytes);
 
         let mut bytes = arguments(kernel, launch, options.host.as_deref())?;
         let packet_offset = bytes.len();
@@ -110,8 +109,8 @@ impl<'a> Dispatch<'a> {
             if options.strict { strict::BYTES_PER_GROUP + waves * strict::BYTES_PER_WAVE } else { 0 };
         // One copy more is the watchdog's.
         let group_bytes = (wave_bytes * waves + lds_size) * (fresh.len() as u64 + 1) + checks;
-        let wobble = options.wobble.map_or(0, |seed| mix(seed.wrapping_add(1)) as u16 | 1);
-        let (setting, cooperative) = (Setting::new(options.simd, wobble, base), launch.cooperative);
+        let perturbation = options.perturbation.map_or(0, |seed| mix(seed.wrapping_add(1)) as u16 | 1);
+        let (setting, cooperative) = (Setting::new(options.simd, perturbation, base), launch.cooperative);
         Ok(Self {
             kernel: &kernel.name,
             code,
@@ -201,7 +200,13 @@ impl Drop for Dispatch<'_> {
     }
 }
 
-fn check(kernel: &Kernel, launch: &Launch, lds_size: u64, options: &Options) -> Result<(), FaultKind> {
+fn check(
+    kernel: &Kernel,
+    family: &Family,
+    launch: &Launch,
+    lds_size: u64,
+    options: &Options,
+) -> Result<(), FaultKind> {
     let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
     let most_threads = MAX_BLOCK.min(kernel.max_block_size.into());
     if !descriptor.wave32() {
@@ -220,17 +225,21 @@ fn check(kernel: &Kernel, launch: &Launch, lds_size: u64, options: &Options) -> 
     if is_counted && grid.iter().zip(block).any(|(groups, size)| groups.checked_mul(size).is_none()) {
         return refuse("a dimension of the grid has 2^32 threads or more".into());
     }
-    if lds_size > MAX_LDS {
-        return refuse(format!("{lds_size} bytes of LDS, where a work-group can have {MAX_LDS}"));
+    let &Family { shared_bytes, scratch_bytes, vector_registers, .. } = family;
+    if lds_size > shared_bytes.into() {
+        return refuse(format!("{lds_size} bytes of LDS, where a work-group can have {shared_bytes}"));
     }
-    if descriptor.scratch_size > MAX_SCRATCH {
+    if descriptor.scratch_size > scratch_bytes {
         return refuse(format!(
-            "{} bytes of scratch, where a thread can have {MAX_SCRATCH}",
+            "{} bytes of scratch, where a thread can have {scratch_bytes}",
             descriptor.scratch_size
         ));
     }
-    if descriptor.vgprs() > 256 {
-        return refuse(format!("{} vector registers, where a wave can have 256", descriptor.vgprs()));
+    if descriptor.vgprs() > vector_registers {
+        return refuse(format!(
+            "{} vector registers, where a wave can have {vector_registers}",
+            descriptor.vgprs()
+        ));
     }
     Ok(())
 }

@@ -6,6 +6,7 @@
 
 mod dispatch;
 mod group;
+mod shared;
 mod watchdog;
 mod worker;
 
@@ -14,22 +15,13 @@ use std::sync::{LazyLock, OnceLock};
 
 pub use dispatch::Dispatch;
 
+use self::shared::Shared;
 use self::watchdog::Progress;
 use self::worker::Worker;
 use crate::{Fault, FaultKind, Stats};
 
 /// A launch runs on the calling thread alone until it has proved longer than starting a thread.
 const INSTRUCTIONS_BEFORE_THREADS: u64 = 20_000;
-
-/// What the workers of a launch have in common.
-struct Shared {
-    workers: usize,
-    next_group: AtomicU64,
-    steps: AtomicU64,
-    progress: Progress,
-    failure: OnceLock<Fault>,
-    failed: AtomicBool,
-}
 
 /// Runs a launch whose clocks start at `time`.
 pub fn run(dispatch: &Dispatch, time: u64) -> Result<(Stats, u64), Fault> {

@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use super::Dispatch;
 use super::group::{Group, Status, Wave};
+use super::shared::Shared;
 use super::watchdog::Watchdog;
-use super::{Dispatch, Shared};
 use crate::decode::Block;
 use crate::execute::global::Direct;
 use crate::execute::{self, Clock, Flow, Outcome, Setting, Stop, Surroundings, Workspace, stop};
 use crate::isa::each_lane;
-use crate::random::{Random, mix};
 use crate::strict::Checker;
 use crate::{Fault, FaultKind, Site, Stats, Violation};
+use redden_random::{Random, mix};
 
 /// The length of a turn, in instructions.
 const TURN: usize = 4096;
@@ -82,7 +83,7 @@ impl<'a> Worker<'a> {
             workspace: Box::default(),
             setting,
             checker: Checker::new(dispatch.code.has_transcendental_hazard()),
-            random: Random(mix(options.seed.unwrap_or(0)).wrapping_add(index as u64)),
+            random: Random::from_state(mix(options.seed.unwrap_or(0)).wrapping_add(index as u64)),
             stats: Stats::default(),
             covered: options.coverage.then(HashSet::new),
             worked: false,
@@ -169,7 +170,7 @@ impl<'a> Worker<'a> {
         let seeded = self.dispatch.options.seed.is_some();
         if seeded {
             let random = &mut self.core.random;
-            (1..self.order.len()).rev().for_each(|last| self.order.swap(last, random.below(last + 1)));
+            (1..self.order.len()).rev().for_each(|last| self.order.swap(last, random.index(last + 1)));
         }
         self.core.worked = false;
         for &entry in &self.order {
@@ -179,10 +180,10 @@ impl<'a> Worker<'a> {
                 (true, _) => TURN,
                 _ if self.dispatch.options.lockstep => 1,
                 (false, true) => {
-                    let longest = TURN >> self.core.random.below(12);
-                    1 + self.core.random.below(longest)
+                    let longest = TURN >> self.core.random.index(12);
+                    1 + self.core.random.index(longest)
                 }
-                (false, false) => TURN + self.core.random.below(TURN),
+                (false, false) => TURN + self.core.random.index(TURN),
             };
             let before = self.core.stats.wave_instructions;
             self.core.turn(group, wave, length).map_err(|stop| self.core.failure(group, wave, *stop))?;

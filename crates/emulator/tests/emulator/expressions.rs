@@ -58,14 +58,14 @@ fn check(flags: &[&str], settings: &[Options]) {
 }
 
 #[test]
-fn optimised_code_agrees_at_every_simd_level_and_with_wobble() {
+fn optimised_code_agrees_at_every_simd_level_and_with_perturbation() {
     let plain = |simd| Options { simd, ..Options::default() };
     check(
         &[],
         &[
             plain(Simd::Portable),
             plain(Simd::Avx2),
-            Options { wobble: Some(1), seed: Some(1), ..strict() },
+            Options { perturbation: Some(1), seed: Some(1), ..strict() },
             strict(),
         ],
     );

@@ -38,11 +38,13 @@ fn other_processors_are_refused() {
         CodeObject::parse(&compile(GLOBALS, &["-mcpu=gfx1200"])),
         Err(LoadError::Unsupported(_))
     ));
-    for processor in ["gfx1101", "gfx1102", "gfx1103", "gfx1150"] {
-        assert_eq!(
-            CodeObject::parse(&compile(GLOBALS, &[&format!("-mcpu={processor}")])).unwrap().target(),
-            processor
-        );
+    for target in redden_target::Target::all().filter(|target| target.is_amd()) {
+        for processor in target.processors() {
+            let file = compile(GLOBALS, &[&format!("-mcpu={processor}"), "-mcode-object-version=6"]);
+            assert_eq!(redden_target::Target::of_elf_machine(file[48]).unwrap().0, processor);
+            let parsed = CodeObject::parse(&file).ok().map(|code| code.processor());
+            assert_eq!(parsed, redden_emulator::runs(target).then_some(processor));
+        }
     }
 }
 
@@ -91,7 +93,8 @@ fn random_instructions_run_or_fault_cleanly() {
         file[at..][..8].copy_from_slice(&(sparse & !0xff00_0000 | top << 24 | opcode).to_le_bytes());
         // An `s_nop`, or a literal.
         file[at + 8..][..4].copy_from_slice(&0xbf80_0000u32.to_le_bytes());
-        let options = Options { step_limit: Some(100), strict: round % 3 == 0, wobble: Some(1), ..strict() };
+        let options =
+            Options { step_limit: Some(100), strict: round % 3 == 0, perturbation: Some(1), ..strict() };
         reached_the_end += usize::from(Device::new(&file).run("test", [1, 32], &[0; 64], &options).is_ok());
     }
     assert!(reached_the_end > ROUNDS / 20, "only {reached_the_end} ran");

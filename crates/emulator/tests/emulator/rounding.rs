@@ -121,8 +121,9 @@ fn a_seed_moves_approximate_results_by_less_than_an_ulp() {
     let cases: Vec<_> = operands.iter().map(|x| [x.to_bits().into(); 3]).collect();
     for (name, function) in functions {
         let operation = Operation::new(&format!("v_{name}_f32 v8, v2"));
-        let [nearest, moved, again] = [None, Some(1), Some(1)]
-            .map(|wobble| operation.apply(0xf0, &cases, &Options { wobble, ..Options::default() }));
+        let [nearest, moved, again] = [None, Some(1), Some(1)].map(|perturbation| {
+            operation.apply(0xf0, &cases, &Options { perturbation, ..Options::default() })
+        });
         assert_eq!(moved, again);
         assert!(nearest.iter().zip(&moved).filter(|(a, b)| a != b).count() > 200, "{name} hardly moves");
         for ((&x, nearest), moved) in operands.iter().zip(nearest).zip(moved) {

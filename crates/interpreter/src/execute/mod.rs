@@ -14,13 +14,13 @@ mod services;
 mod space;
 mod warp;
 
-use crate::block::Warp;
 use crate::error::{LaneFault, Outcome};
-use crate::grid::Host;
+use crate::host::Host;
 use crate::kernel::Kernel;
 use crate::lanes::{WARP_SIZE, first_lane};
 use crate::multiprocessors::Place;
 use crate::paths::{Arrival, Choice, State};
+use crate::warp::Warp;
 use crate::{Error, FaultKind, Observer, Registers, Site, Step, Undefined};
 use redden_sass::op::IntegerOp;
 use redden_sass::{INSTRUCTION_BYTES, Instruction, Label, Op, SpecialReg};

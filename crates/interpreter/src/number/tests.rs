@@ -1,7 +1,7 @@
 //! The arithmetic against LLVM's APFloat, on seeded operands that favour cancellation, ties and extremes.
 
 use super::*;
-use crate::random::scramble;
+use redden_random::scramble;
 use redden_sass::op::{Approximation, Rounding};
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};

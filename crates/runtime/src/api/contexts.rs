@@ -1,13 +1,18 @@
+//! Contexts and their settings.
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::context::{CONTEXTS, Context};
-use crate::entry::unsupported;
-use crate::ffi::{In, Out};
-use crate::handles::{Handle, lock};
-use crate::process::{primary_context, primary_contexts};
-use crate::services::HEAP_LIMIT;
-use crate::status::{Result, Status};
+use redden_abi::contexts::{CacheConfig, ContextParameters, Limit, SharedMemoryConfig};
+use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
+
+use super::devices::synchronize;
+use crate::context::{CONTEXTS, Call, Context, primary_context, primary_contexts};
+use crate::handles::lock;
+use crate::reset::{destroy, reset};
+
+/// CUDA 3.2 was the last to change what a context is.
+const CONTEXT_VERSION: u32 = 3020;
 
 fn create(handle: Out<Handle>, flags: u32, ordinal: i32) -> Result<()> {
     handle.set_with(|| {
@@ -18,56 +23,62 @@ fn create(handle: Out<Handle>, flags: u32, ordinal: i32) -> Result<()> {
     })
 }
 
-fn named_or_current(handle: Handle) -> Result<&'static Context> {
-    if handle == Handle::NULL { Context::selected() } else { CONTEXTS.get(handle) }
+fn named_or_current(call: Call, handle: Handle) -> Result<&'static Context> {
+    if handle == Handle::NULL { call.selected_context() } else { CONTEXTS.get(handle) }
 }
 
-entry_points! { "Contexts and their settings":
-    cuDevicePrimaryCtxRetain / hipDevicePrimaryCtxRetain(handle: Out<Handle>, ordinal: i32) {
+entry_points! { "Contexts and their settings", |call|
+    Driver[cuDevicePrimaryCtxRetain] Hip[hipDevicePrimaryCtxRetain]
+    (handle: Out<Handle>, ordinal: i32) {
         let context = primary_context(ordinal)?;
         handle.set(context.handle)?;
         context.retained.fetch_add(1, Relaxed);
         context.is_active.store(true, Relaxed);
         Ok(())
     }
-    cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2 / hipDevicePrimaryCtxRelease(ordinal: i32) {
+    Driver[cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2] Hip[hipDevicePrimaryCtxRelease]
+    (ordinal: i32) {
         let context = primary_context(ordinal)?;
         let before = context.retained.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
         if before.map_err(|_| Status::INVALID_CONTEXT)? == 1 && !context.serves_runtime.load(Relaxed) {
-            context.reset();
+            reset(context);
         }
         Ok(())
     }
-    cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 / hipDevicePrimaryCtxReset(ordinal: i32) {
-        primary_context(ordinal).map(Context::reset)
+    Driver[cuDevicePrimaryCtxReset, cuDevicePrimaryCtxReset_v2] Hip[hipDevicePrimaryCtxReset]
+    (ordinal: i32) {
+        primary_context(ordinal).map(reset)
     }
-    cuDevicePrimaryCtxSetFlags | cuDevicePrimaryCtxSetFlags_v2 / hipDevicePrimaryCtxSetFlags(
-        ordinal: i32, flags: u32
-    ) {
+    Driver[cuDevicePrimaryCtxSetFlags, cuDevicePrimaryCtxSetFlags_v2] Hip[hipDevicePrimaryCtxSetFlags]
+    (ordinal: i32, flags: u32) {
         primary_context(ordinal).map(|context| context.flags.store(flags, Relaxed))
     }
-    cuDevicePrimaryCtxGetState / hipDevicePrimaryCtxGetState(
-        ordinal: i32, flags: Out<u32>, is_active: Out<i32>
-    ) {
+    Driver[cuDevicePrimaryCtxGetState] Hip[hipDevicePrimaryCtxGetState]
+    (ordinal: i32, flags: Out<u32>, is_active: Out<i32>) {
         let context = primary_context(ordinal)?;
         flags.set(context.flags.load(Relaxed))?;
         is_active.set(context.is_active.load(Relaxed).into())
     }
 
-    cuCtxCreate_v2(handle: Out<Handle>, flags: u32, ordinal: i32) { create(handle, flags, ordinal) }
-    cuCtxCreate_v3(handle: Out<Handle>, _affinity: usize, count: i32, flags: u32, ordinal: i32) {
+    Driver[cuCtxCreate_v2]
+    (handle: Out<Handle>, flags: u32, ordinal: i32) { create(handle, flags, ordinal) }
+    Driver[cuCtxCreate_v3]
+    (handle: Out<Handle>, _affinity: Untyped, count: i32, flags: u32, ordinal: i32) {
         if count != 0 { unsupported("execution affinity") } else { create(handle, flags, ordinal) }
     }
-    cuCtxCreate_v4(handle: Out<Handle>, parameters: In<[u64; 3]>, flags: u32, ordinal: i32) {
+    Driver[cuCtxCreate_v4]
+    (handle: Out<Handle>, parameters: In<ContextParameters>, flags: u32, ordinal: i32) {
         match parameters.get() {
-            Ok([affinity, _, graphics]) if affinity != 0 || graphics != 0 => {
+            Ok(given) if !given.affinity.is_null() || !given.graphics.is_null() => {
                 unsupported("execution affinity or contexts shared with graphics")
             }
             _ => create(handle, flags, ordinal),
         }
     }
-    cuCtxDestroy_v2(handle: Handle) { CONTEXTS.get(handle)?.destroy() }
-    cuCtxSetCurrent / hipCtxSetCurrent(handle: Handle) {
+    Driver[cuCtxDestroy_v2]
+    (handle: Handle) { destroy(CONTEXTS.get(handle)?) }
+    Driver[cuCtxSetCurrent] Hip[hipCtxSetCurrent]
+    (handle: Handle) {
         primary_contexts()?;
         if handle == Handle::NULL {
             Context::pop();
@@ -75,51 +86,66 @@ entry_points! { "Contexts and their settings":
         }
         CONTEXTS.get(handle).map(Context::select)
     }
-    cuCtxGetCurrent / hipCtxGetCurrent(handle: Out<Handle>) {
+    Driver[cuCtxGetCurrent] Hip[hipCtxGetCurrent]
+    (handle: Out<Handle>) {
         handle.set(Context::top().map_or(Handle::NULL, |context| context.handle))
     }
-    cuCtxPushCurrent_v2 / hipCtxPushCurrent(handle: Handle) { CONTEXTS.get(handle).map(Context::push) }
-    cuCtxPopCurrent_v2 / hipCtxPopCurrent(handle: Out<Handle>) {
+    Driver[cuCtxPushCurrent_v2] Hip[hipCtxPushCurrent]
+    (handle: Handle) { CONTEXTS.get(handle).map(Context::push) }
+    Driver[cuCtxPopCurrent_v2] Hip[hipCtxPopCurrent]
+    (handle: Out<Handle>) {
         handle.set_if_wanted(Context::pop().ok_or(Status::INVALID_CONTEXT)?.handle);
         Ok(())
     }
-    cuCtxGetDevice_v2(ordinal: Out<i32>, handle: Handle) { ordinal.set(named_or_current(handle)?.ordinal) }
-    cuCtxSynchronize_v2(handle: Handle) { named_or_current(handle)?.usable()?.synchronize_on_request() }
-    cuCtxGetFlags / hipCtxGetFlags(flags: Out<u32>) { flags.set(Context::selected()?.flags.load(Relaxed)) }
-    cuCtxGetId(handle: Handle, id: Out<Handle>) { id.set(named_or_current(handle)?.handle) }
-    cuCtxGetApiVersion / hipCtxGetApiVersion(handle: Handle, version: Out<u32>) {
-        named_or_current(handle)?;
-        version.set(3020)
+    Driver[cuCtxGetDevice_v2]
+    (ordinal: Out<i32>, handle: Handle) { ordinal.set(named_or_current(call, handle)?.ordinal) }
+    Driver[cuCtxSynchronize_v2]
+    (handle: Handle) { synchronize(call.admit(named_or_current(call, handle)?)?) }
+    Driver[cuCtxGetFlags] Hip[hipCtxGetFlags]
+    (flags: Out<u32>) { flags.set(call.selected_context()?.flags.load(Relaxed)) }
+    Driver[cuCtxGetId]
+    (handle: Handle, id: Out<Handle>) { id.set(named_or_current(call, handle)?.handle) }
+    Driver[cuCtxGetApiVersion] Hip[hipCtxGetApiVersion]
+    (handle: Handle, version: Out<u32>) {
+        named_or_current(call, handle)?;
+        version.set(CONTEXT_VERSION)
     }
 
-    cudaDeviceSetLimit | cudaThreadSetLimit | cuCtxSetLimit / hipDeviceSetLimit(limit: u32, value: usize) {
-        let context = Context::current()?;
-        let is_fixed = limit == HEAP_LIMIT && context.services.has_heap();
+    Runtime[cudaDeviceSetLimit, cudaThreadSetLimit] Driver[cuCtxSetLimit] Hip[hipDeviceSetLimit]
+    (limit: Limit, value: usize) {
+        let context = call.context()?;
+        let is_fixed = limit == Limit::MALLOC_HEAP_SIZE && context.has_heap();
         Status::INVALID_VALUE.unless(context.limit(limit)? == value || !is_fixed)?;
         lock(&context.preferences).limits.insert(limit, value);
         Ok(())
     }
-    cudaDeviceGetLimit | cudaThreadGetLimit | cuCtxGetLimit / hipDeviceGetLimit(value: Out<usize>, limit: u32) {
-        value.set(Context::current()?.limit(limit)?)
+    Runtime[cudaDeviceGetLimit, cudaThreadGetLimit] Driver[cuCtxGetLimit] Hip[hipDeviceGetLimit]
+    (value: Out<usize>, limit: Limit) {
+        value.set(call.context()?.limit(limit)?)
     }
     /// A hint: kept, and without effect.
-    cudaDeviceSetCacheConfig | cudaThreadSetCacheConfig | cuCtxSetCacheConfig / hipCtxSetCacheConfig
-        | hipDeviceSetCacheConfig(preference: u32) {
-        Context::current().map(|context| lock(&context.preferences).cache = preference)
+    Runtime[cudaDeviceSetCacheConfig, cudaThreadSetCacheConfig] Driver[cuCtxSetCacheConfig]
+    Hip[hipCtxSetCacheConfig, hipDeviceSetCacheConfig]
+    (preference: CacheConfig) {
+        call.context().map(|context| lock(&context.preferences).cache = preference)
     }
-    cudaDeviceGetCacheConfig | cudaThreadGetCacheConfig | cuCtxGetCacheConfig / hipCtxGetCacheConfig
-        | hipDeviceGetCacheConfig(preference: Out<u32>) {
-        preference.set(lock(&Context::current()?.preferences).cache)
+    Runtime[cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig] Driver[cuCtxGetCacheConfig]
+    Hip[hipCtxGetCacheConfig, hipDeviceGetCacheConfig]
+    (preference: Out<CacheConfig>) {
+        preference.set(lock(&call.context()?.preferences).cache)
     }
     /// A hint: kept, and without effect.
-    cudaDeviceSetSharedMemConfig | cuCtxSetSharedMemConfig / hipCtxSetSharedMemConfig
-        | hipDeviceSetSharedMemConfig(preference: u32) {
-        Context::current().map(|context| lock(&context.preferences).shared_banks = preference)
+    Runtime[cudaDeviceSetSharedMemConfig] Driver[cuCtxSetSharedMemConfig]
+    Hip[hipCtxSetSharedMemConfig, hipDeviceSetSharedMemConfig]
+    (preference: SharedMemoryConfig) {
+        call.context().map(|context| lock(&context.preferences).shared_banks = preference)
     }
-    cudaDeviceGetSharedMemConfig | cuCtxGetSharedMemConfig / hipCtxGetSharedMemConfig
-        | hipDeviceGetSharedMemConfig(preference: Out<u32>) {
-        preference.set(lock(&Context::current()?.preferences).shared_banks)
+    Runtime[cudaDeviceGetSharedMemConfig] Driver[cuCtxGetSharedMemConfig]
+    Hip[hipCtxGetSharedMemConfig, hipDeviceGetSharedMemConfig]
+    (preference: Out<SharedMemoryConfig>) {
+        preference.set(lock(&call.context()?.preferences).shared_banks)
     }
     /// Nothing persists in L2.
-    cudaCtxResetPersistingL2Cache | cuCtxResetPersistingL2Cache() { Context::current().map(drop) }
+    Runtime[cudaCtxResetPersistingL2Cache] Driver[cuCtxResetPersistingL2Cache]
+    () { call.context().map(drop) }
 }

@@ -1,65 +1,30 @@
+//! Devices and versions.
+
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::attributes;
-use crate::context::Context;
-use crate::entry::wants_thread_stream;
-use crate::ffi::{In, Out};
-use crate::library;
-use crate::process::{DRIVER_VERSION, Release, primary_context, primary_contexts};
-use crate::status::{Result, Status};
+use redden_abi::attributes::DeviceAttribute;
+use redden_abi::contexts::{ContextFlags, PeerAttribute, Uuid};
+use redden_abi::properties::{Properties12, Properties13};
+use redden_abi::{In, Out, Result, Status, Untyped};
 
-/// The driver functions whose newest form is younger than CUDA 11, and the version that brought each form.
-const LATE_FORMS: &[(&str, i32)] = &[
-    ("cuCtxCreate_v3", 11040),
-    ("cuCtxCreate_v4", 12050),
-    ("cuCtxGetDevice_v2", 13000),
-    ("cuCtxSynchronize_v2", 13000),
-    ("cuGetProcAddress_v2", 12000),
-    ("cuGraphAddDependencies_v2", 12030),
-    ("cuGraphAddKernelNode_v2", 12000),
-    ("cuGraphExecKernelNodeSetParams_v2", 12000),
-    ("cuGraphExecUpdate_v2", 12000),
-    ("cuGraphGetEdges_v2", 12030),
-    ("cuGraphKernelNodeSetParams_v2", 12000),
-    ("cuGraphNodeGetDependencies_v2", 12030),
-    ("cuGraphNodeGetDependentNodes_v2", 12030),
-    ("cuGraphRemoveDependencies_v2", 12030),
-    ("cuMemAdvise_v2", 12020),
-    ("cuMemPrefetchAsync_v2", 12020),
-    ("cuStreamGetCaptureInfo_v2", 11030),
-    ("cuStreamGetCaptureInfo_v3", 12030),
-    ("cuStreamGetCtx_v2", 12050),
-    ("cuStreamUpdateCaptureDependencies_v2", 12030),
-];
+use crate::attributes::{self, attribute, identity};
+use crate::context::{Context, primary_context, primary_contexts};
+use crate::memory;
+use crate::process::Release;
+use crate::reset::reset;
+use crate::stream::capture;
 
-/// Looks up the newest form of a driver function that `version` of CUDA had.
-fn find_driver_function(
-    name: In<u8>,
-    address: Out<*const ()>,
-    version: i32,
-    flags: u64,
-    found: Out<u32>,
-) -> Result<()> {
-    const LEGACY_STREAM: u64 = 1;
-    const PER_THREAD_STREAM: u64 = 2;
-    let name = name.text()?;
-    Status::INVALID_VALUE.unless(flags <= PER_THREAD_STREAM)?;
-    let is_per_thread = flags == PER_THREAD_STREAM || (flags != LEGACY_STREAM && wants_thread_stream());
-    let endings: &[&str] = if is_per_thread { &["_ptsz", "_ptds", ""] } else { &[""] };
-    let forms = ["_v4", "_v3", "_v2", ""].map(|form| format!("{name}{form}"));
-    let entry = forms
-        .iter()
-        .filter(|form| {
-            !form.starts_with("cuda")
-                && !LATE_FORMS.iter().any(|(late, since)| late == form && *since > version)
-        })
-        .flat_map(|form| endings.iter().map(move |ending| format!("{form}{ending}")))
-        .find_map(|wanted| super::entries().find(|entry| entry.name == wanted));
-    found.set_if_wanted(entry.is_none().into());
-    address.set(entry.map_or(std::ptr::null(), |entry| entry.address))
+/// The version of CUDA's interfaces that redden serves.
+const DRIVER_VERSION: i32 = 13000;
+
+/// A program that asks to wait for everything also asks to wait for streams under capture, which never run.
+pub fn synchronize(context: &Context) -> Result<()> {
+    Status::CAPTURE_UNSUPPORTED
+        .unless(!capture::invalidate_where(|stream| stream.queue.context.is(context)))?;
+    memory::synchronize(context)
 }
 
-fn runtime_version() -> i32 {
+pub fn runtime_version() -> i32 {
     match Release::likeliest() {
         Release::Cuda12 => 12060,
         Release::Cuda13 => 13000,
@@ -71,116 +36,124 @@ fn pci_name(context: &Context) -> String {
     format!("{domain:04x}:{bus:02x}:{device:02x}.0")
 }
 
-entry_points! { "Devices and versions":
-    cuInit / hipInit(flags: u32) {
+entry_points! { "Devices and versions", |call|
+    Driver[cuInit] Hip[hipInit]
+    (flags: u32) {
         Status::INVALID_VALUE.unless(flags == 0)?;
         primary_contexts().map(drop)
     }
-    cudaDriverGetVersion | cuDriverGetVersion(version: Out<i32>) { version.set(DRIVER_VERSION) }
-    cudaRuntimeGetVersion(version: Out<i32>) { version.set(runtime_version()) }
-    cuGetProcAddress(name: In<u8>, address: Out<*const ()>, version: i32, flags: u64) {
-        find_driver_function(name, address, version, flags, Out::unwanted())?;
-        Status::NOT_FOUND.unless(!address.get()?.is_null())
-    }
-    cuGetProcAddress_v2 | cudaGetDriverEntryPointByVersion | cudaGetDriverEntryPointByVersion_ptsz(
-        name: In<u8>, address: Out<*const ()>, version: i32, flags: u64, found: Out<u32>
-    ) {
-        find_driver_function(name, address, version, flags, found)
-    }
-    cudaGetDriverEntryPoint | cudaGetDriverEntryPoint_ptsz(
-        name: In<u8>, address: Out<*const ()>, flags: u64, found: Out<u32>
-    ) {
-        find_driver_function(name, address, runtime_version(), flags, found)
-    }
+    Runtime[cudaDriverGetVersion] Driver[cuDriverGetVersion]
+    (version: Out<i32>) { version.set(DRIVER_VERSION) }
+    Runtime[cudaRuntimeGetVersion]
+    (version: Out<i32>) { version.set(runtime_version()) }
 
-    cudaGetDeviceCount | cuDeviceGetCount / hipGetDeviceCount(count: Out<i32>) {
+    Runtime[cudaGetDeviceCount] Driver[cuDeviceGetCount] Hip[hipGetDeviceCount]
+    (count: Out<i32>) {
         count.set(0)?;
         count.set(primary_contexts()?.len() as i32)
     }
-    cuDeviceGet / hipDeviceGet(device: Out<i32>, ordinal: i32) { device.set(primary_context(ordinal)?.ordinal) }
-    cudaGetDevice | cuCtxGetDevice / hipCtxGetDevice | hipGetDevice(ordinal: Out<i32>) {
-        ordinal.set(Context::selected()?.ordinal)
+    Driver[cuDeviceGet] Hip[hipDeviceGet]
+    (device: Out<i32>, ordinal: i32) { device.set(primary_context(ordinal)?.ordinal) }
+    Runtime[cudaGetDevice] Driver[cuCtxGetDevice] Hip[hipCtxGetDevice, hipGetDevice]
+    (ordinal: Out<i32>) {
+        ordinal.set(call.selected_context()?.ordinal)
     }
-    cudaSetDevice / hipSetDevice(ordinal: i32) { primary_context(ordinal).map(Context::select) }
-    cudaInitDevice(ordinal: i32, _device_flags: u32, _flags: u32) {
-        primary_context(ordinal)?.usable().map(drop)
+    Runtime[cudaSetDevice] Hip[hipSetDevice]
+    (ordinal: i32) { primary_context(ordinal).map(Context::select) }
+    Runtime[cudaInitDevice]
+    (ordinal: i32, _device_flags: u32, _flags: u32) {
+        call.admit(primary_context(ordinal)?).map(drop)
     }
     /// Chooses the first.
-    cudaChooseDevice / hipChooseDevice | hipChooseDeviceR0000 | hipChooseDeviceR0600(
-        ordinal: Out<i32>, wanted: In<u8>
-    ) {
-        wanted.get()?;
+    Runtime[cudaChooseDevice] Hip[hipChooseDevice, hipChooseDeviceR0000, hipChooseDeviceR0600]
+    (ordinal: Out<i32>, wanted: Untyped) {
+        Status::INVALID_VALUE.unless(!wanted.is_null())?;
         ordinal.set(primary_context(0)?.ordinal)
     }
     /// Flags are kept, and change nothing.
-    cudaSetDeviceFlags | cuCtxSetFlags / hipSetDeviceFlags(flags: u32) {
-        Context::selected()?.flags.store(flags, Relaxed);
+    Runtime[cudaSetDeviceFlags] Driver[cuCtxSetFlags] Hip[hipSetDeviceFlags]
+    (flags: u32) {
+        call.selected_context()?.flags.store(flags, Relaxed);
         Ok(())
     }
-    cudaGetDeviceFlags / hipGetDeviceFlags(flags: Out<u32>) {
-        const MAP_HOST: u32 = 8;
-        flags.set(Context::selected()?.flags.load(Relaxed) | MAP_HOST)
+    Runtime[cudaGetDeviceFlags] Hip[hipGetDeviceFlags]
+    (flags: Out<u32>) {
+        flags.set(call.selected_context()?.flags.load(Relaxed) | ContextFlags::MAP_HOST.0)
     }
-    cudaDeviceSynchronize | cudaThreadSynchronize | cuCtxSynchronize / hipCtxSynchronize | hipDeviceSynchronize() {
-        Context::current()?.synchronize_on_request()
+    Runtime[cudaDeviceSynchronize, cudaThreadSynchronize] Driver[cuCtxSynchronize]
+    Hip[hipCtxSynchronize, hipDeviceSynchronize]
+    () {
+        synchronize(call.context()?)
     }
-    cudaDeviceReset | cudaThreadExit() { primary_context(Context::selected()?.ordinal).map(Context::reset) }
+    Runtime[cudaDeviceReset, cudaThreadExit]
+    () { primary_context(call.selected_context()?.ordinal).map(reset) }
 
-    cudaGetDeviceProperties(properties: Out<u8>, ordinal: i32) {
-        properties.set_all(&attributes::properties(primary_context(ordinal)?, Release::Cuda13))
+    Runtime[cudaGetDeviceProperties]
+    (properties: Out<Properties13>, ordinal: i32) {
+        let context = primary_context(ordinal)?;
+        properties.set(Properties13::new(identity(context), &|which| attribute(call, context, which)))
     }
-    cudaGetDeviceProperties_v2(properties: Out<u8>, ordinal: i32) {
-        properties.set_all(&attributes::properties(primary_context(ordinal)?, Release::Cuda12))
+    Runtime[cudaGetDeviceProperties_v2]
+    (properties: Out<Properties12>, ordinal: i32) {
+        let context = primary_context(ordinal)?;
+        properties.set(Properties12::new(identity(context), &|which| attribute(call, context, which)))
     }
-    cudaDeviceGetAttribute | cuDeviceGetAttribute(value: Out<i32>, attribute: u32, ordinal: i32) {
-        value.set(attributes::attribute(primary_context(ordinal)?, attribute).ok_or(Status::INVALID_VALUE)?)
+    Runtime[cudaDeviceGetAttribute] Driver[cuDeviceGetAttribute]
+    (value: Out<i32>, which: DeviceAttribute, ordinal: i32) {
+        let context = primary_context(ordinal)?;
+        Status::INVALID_VALUE.unless(which.exists())?;
+        value.set(attribute(call, context, which))
     }
-    cuDeviceComputeCapability(major: Out<u32>, minor: Out<u32>, ordinal: i32) {
-        primary_context(ordinal)?;
-        major.set(library::capability() / 10)?;
-        minor.set(library::capability() % 10)
+    Driver[cuDeviceComputeCapability] Hip[hipDeviceComputeCapability]
+    (major: Out<u32>, minor: Out<u32>, ordinal: i32) {
+        let capability = attributes::capability(call, primary_context(ordinal)?);
+        major.set(capability / 10).and(minor.set(capability % 10))
     }
-    cuDeviceGetName / hipDeviceGetName(name: Out<u8>, capacity: i32, ordinal: i32) {
+    Driver[cuDeviceGetName] Hip[hipDeviceGetName]
+    (name: Out<u8>, capacity: i32, ordinal: i32) {
         name.set_text(capacity, &primary_context(ordinal)?.device.properties().name)
     }
-    cuDeviceGetUuid | cuDeviceGetUuid_v2 / hipDeviceGetUuid(uuid: Out<[u8; 16]>, ordinal: i32) {
+    Driver[cuDeviceGetUuid, cuDeviceGetUuid_v2] Hip[hipDeviceGetUuid]
+    (uuid: Out<Uuid>, ordinal: i32) {
         uuid.set(attributes::uuid(primary_context(ordinal)?))
     }
-    cuDeviceTotalMem_v2 / hipDeviceTotalMem(bytes: Out<u64>, ordinal: i32) {
+    Driver[cuDeviceTotalMem_v2] Hip[hipDeviceTotalMem]
+    (bytes: Out<u64>, ordinal: i32) {
         bytes.set(primary_context(ordinal)?.device.properties().total_memory)
     }
-    cudaDeviceGetPCIBusId | cuDeviceGetPCIBusId / hipDeviceGetPCIBusId(
-        name: Out<u8>, capacity: i32, ordinal: i32
-    ) {
+    Runtime[cudaDeviceGetPCIBusId] Driver[cuDeviceGetPCIBusId] Hip[hipDeviceGetPCIBusId]
+    (name: Out<u8>, capacity: i32, ordinal: i32) {
         name.set_text(capacity, &pci_name(primary_context(ordinal)?))
     }
-    cudaDeviceGetByPCIBusId | cuDeviceGetByPCIBusId / hipDeviceGetByPCIBusId(ordinal: Out<i32>, name: In<u8>) {
+    Runtime[cudaDeviceGetByPCIBusId] Driver[cuDeviceGetByPCIBusId] Hip[hipDeviceGetByPCIBusId]
+    (ordinal: Out<i32>, name: In<u8>) {
         let name = name.text()?;
         let found = primary_contexts()?.iter().find(|context| pci_name(context).eq_ignore_ascii_case(&name));
         ordinal.set(found.ok_or(Status::INVALID_DEVICE)?.ordinal)
     }
 
     /// Kernels cannot reach another device's memory; copies can.
-    cudaDeviceCanAccessPeer | cuDeviceCanAccessPeer / hipDeviceCanAccessPeer(
-        can: Out<i32>, ordinal: i32, peer: i32
-    ) {
+    Runtime[cudaDeviceCanAccessPeer] Driver[cuDeviceCanAccessPeer] Hip[hipDeviceCanAccessPeer]
+    (can: Out<i32>, ordinal: i32, peer: i32) {
         primary_context(ordinal).and(primary_context(peer))?;
         can.set(0)
     }
-    cudaDeviceGetP2PAttribute | cuDeviceGetP2PAttribute / hipDeviceGetP2PAttribute(
-        value: Out<i32>, _attribute: u32, ordinal: i32, peer: i32
-    ) {
+    Runtime[cudaDeviceGetP2PAttribute] Driver[cuDeviceGetP2PAttribute] Hip[hipDeviceGetP2PAttribute]
+    (value: Out<i32>, _attribute: PeerAttribute, ordinal: i32, peer: i32) {
         Status::INVALID_DEVICE.unless(primary_context(ordinal)?.ordinal != primary_context(peer)?.ordinal)?;
         value.set(0)
     }
-    cudaDeviceEnablePeerAccess / hipDeviceEnablePeerAccess(peer: i32, _flags: u32) {
-        Status::INVALID_DEVICE.unless(primary_context(peer)?.ordinal != Context::current()?.ordinal)?;
-        Err(Status::NO_PEER_ACCESS)
+    Runtime[cudaDeviceEnablePeerAccess] Hip[hipDeviceEnablePeerAccess]
+    (peer: i32, _flags: u32) {
+        Status::INVALID_DEVICE.unless(primary_context(peer)?.ordinal != call.context()?.ordinal)?;
+        Err(Status::NO_PEER_ACCESS.into())
     }
-    cudaDeviceDisablePeerAccess / hipDeviceDisablePeerAccess(peer: i32) {
-        primary_context(peer).and(Err(Status::PEER_NOT_ENABLED))
+    Runtime[cudaDeviceDisablePeerAccess] Hip[hipDeviceDisablePeerAccess]
+    (peer: i32) {
+        primary_context(peer).and(Err(Status::PEER_NOT_ENABLED.into()))
     }
     /// There is no profiler to tell.
-    cudaProfilerStart | cudaProfilerStop | cuProfilerStart | cuProfilerStop / hipProfilerStart
-        | hipProfilerStop() { Context::current().map(drop) }
+    Runtime[cudaProfilerStart, cudaProfilerStop] Driver[cuProfilerStart, cuProfilerStop]
+    Hip[hipProfilerStart, hipProfilerStop]
+    () { call.context().map(drop) }
 }

@@ -1,39 +1,51 @@
+//! The last error, and the names and texts of statuses.
+
 use std::ffi::{CStr, c_char};
 
-use crate::entry::LAST_ERROR;
-use crate::ffi::Out;
-use crate::status::{Description, Result, Status};
+use redden_abi::{Description, Out, Result, Status};
+
+use super::boundary::{LAST_ERROR, returning};
+use crate::context::{Call, Interface};
 
 const UNRECOGNIZED: &CStr = c"unrecognized error code";
 
-fn describe_for_driver(
-    status: Status,
-    text: Out<*const c_char>,
-    pick: fn(&Description) -> &'static CStr,
-) -> Result<()> {
-    let known = status.description().filter(|description| !description.driver_name.is_empty());
-    text.set(known.map_or(std::ptr::null(), |description| pick(description).as_ptr()))?;
-    Status::INVALID_VALUE.unless(known.is_some())
+/// What an interface calls a status.
+struct Words {
+    name: &'static CStr,
+    text: &'static CStr,
 }
 
-fn recall(status: Status) -> i32 {
-    crate::exit::note_answer(status);
-    status.0
+fn words(call: Call, status: Status) -> Option<Words> {
+    let &Description { runtime_name, driver_name, hip_name, text, hip_text, .. } = status.description()?;
+    Some(match call.interface {
+        Interface::Runtime | Interface::Library => Words { name: runtime_name, text },
+        Interface::Driver => Words { name: driver_name?, text },
+        Interface::Hip => Words { name: hip_name?, text: hip_text },
+    })
 }
 
-entry_points! { "Errors":
-    cudaGetLastError / hipExtGetLastError | hipGetLastError() -> i32 { recall(LAST_ERROR.replace(Status::SUCCESS)) }
-    cudaPeekAtLastError / hipPeekAtLastError() -> i32 { recall(LAST_ERROR.get()) }
-    cudaGetErrorName(status: Status) -> *const c_char {
-        status.description().map_or(UNRECOGNIZED, |description| description.runtime_name).as_ptr()
-    }
-    cudaGetErrorString(status: Status) -> *const c_char {
-        status.description().map_or(UNRECOGNIZED, |description| description.text).as_ptr()
-    }
-    cuGetErrorName(status: Status, name: Out<*const c_char>) {
-        describe_for_driver(status, name, |description| description.driver_name)
-    }
-    cuGetErrorString(status: Status, text: Out<*const c_char>) {
-        describe_for_driver(status, text, |description| description.text)
-    }
+/// For the functions that cannot fail.
+fn words_or_guess(call: Call, status: Status) -> Words {
+    let guess = || words(call, Status::UNKNOWN).filter(|_| call.is_hip());
+    words(call, status).or_else(guess).unwrap_or(Words { name: UNRECOGNIZED, text: UNRECOGNIZED })
+}
+
+fn give(place: Out<*const c_char>, text: Option<&'static CStr>) -> Result<()> {
+    place.set(text.map_or(std::ptr::null(), CStr::as_ptr))?;
+    Status::INVALID_VALUE.unless(text.is_some())
+}
+
+entry_points! { "Errors", |call|
+    Runtime[cudaGetLastError] Hip[hipExtGetLastError, hipGetLastError]
+    () -> Status { returning(call, LAST_ERROR.replace(Status::SUCCESS)) }
+    Runtime[cudaPeekAtLastError] Hip[hipPeekAtLastError]
+    () -> Status { returning(call, LAST_ERROR.get()) }
+    Runtime[cudaGetErrorName] Hip[hipGetErrorName]
+    (status: Status) -> *const c_char { words_or_guess(call, status).name.as_ptr() }
+    Runtime[cudaGetErrorString] Hip[hipGetErrorString]
+    (status: Status) -> *const c_char { words_or_guess(call, status).text.as_ptr() }
+    Driver[cuGetErrorName] Hip[hipDrvGetErrorName]
+    (status: Status, name: Out<*const c_char>) { give(name, words(call, status).map(|words| words.name)) }
+    Driver[cuGetErrorString] Hip[hipDrvGetErrorString]
+    (status: Status, text: Out<*const c_char>) { give(text, words(call, status).map(|words| words.text)) }
 }

@@ -1,118 +1,90 @@
 //! For each type of node: adding one, reading it, and changing it in a graph or in an executable graph.
 
+use std::sync::Arc;
+
+use redden_abi::copies::{Copy3d, Direction, DriverCopy3d, HipCopy3d};
+use redden_abi::graphs::{
+    AllocationNode, DriverKernelLaunch, DriverKernelNode, DriverKernelNode2, FillNode, HostNode, KernelNode,
+};
+use redden_abi::{Handle, In, Out, Result, Status};
 use redden_device::{Pattern, Placement};
 
-use super::copies::{BoxCopy, DriverBoxCopy, from_symbol, to_symbol};
-use super::pools::PoolProperties;
-use crate::allocation::{Allocation, Origin};
-use crate::context::Context;
-use crate::event::Event;
-use crate::ffi::{In, Out};
-use crate::graph::{EXECUTABLES, GRAPHS, Node};
-use crate::graph_memory;
-use crate::handles::{Handle, lock};
-use crate::process::primary_context;
-use crate::status::{Result, Status};
-use crate::transfer::{Direction, Fill, Transfer};
-use crate::work::{Arguments, HostCall, LaunchRequest, Work};
+use super::copies::{from_symbol, to_symbol};
+use super::pools::device_of;
+use crate::context::Call;
+use crate::handles::lock;
+use crate::kernel::launch::{Arguments, KernelCall, LaunchRequest};
+use crate::memory::allocation::Origin;
+use crate::memory::boxes::{self, CopyDescription};
+use crate::memory::ordered::{Allocate, Free};
+use crate::memory::reserve;
+use crate::memory::transfer::{Fill, Transfer};
+use crate::stream::{EXECUTABLES, Event, GRAPHS, Graph, HostCall, Node, Nothing, Record, Wait, Work};
 
-/// `cudaKernelNodeParams`. The driver's structure begins alike.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct KernelParameters<List = In<In<u8>>> {
-    pub function: Handle,
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub dynamic_shared: u32,
-    pub arguments: List,
-    pub extra: List,
+pub fn kernel(call: Call, node: KernelNode) -> Result<KernelCall> {
+    let request = LaunchRequest {
+        function: node.function,
+        grid: node.grid.into(),
+        block: node.block.into(),
+        dynamic_shared: node.dynamic_shared as usize,
+        arguments: Arguments::either(node.arguments, node.extra)?,
+        cooperative: false,
+    };
+    request.accept(call, call.context()?)
 }
 
-/// `CUDA_KERNEL_NODE_PARAMS_v2`, which may name a kernel in place of a function.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct DriverKernelParameters {
-    common: KernelParameters,
-    kernel: Handle,
+/// `named` is the kernel to launch if there is no function.
+fn driver_kernel(call: Call, launch: DriverKernelLaunch, named: Handle) -> Result<KernelCall> {
+    let DriverKernelLaunch { function, grid, block, dynamic_shared, arguments, extra } = launch;
+    let function = if function == Handle::NULL { named } else { function };
+    kernel(
+        call,
+        KernelNode { function, grid: grid.into(), block: block.into(), dynamic_shared, arguments, extra },
+    )
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct FillParameters {
-    pub address: u64,
-    pub pitch: usize,
-    pub value: u32,
-    pub element_size: u32,
-    pub width: usize,
-    pub height: usize,
+fn first_form(call: Call, node: In<DriverKernelNode>) -> Result<KernelCall> {
+    driver_kernel(call, node.get()?.launch, Handle::NULL)
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct HostParameters {
-    function: Option<extern "C" fn(usize)>,
-    data: usize,
+fn second_form(call: Call, node: In<DriverKernelNode2>) -> Result<KernelCall> {
+    node.get().and_then(|node| driver_kernel(call, node.launch, node.kernel))
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct AllocationParameters {
-    pool: PoolProperties,
-    access: [usize; 2],
-    size: usize,
-    address: u64,
-}
-
-pub fn kernel(
-    KernelParameters { function, grid, block, dynamic_shared, arguments, extra }: KernelParameters,
-) -> Result<Work> {
-    let (dynamic_shared, arguments) = (dynamic_shared as usize, Arguments::either(arguments, extra)?);
-    let request = LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false };
-    request.accept(Context::current()?).map(Work::Kernel)
-}
-
-fn driver_kernel(parameters: In<DriverKernelParameters>) -> Result<Work> {
-    let DriverKernelParameters { common, kernel: named } = parameters.get()?;
-    kernel(if common.function == Handle::NULL {
-        KernelParameters { function: named, ..common }
-    } else {
-        common
-    })
-}
-
-pub fn fill(parameters: FillParameters) -> Result<Work> {
-    let FillParameters { address, pitch, value, element_size, width, height } = parameters;
+pub fn fill(call: Call, node: FillNode) -> Result<Fill> {
+    let FillNode { address, pitch, value, element_size, width, height } = node;
     let pattern = match element_size {
         1 => Pattern::Byte(value as u8),
         2 => Pattern::Half(value as u16),
         4 => Pattern::Word(value),
-        _ => return Err(Status::INVALID_VALUE),
+        _ => return Err(Status::INVALID_VALUE.into()),
     };
-    Fill::plane(address, pitch, pattern, width, height).map(Work::Fill)
+    Fill::plane(call, address, pitch, pattern, width, height)
 }
 
-pub fn kernel_parameters(node: Handle) -> Result<KernelParameters<*const u64>> {
+pub fn kernel_parameters(call: Call, node: Handle) -> Result<KernelNode> {
     let node = Node::get(node)?;
-    let Work::Kernel(call) = node.work() else { return Err(Status::INVALID_VALUE) };
-    let info = call.function.info(Context::current()?)?;
+    let KernelCall { function, launch } = &*node.work_as()?;
+    let info = function.info(call.context()?)?;
     let (bytes, pointers) = &mut *lock(&node.lent_arguments);
     // Refilled in place, so that what an earlier call gave out stays valid.
-    bytes.clone_from(&call.launch.arguments);
+    bytes.clone_from(&launch.arguments);
     pointers.clear();
     pointers.extend(info.parameters.iter().map(|place| bytes.as_ptr() as u64 + place.start as u64));
-    Ok(KernelParameters {
-        function: call.function.stub.get().copied().unwrap_or(call.function.handle),
-        grid: call.launch.grid,
-        block: call.launch.block,
-        dynamic_shared: call.launch.dynamic_shared,
-        arguments: pointers.as_ptr(),
-        extra: std::ptr::null(),
+    Ok(KernelNode {
+        function: function.stub.get().copied().unwrap_or(function.handle),
+        grid: launch.grid.into(),
+        block: launch.block.into(),
+        dynamic_shared: launch.dynamic_shared,
+        // SAFETY: it goes straight to the program.
+        arguments: unsafe { In::lent(pointers.as_ptr().cast()) },
+        extra: In::NULL,
     })
 }
 
-pub fn fill_parameters(node: Handle) -> Result<FillParameters> {
-    let Work::Fill(fill) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
-    Ok(FillParameters {
+pub fn fill_parameters(node: Handle) -> Result<FillNode> {
+    let fill = Node::get(node)?.work_as::<Fill>()?;
+    Ok(FillNode {
         address: fill.to.address,
         pitch: fill.to.pitch,
         value: fill.pattern.value(),
@@ -122,228 +94,225 @@ pub fn fill_parameters(node: Handle) -> Result<FillParameters> {
     })
 }
 
-fn host(parameters: In<HostParameters>) -> Result<Work> {
-    parameters.get().and_then(|given| HostCall::new(given.function, given.data)).map(Work::Host)
+fn host(node: In<HostNode>) -> Result<HostCall> {
+    node.get().and_then(|node| HostCall::new(node.function, node.data))
 }
 
-fn child(graph: Handle) -> Result<Work> {
-    Ok(Work::Graph(GRAPHS.get(graph)?.duplicate()))
+pub fn add(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, work: impl Work) -> Result<()> {
+    node.set_with(|| GRAPHS.get(graph)?.add(Arc::new(work), &after.all(count)?))
 }
 
-pub fn add(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, work: Work) -> Result<()> {
-    node.set_with(|| GRAPHS.get(graph)?.add(work, &after.all(count)?))
+pub fn set(node: Handle, work: impl Work) -> Result<()> {
+    Node::get(node)?.set_work(Arc::new(work))
 }
 
-pub fn set(node: Handle, work: Work) -> Result<()> {
-    Node::get(node)?.set_work(work)
+pub fn update(executable: Handle, node: Handle, work: impl Work) -> Result<()> {
+    EXECUTABLES.get(executable)?.set_work(node, Arc::new(work))
 }
 
-pub fn update(executable: Handle, node: Handle, work: Work) -> Result<()> {
-    EXECUTABLES.get(executable)?.set_work(node, work)
-}
-
-entry_points! { "Graph nodes":
-    cudaGraphAddEmptyNode | cuGraphAddEmptyNode / hipGraphAddEmptyNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize
-    ) {
-        add(node, graph, after, count, Work::Nothing)
+entry_points! { "Graph nodes", |call|
+    Runtime[cudaGraphAddEmptyNode] Driver[cuGraphAddEmptyNode] Hip[hipGraphAddEmptyNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize) {
+        add(node, graph, after, count, Nothing)
     }
 
-    cudaGraphAddKernelNode | cuGraphAddKernelNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<KernelParameters>
-    ) {
-        add(node, graph, after, count, kernel(parameters.get()?)?)
+    Runtime[cudaGraphAddKernelNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<KernelNode>) {
+        add(node, graph, after, count, kernel(call, parameters.get()?)?)
     }
-    cuGraphAddKernelNode_v2(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize,
-        parameters: In<DriverKernelParameters>
-    ) {
-        add(node, graph, after, count, driver_kernel(parameters)?)
+    Driver[cuGraphAddKernelNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<DriverKernelNode>) {
+        add(node, graph, after, count, first_form(call, parameters)?)
     }
-    cudaGraphKernelNodeSetParams | cuGraphKernelNodeSetParams(node: Handle, parameters: In<KernelParameters>) {
-        set(node, kernel(parameters.get()?)?)
+    Driver[cuGraphAddKernelNode_v2]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<DriverKernelNode2>) {
+        add(node, graph, after, count, second_form(call, parameters)?)
     }
-    cuGraphKernelNodeSetParams_v2(node: Handle, parameters: In<DriverKernelParameters>) {
-        set(node, driver_kernel(parameters)?)
+    Runtime[cudaGraphKernelNodeSetParams]
+    (node: Handle, parameters: In<KernelNode>) {
+        set(node, kernel(call, parameters.get()?)?)
     }
-    cudaGraphExecKernelNodeSetParams | cuGraphExecKernelNodeSetParams(
-        executable: Handle, node: Handle, parameters: In<KernelParameters>
-    ) {
-        update(executable, node, kernel(parameters.get()?)?)
+    Driver[cuGraphKernelNodeSetParams]
+    (node: Handle, parameters: In<DriverKernelNode>) {
+        set(node, first_form(call, parameters)?)
     }
-    cuGraphExecKernelNodeSetParams_v2(
-        executable: Handle, node: Handle, parameters: In<DriverKernelParameters>
-    ) {
-        update(executable, node, driver_kernel(parameters)?)
+    Driver[cuGraphKernelNodeSetParams_v2]
+    (node: Handle, parameters: In<DriverKernelNode2>) {
+        set(node, second_form(call, parameters)?)
     }
-    cudaGraphKernelNodeGetParams(node: Handle, parameters: Out<KernelParameters<*const u64>>) {
-        parameters.set(kernel_parameters(node)?)
+    Runtime[cudaGraphExecKernelNodeSetParams]
+    (executable: Handle, node: Handle, parameters: In<KernelNode>) {
+        update(executable, node, kernel(call, parameters.get()?)?)
+    }
+    Driver[cuGraphExecKernelNodeSetParams]
+    (executable: Handle, node: Handle, parameters: In<DriverKernelNode>) {
+        update(executable, node, first_form(call, parameters)?)
+    }
+    Driver[cuGraphExecKernelNodeSetParams_v2]
+    (executable: Handle, node: Handle, parameters: In<DriverKernelNode2>) {
+        update(executable, node, second_form(call, parameters)?)
+    }
+    Runtime[cudaGraphKernelNodeGetParams]
+    (node: Handle, parameters: Out<KernelNode>) {
+        parameters.set(kernel_parameters(call, node)?)
     }
 
-    cudaGraphAddMemcpyNode / hipGraphAddMemcpyNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<BoxCopy>
-    ) {
-        add(node, graph, after, count, Work::Copy(copy.get()?.transfer()?))
+    Runtime[cudaGraphAddMemcpyNode] Hip[hipGraphAddMemcpyNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<Copy3d>) {
+        add(node, graph, after, count, copy.get()?.transfer(call)?)
     }
-    cuGraphAddMemcpyNode / hipDrvGraphAddMemcpyNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<DriverBoxCopy>
-    ) {
-        add(node, graph, after, count, Work::Copy(copy.get()?.transfer()?))
+    Driver[cuGraphAddMemcpyNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<DriverCopy3d>) {
+        add(node, graph, after, count, copy.get()?.transfer(call)?)
     }
-    cudaGraphAddMemcpyNode1D / hipGraphAddMemcpyNode1D(
+    Hip[hipDrvGraphAddMemcpyNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, copy: In<HipCopy3d>) {
+        add(node, graph, after, count, copy.get()?.transfer(call)?)
+    }
+    Runtime[cudaGraphAddMemcpyNode1D] Hip[hipGraphAddMemcpyNode1D]
+    (
         node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, to: u64, from: u64, size: usize,
-        direction: Direction
+        direction: Direction,
     ) {
-        add(node, graph, after, count, Work::Copy(Transfer::line(to, from, size, direction)?))
+        add(node, graph, after, count, Transfer::line(call, to, from, size, direction)?)
     }
-    cudaGraphAddMemcpyNodeToSymbol / hipGraphAddMemcpyNodeToSymbol(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize,
-        shadow: Handle, from: u64, size: usize, offset: usize, direction: Direction
+    Runtime[cudaGraphAddMemcpyNodeToSymbol] Hip[hipGraphAddMemcpyNodeToSymbol]
+    (
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, shadow: Handle, from: u64, size: usize,
+        offset: usize, direction: Direction,
     ) {
-        add(node, graph, after, count, Work::Copy(to_symbol(shadow, from, size, offset, direction)?))
+        add(node, graph, after, count, to_symbol(call, shadow, from, size, offset, direction)?)
     }
-    cudaGraphAddMemcpyNodeFromSymbol / hipGraphAddMemcpyNodeFromSymbol(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize,
-        to: u64, shadow: Handle, size: usize, offset: usize, direction: Direction
+    Runtime[cudaGraphAddMemcpyNodeFromSymbol] Hip[hipGraphAddMemcpyNodeFromSymbol]
+    (
+        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, to: u64, shadow: Handle, size: usize,
+        offset: usize, direction: Direction,
     ) {
-        add(node, graph, after, count, Work::Copy(from_symbol(to, shadow, size, offset, direction)?))
+        add(node, graph, after, count, from_symbol(call, to, shadow, size, offset, direction)?)
     }
-    cudaGraphMemcpyNodeSetParams / hipGraphMemcpyNodeSetParams(node: Handle, copy: In<BoxCopy>) {
-        set(node, Work::Copy(copy.get()?.transfer()?))
+    Runtime[cudaGraphMemcpyNodeSetParams] Hip[hipGraphMemcpyNodeSetParams]
+    (node: Handle, copy: In<Copy3d>) {
+        set(node, copy.get()?.transfer(call)?)
     }
-    cudaGraphMemcpyNodeSetParams1D / hipGraphMemcpyNodeSetParams1D(
-        node: Handle, to: u64, from: u64, size: usize, direction: Direction
-    ) {
-        set(node, Work::Copy(Transfer::line(to, from, size, direction)?))
+    Runtime[cudaGraphMemcpyNodeSetParams1D] Hip[hipGraphMemcpyNodeSetParams1D]
+    (node: Handle, to: u64, from: u64, size: usize, direction: Direction) {
+        set(node, Transfer::line(call, to, from, size, direction)?)
     }
-    cudaGraphExecMemcpyNodeSetParams / hipGraphExecMemcpyNodeSetParams(
-        executable: Handle, node: Handle, copy: In<BoxCopy>
-    ) {
-        update(executable, node, Work::Copy(copy.get()?.transfer()?))
+    Runtime[cudaGraphExecMemcpyNodeSetParams] Hip[hipGraphExecMemcpyNodeSetParams]
+    (executable: Handle, node: Handle, copy: In<Copy3d>) {
+        update(executable, node, copy.get()?.transfer(call)?)
     }
-    cudaGraphExecMemcpyNodeSetParams1D / hipGraphExecMemcpyNodeSetParams1D(
-        executable: Handle, node: Handle, to: u64, from: u64, size: usize, direction: Direction
-    ) {
-        update(executable, node, Work::Copy(Transfer::line(to, from, size, direction)?))
+    Runtime[cudaGraphExecMemcpyNodeSetParams1D] Hip[hipGraphExecMemcpyNodeSetParams1D]
+    (executable: Handle, node: Handle, to: u64, from: u64, size: usize, direction: Direction) {
+        update(executable, node, Transfer::line(call, to, from, size, direction)?)
     }
     /// Gives an equivalent copy whose positions are zero.
-    cudaGraphMemcpyNodeGetParams / hipGraphMemcpyNodeGetParams(node: Handle, copy: Out<BoxCopy>) {
-        let Work::Copy(transfer) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
-        copy.set(BoxCopy::describing(transfer))
+    Runtime[cudaGraphMemcpyNodeGetParams] Hip[hipGraphMemcpyNodeGetParams]
+    (node: Handle, copy: Out<Copy3d>) {
+        let transfer = Node::get(node)?.work_as::<Transfer>()?;
+        copy.set(boxes::describe(*transfer))
     }
 
-    cudaGraphAddMemsetNode | cuGraphAddMemsetNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<FillParameters>
-    ) {
-        add(node, graph, after, count, fill(parameters.get()?)?)
+    Runtime[cudaGraphAddMemsetNode] Driver[cuGraphAddMemsetNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<FillNode>) {
+        add(node, graph, after, count, fill(call, parameters.get()?)?)
     }
-    cudaGraphMemsetNodeSetParams | cuGraphMemsetNodeSetParams(node: Handle, parameters: In<FillParameters>) {
-        set(node, fill(parameters.get()?)?)
+    Runtime[cudaGraphMemsetNodeSetParams] Driver[cuGraphMemsetNodeSetParams]
+    (node: Handle, parameters: In<FillNode>) {
+        set(node, fill(call, parameters.get()?)?)
     }
-    cudaGraphExecMemsetNodeSetParams | cuGraphExecMemsetNodeSetParams(
-        executable: Handle, node: Handle, parameters: In<FillParameters>
-    ) {
-        update(executable, node, fill(parameters.get()?)?)
+    Runtime[cudaGraphExecMemsetNodeSetParams] Driver[cuGraphExecMemsetNodeSetParams]
+    (executable: Handle, node: Handle, parameters: In<FillNode>) {
+        update(executable, node, fill(call, parameters.get()?)?)
     }
-    cudaGraphMemsetNodeGetParams | cuGraphMemsetNodeGetParams(node: Handle, parameters: Out<FillParameters>) {
+    Runtime[cudaGraphMemsetNodeGetParams] Driver[cuGraphMemsetNodeGetParams]
+    (node: Handle, parameters: Out<FillNode>) {
         parameters.set(fill_parameters(node)?)
     }
 
-    cudaGraphAddHostNode | cuGraphAddHostNode / hipGraphAddHostNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<HostParameters>
-    ) {
+    Runtime[cudaGraphAddHostNode] Driver[cuGraphAddHostNode] Hip[hipGraphAddHostNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<HostNode>) {
         add(node, graph, after, count, host(parameters)?)
     }
-    cudaGraphHostNodeSetParams | cuGraphHostNodeSetParams / hipGraphHostNodeSetParams(
-        node: Handle, parameters: In<HostParameters>
-    ) {
+    Runtime[cudaGraphHostNodeSetParams] Driver[cuGraphHostNodeSetParams] Hip[hipGraphHostNodeSetParams]
+    (node: Handle, parameters: In<HostNode>) {
         set(node, host(parameters)?)
     }
-    cudaGraphExecHostNodeSetParams | cuGraphExecHostNodeSetParams / hipGraphExecHostNodeSetParams(
-        executable: Handle, node: Handle, parameters: In<HostParameters>
-    ) {
+    Runtime[cudaGraphExecHostNodeSetParams] Driver[cuGraphExecHostNodeSetParams] Hip[hipGraphExecHostNodeSetParams]
+    (executable: Handle, node: Handle, parameters: In<HostNode>) {
         update(executable, node, host(parameters)?)
     }
-    cudaGraphHostNodeGetParams | cuGraphHostNodeGetParams / hipGraphHostNodeGetParams(
-        node: Handle, parameters: Out<HostCall>
-    ) {
-        let Work::Host(call) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
-        parameters.set(call)
+    Runtime[cudaGraphHostNodeGetParams] Driver[cuGraphHostNodeGetParams] Hip[hipGraphHostNodeGetParams]
+    (node: Handle, parameters: Out<HostNode>) {
+        let host = Node::get(node)?.work_as::<HostCall>()?;
+        parameters.set(HostNode { function: Some(host.function), data: host.data })
     }
 
-    cudaGraphAddChildGraphNode | cuGraphAddChildGraphNode / hipGraphAddChildGraphNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, inner: Handle
-    ) {
-        add(node, graph, after, count, child(inner)?)
+    Runtime[cudaGraphAddChildGraphNode] Driver[cuGraphAddChildGraphNode] Hip[hipGraphAddChildGraphNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, inner: Handle) {
+        let child = GRAPHS.get(inner)?.duplicate();
+        node.set_with(|| GRAPHS.get(graph)?.add(child, &after.all(count)?))
     }
-    cudaGraphExecChildGraphNodeSetParams | cuGraphExecChildGraphNodeSetParams
-        / hipGraphExecChildGraphNodeSetParams(
-        executable: Handle, node: Handle, inner: Handle
-    ) {
-        update(executable, node, child(inner)?)
+    Runtime[cudaGraphExecChildGraphNodeSetParams] Driver[cuGraphExecChildGraphNodeSetParams]
+    Hip[hipGraphExecChildGraphNodeSetParams]
+    (executable: Handle, node: Handle, inner: Handle) {
+        EXECUTABLES.get(executable)?.set_work(node, GRAPHS.get(inner)?.duplicate())
     }
-    cudaGraphChildGraphNodeGetGraph | cuGraphChildGraphNodeGetGraph / hipGraphChildGraphNodeGetGraph(
-        node: Handle, graph: Out<Handle>
-    ) {
-        let Work::Graph(inner) = Node::get(node)?.work() else { return Err(Status::INVALID_VALUE) };
+    Runtime[cudaGraphChildGraphNodeGetGraph] Driver[cuGraphChildGraphNodeGetGraph] Hip[hipGraphChildGraphNodeGetGraph]
+    (node: Handle, graph: Out<Handle>) {
+        let inner = Node::get(node)?.work_as::<Graph>()?;
         graph.set(inner.published().handle)
     }
 
-    cudaGraphAddEventRecordNode | cuGraphAddEventRecordNode / hipGraphAddEventRecordNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, event: Handle
-    ) {
-        add(node, graph, after, count, Work::Record(Event::get(event)?))
+    Runtime[cudaGraphAddEventRecordNode] Driver[cuGraphAddEventRecordNode] Hip[hipGraphAddEventRecordNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, event: Handle) {
+        add(node, graph, after, count, Record(Event::get(call, event)?))
     }
-    cudaGraphAddEventWaitNode | cuGraphAddEventWaitNode / hipGraphAddEventWaitNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, event: Handle
-    ) {
-        add(node, graph, after, count, Work::Wait(Event::get(event)?))
+    Runtime[cudaGraphAddEventWaitNode] Driver[cuGraphAddEventWaitNode] Hip[hipGraphAddEventWaitNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, event: Handle) {
+        add(node, graph, after, count, Wait(Event::get(call, event)?))
     }
-    cudaGraphEventRecordNodeSetEvent | cuGraphEventRecordNodeSetEvent / hipGraphEventRecordNodeSetEvent(
-        node: Handle, event: Handle
-    ) {
-        set(node, Work::Record(Event::get(event)?))
+    Runtime[cudaGraphEventRecordNodeSetEvent] Driver[cuGraphEventRecordNodeSetEvent]
+    Hip[hipGraphEventRecordNodeSetEvent]
+    (node: Handle, event: Handle) {
+        set(node, Record(Event::get(call, event)?))
     }
-    cudaGraphEventWaitNodeSetEvent | cuGraphEventWaitNodeSetEvent / hipGraphEventWaitNodeSetEvent(
-        node: Handle, event: Handle
-    ) {
-        set(node, Work::Wait(Event::get(event)?))
+    Runtime[cudaGraphEventWaitNodeSetEvent] Driver[cuGraphEventWaitNodeSetEvent] Hip[hipGraphEventWaitNodeSetEvent]
+    (node: Handle, event: Handle) {
+        set(node, Wait(Event::get(call, event)?))
     }
-    cudaGraphExecEventRecordNodeSetEvent | cuGraphExecEventRecordNodeSetEvent
-        / hipGraphExecEventRecordNodeSetEvent(
-        executable: Handle, node: Handle, event: Handle
-    ) {
-        update(executable, node, Work::Record(Event::get(event)?))
+    Runtime[cudaGraphExecEventRecordNodeSetEvent] Driver[cuGraphExecEventRecordNodeSetEvent]
+    Hip[hipGraphExecEventRecordNodeSetEvent]
+    (executable: Handle, node: Handle, event: Handle) {
+        update(executable, node, Record(Event::get(call, event)?))
     }
-    cudaGraphExecEventWaitNodeSetEvent | cuGraphExecEventWaitNodeSetEvent / hipGraphExecEventWaitNodeSetEvent(
-        executable: Handle, node: Handle, event: Handle
-    ) {
-        update(executable, node, Work::Wait(Event::get(event)?))
+    Runtime[cudaGraphExecEventWaitNodeSetEvent] Driver[cuGraphExecEventWaitNodeSetEvent]
+    Hip[hipGraphExecEventWaitNodeSetEvent]
+    (executable: Handle, node: Handle, event: Handle) {
+        update(executable, node, Wait(Event::get(call, event)?))
     }
-    cudaGraphEventRecordNodeGetEvent | cudaGraphEventWaitNodeGetEvent | cuGraphEventRecordNodeGetEvent
-        | cuGraphEventWaitNodeGetEvent / hipGraphEventRecordNodeGetEvent | hipGraphEventWaitNodeGetEvent(
-        node: Handle, event: Out<Handle>
-    ) {
-        match Node::get(node)?.work() {
-            Work::Record(found) | Work::Wait(found) => event.set(found.handle),
-            _ => Err(Status::INVALID_VALUE),
-        }
+    Runtime[cudaGraphEventRecordNodeGetEvent, cudaGraphEventWaitNodeGetEvent]
+    Driver[cuGraphEventRecordNodeGetEvent, cuGraphEventWaitNodeGetEvent]
+    Hip[hipGraphEventRecordNodeGetEvent, hipGraphEventWaitNodeGetEvent]
+    (node: Handle, event: Out<Handle>) {
+        let node = Node::get(node)?;
+        let recorded = node.work_as().map(|work: Arc<Record>| work.0.handle);
+        event.set(recorded.or_else(|_| node.work_as().map(|work: Arc<Wait>| work.0.handle))?)
     }
 
     /// The memory stays set aside for as long as the graph exists.
-    cudaGraphAddMemAllocNode | cuGraphAddMemAllocNode / hipGraphAddMemAllocNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: Out<AllocationParameters>
-    ) {
+    Runtime[cudaGraphAddMemAllocNode] Driver[cuGraphAddMemAllocNode] Hip[hipGraphAddMemAllocNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: Out<AllocationNode>) {
         let given = parameters.get()?;
-        let context = primary_context(given.pool.ordinal()?)?.usable()?;
+        let context = call.admit(device_of(given.pool)?)?;
         Status::INVALID_VALUE.unless(given.size > 0)?;
-        let block = Allocation::new(context, given.size, Placement::Device, Origin::Allocated, 0)?;
-        parameters.set(AllocationParameters { address: block.publish(), ..given })?;
-        add(node, graph, after, count, Work::Allocate(block))
+        let block = reserve(context, given.size, Placement::Device, Origin::Allocated, 0)?;
+        parameters.set(AllocationNode { address: block.publish(), ..given })?;
+        add(node, graph, after, count, Allocate(block))
     }
-    cudaGraphAddMemFreeNode | cuGraphAddMemFreeNode / hipDrvGraphAddMemFreeNode | hipGraphAddMemFreeNode(
-        node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, address: u64
-    ) {
-        add(node, graph, after, count, Work::Free(graph_memory::freeable(address)?))
+    Runtime[cudaGraphAddMemFreeNode] Driver[cuGraphAddMemFreeNode]
+    Hip[hipDrvGraphAddMemFreeNode, hipGraphAddMemFreeNode]
+    (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, address: u64) {
+        add(node, graph, after, count, Free::in_graph(call, address)?)
     }
 }

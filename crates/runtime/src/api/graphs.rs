@@ -2,33 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::entry::unsupported;
-use crate::ffi::{In, Out};
-use crate::graph::{EXECUTABLES, Executable, GRAPHS, Graph, Node};
-use crate::handles::Handle;
-use crate::process::Release;
-use crate::status::{Result, Status};
-use crate::stream::Stream;
+use redden_abi::graphs::{
+    EdgeData, InstantiateFlags, InstantiateResult, Instantiation, NodeType, UpdateReport, UpdateResult,
+};
+use redden_abi::{Handle, In, Out, Result, Status, unsupported};
 
-/// `cudaGraphEdgeData`; zero is an ordinary edge.
-pub type EdgeData = u64;
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct UpdateResult {
-    result: u32,
-    node: Handle,
-    from_node: Handle,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct InstantiateParameters {
-    flags: u64,
-    upload_stream: Handle,
-    failed_node: Handle,
-    result: u32,
-}
+use crate::stream::{EXECUTABLES, Executable, GRAPHS, Graph, Node, Stream};
 
 /// Fills as much of an array as `count` says it holds, or only counts if there is no array.
 fn list<T: Copy + Default>(array: Out<T>, count: Out<usize>, items: &[T]) -> Result<()> {
@@ -49,24 +28,11 @@ fn list_with_data(
     items: &[Handle],
 ) -> Result<()> {
     list(nodes, count, items)?;
-    if data.is_null() { Ok(()) } else { data.set_all(&vec![0; count.get()?]) }
-}
-
-/// CUDA 13 put edge data before the last parameter of several functions. Gives the data and that parameter.
-fn data_and_count(first: Out<usize>, second: Out<usize>) -> Result<(Out<EdgeData>, Out<usize>)> {
-    Ok(if Release::certain()? == Release::Cuda12 { (Out::unwanted(), first) } else { (first.cast(), second) })
-}
-
-/// The same, where the data goes in.
-pub fn given_data_and_count(first: In<EdgeData>, second: usize) -> Result<usize> {
-    match Release::certain()? {
-        Release::Cuda12 => Ok(first.address() as usize),
-        Release::Cuda13 => ordinary_edges(first, second),
-    }
+    if data.is_null() { Ok(()) } else { data.set_all(&vec![EdgeData::default(); count.get()?]) }
 }
 
 pub fn ordinary_edges(data: In<EdgeData>, count: usize) -> Result<usize> {
-    let is_ordinary = data.is_null() || data.all(count)?.iter().all(|&edge| edge == 0);
+    let is_ordinary = data.is_null() || data.all(count)?.iter().all(|&edge| edge == EdgeData::default());
     if is_ordinary { Ok(count) } else { unsupported("programmatic edges in graphs") }
 }
 
@@ -109,173 +75,146 @@ fn change_edges(
     (0..count).try_for_each(|index| change(&graph, from.at(index)?, to.at(index)?))
 }
 
-/// `report` is given the outcome's number, and the node that is to blame.
+/// `report` is given the outcome, and the node that is to blame.
 pub fn update_whole(
     executable: Handle,
     graph: Handle,
-    report: impl Fn(u32, Handle) -> Result<()>,
+    report: impl Fn(UpdateResult, Handle) -> Result<()>,
 ) -> Result<()> {
-    let mismatch = EXECUTABLES.get(executable)?.update(&*GRAPHS.get(graph)?)?;
-    let (code, node) = mismatch.map_or((0, Handle::NULL), |(mismatch, node)| (mismatch as u32, node));
-    report(code, node)?;
-    Status::UPDATE_FAILURE.unless(mismatch.is_none())
+    let (result, node) = EXECUTABLES.get(executable)?.update(&*GRAPHS.get(graph)?)?;
+    report(result, node)?;
+    Status::UPDATE_FAILURE.unless(result == UpdateResult::SUCCESS)
 }
 
-entry_points! { "Graphs":
-    cudaGraphCreate | cuGraphCreate / hipGraphCreate(graph: Out<Handle>, flags: u32) {
+pub fn instantiation_result(outcome: &Result<()>) -> InstantiateResult {
+    if outcome.is_ok() { InstantiateResult::SUCCESS } else { InstantiateResult::ERROR }
+}
+
+entry_points! { "Graphs", |call|
+    Runtime[cudaGraphCreate] Driver[cuGraphCreate] Hip[hipGraphCreate]
+    (graph: Out<Handle>, flags: u32) {
         graph.set_with(|| Status::INVALID_VALUE.unless(flags == 0).map(|()| Graph::create().handle))
     }
-    cudaGraphDestroy | cuGraphDestroy / hipGraphDestroy(graph: Handle) { GRAPHS.remove(graph).map(drop) }
-    cudaGraphClone | cuGraphClone / hipGraphClone(clone: Out<Handle>, graph: Handle) {
+    Runtime[cudaGraphDestroy] Driver[cuGraphDestroy] Hip[hipGraphDestroy]
+    (graph: Handle) { GRAPHS.remove(graph).map(drop) }
+    Runtime[cudaGraphClone] Driver[cuGraphClone] Hip[hipGraphClone]
+    (clone: Out<Handle>, graph: Handle) {
         clone.set_with(|| Ok(GRAPHS.get(graph)?.duplicate().published().handle))
     }
-    cudaGraphNodeFindInClone | cuGraphNodeFindInClone / hipGraphNodeFindInClone(
-        node: Out<Handle>, original: Handle, clone: Handle
-    ) {
+    Runtime[cudaGraphNodeFindInClone] Driver[cuGraphNodeFindInClone] Hip[hipGraphNodeFindInClone]
+    (node: Out<Handle>, original: Handle, clone: Handle) {
         node.set(GRAPHS.get(clone)?.clone_of(original)?)
     }
-    cudaGraphDestroyNode | cuGraphDestroyNode / hipGraphDestroyNode(node: Handle) {
+    Runtime[cudaGraphDestroyNode] Driver[cuGraphDestroyNode] Hip[hipGraphDestroyNode]
+    (node: Handle) {
         Node::get(node)?.graph().map(|graph| graph.remove(node))
     }
-    cudaGraphNodeGetType | cuGraphNodeGetType / hipGraphNodeGetType(node: Handle, node_type: Out<u32>) {
+    Runtime[cudaGraphNodeGetType] Driver[cuGraphNodeGetType] Hip[hipGraphNodeGetType]
+    (node: Handle, node_type: Out<NodeType>) {
         node_type.set(Node::get(node)?.work().node_type())
     }
-    cudaGraphGetNodes | cuGraphGetNodes / hipGraphGetNodes(
-        graph: Handle, nodes: Out<Handle>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphGetNodes] Driver[cuGraphGetNodes] Hip[hipGraphGetNodes]
+    (graph: Handle, nodes: Out<Handle>, count: Out<usize>) {
         list(nodes, count, &handles(GRAPHS.get(graph)?.nodes()))
     }
-    cudaGraphGetRootNodes | cuGraphGetRootNodes / hipGraphGetRootNodes(
-        graph: Handle, nodes: Out<Handle>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphGetRootNodes] Driver[cuGraphGetRootNodes] Hip[hipGraphGetRootNodes]
+    (graph: Handle, nodes: Out<Handle>, count: Out<usize>) {
         let roots = GRAPHS.get(graph)?.nodes().into_iter().filter(|node| node.dependencies().is_empty());
         list(nodes, count, &handles(roots))
     }
 
-    cudaGraphGetEdges(
-        graph: Handle, from: Out<Handle>, to: Out<Handle>, fourth: Out<usize>, fifth: Out<usize>
-    ) {
-        data_and_count(fourth, fifth).and_then(|(data, count)| list_edges(graph, from, to, data, count))
-    }
-    cuGraphGetEdges / hipGraphGetEdges(graph: Handle, from: Out<Handle>, to: Out<Handle>, count: Out<usize>) {
+    Runtime[cudaGraphGetEdges @ 12] Driver[cuGraphGetEdges] Hip[hipGraphGetEdges]
+    (graph: Handle, from: Out<Handle>, to: Out<Handle>, count: Out<usize>) {
         list_edges(graph, from, to, Out::unwanted(), count)
     }
-    cudaGraphGetEdges_v2 | cuGraphGetEdges_v2(
-        graph: Handle, from: Out<Handle>, to: Out<Handle>, data: Out<EdgeData>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphGetEdges @ 13, cudaGraphGetEdges_v2] Driver[cuGraphGetEdges_v2]
+    (graph: Handle, from: Out<Handle>, to: Out<Handle>, data: Out<EdgeData>, count: Out<usize>) {
         list_edges(graph, from, to, data, count)
     }
-    cudaGraphNodeGetDependencies(node: Handle, nodes: Out<Handle>, third: Out<usize>, fourth: Out<usize>) {
-        let (data, count) = data_and_count(third, fourth)?;
-        list_with_data(nodes, data, count, &Node::get(node)?.dependencies())
-    }
-    cuGraphNodeGetDependencies / hipGraphNodeGetDependencies(
-        node: Handle, nodes: Out<Handle>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphNodeGetDependencies @ 12] Driver[cuGraphNodeGetDependencies] Hip[hipGraphNodeGetDependencies]
+    (node: Handle, nodes: Out<Handle>, count: Out<usize>) {
         list(nodes, count, &Node::get(node)?.dependencies())
     }
-    cudaGraphNodeGetDependencies_v2 | cuGraphNodeGetDependencies_v2(
-        node: Handle, nodes: Out<Handle>, data: Out<EdgeData>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphNodeGetDependencies @ 13, cudaGraphNodeGetDependencies_v2] Driver[cuGraphNodeGetDependencies_v2]
+    (node: Handle, nodes: Out<Handle>, data: Out<EdgeData>, count: Out<usize>) {
         list_with_data(nodes, data, count, &Node::get(node)?.dependencies())
     }
-    cudaGraphNodeGetDependentNodes(node: Handle, nodes: Out<Handle>, third: Out<usize>, fourth: Out<usize>) {
-        let (data, count) = data_and_count(third, fourth)?;
-        list_with_data(nodes, data, count, &dependants(node)?)
-    }
-    cuGraphNodeGetDependentNodes / hipGraphNodeGetDependentNodes(
-        node: Handle, nodes: Out<Handle>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphNodeGetDependentNodes @ 12] Driver[cuGraphNodeGetDependentNodes]
+    Hip[hipGraphNodeGetDependentNodes]
+    (node: Handle, nodes: Out<Handle>, count: Out<usize>) {
         list(nodes, count, &dependants(node)?)
     }
-    cudaGraphNodeGetDependentNodes_v2 | cuGraphNodeGetDependentNodes_v2(
-        node: Handle, nodes: Out<Handle>, data: Out<EdgeData>, count: Out<usize>
-    ) {
+    Runtime[cudaGraphNodeGetDependentNodes @ 13, cudaGraphNodeGetDependentNodes_v2]
+    Driver[cuGraphNodeGetDependentNodes_v2]
+    (node: Handle, nodes: Out<Handle>, data: Out<EdgeData>, count: Out<usize>) {
         list_with_data(nodes, data, count, &dependants(node)?)
     }
     /// Programmatic edges are refused.
-    cudaGraphAddDependencies(
-        graph: Handle, from: In<Handle>, to: In<Handle>, fourth: In<EdgeData>, fifth: usize
-    ) {
-        change_edges(graph, from, to, given_data_and_count(fourth, fifth)?, Graph::connect)
-    }
-    cuGraphAddDependencies / hipGraphAddDependencies(
-        graph: Handle, from: In<Handle>, to: In<Handle>, count: usize
-    ) {
+    Runtime[cudaGraphAddDependencies @ 12] Driver[cuGraphAddDependencies] Hip[hipGraphAddDependencies]
+    (graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
         change_edges(graph, from, to, count, Graph::connect)
     }
-    cudaGraphAddDependencies_v2 | cuGraphAddDependencies_v2(
-        graph: Handle, from: In<Handle>, to: In<Handle>, data: In<EdgeData>, count: usize
-    ) {
+    Runtime[cudaGraphAddDependencies @ 13, cudaGraphAddDependencies_v2] Driver[cuGraphAddDependencies_v2]
+    (graph: Handle, from: In<Handle>, to: In<Handle>, data: In<EdgeData>, count: usize) {
         change_edges(graph, from, to, ordinary_edges(data, count)?, Graph::connect)
     }
-    cudaGraphRemoveDependencies(
-        graph: Handle, from: In<Handle>, to: In<Handle>, fourth: In<EdgeData>, fifth: usize
-    ) {
-        change_edges(graph, from, to, given_data_and_count(fourth, fifth)?, Graph::disconnect)
-    }
-    cuGraphRemoveDependencies / hipGraphRemoveDependencies(
-        graph: Handle, from: In<Handle>, to: In<Handle>, count: usize
-    ) {
+    Runtime[cudaGraphRemoveDependencies @ 12] Driver[cuGraphRemoveDependencies] Hip[hipGraphRemoveDependencies]
+    (graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
         change_edges(graph, from, to, count, Graph::disconnect)
     }
-    cudaGraphRemoveDependencies_v2 | cuGraphRemoveDependencies_v2(
-        graph: Handle, from: In<Handle>, to: In<Handle>, data: In<EdgeData>, count: usize
-    ) {
+    Runtime[cudaGraphRemoveDependencies @ 13, cudaGraphRemoveDependencies_v2] Driver[cuGraphRemoveDependencies_v2]
+    (graph: Handle, from: In<Handle>, to: In<Handle>, data: In<EdgeData>, count: usize) {
         change_edges(graph, from, to, ordinary_edges(data, count)?, Graph::disconnect)
     }
 
-    cudaGraphInstantiate | cudaGraphInstantiateWithFlags | cuGraphInstantiateWithFlags
-        / hipGraphInstantiateWithFlags(
-        executable: Out<Handle>, graph: Handle, flags: u64
-    ) {
+    Runtime[cudaGraphInstantiate, cudaGraphInstantiateWithFlags] Driver[cuGraphInstantiateWithFlags]
+    Hip[hipGraphInstantiateWithFlags]
+    (executable: Out<Handle>, graph: Handle, flags: InstantiateFlags) {
         executable.set_with(|| Executable::create(graph, flags))
     }
-    cudaGraphInstantiateWithParams | cudaGraphInstantiateWithParams_ptsz | cuGraphInstantiateWithParams
-        | cuGraphInstantiateWithParams_ptsz(
-        executable: Out<Handle>, graph: Handle, parameters: Out<InstantiateParameters>
-    ) {
+    Runtime[cudaGraphInstantiateWithParams / cudaGraphInstantiateWithParams_ptsz]
+    Driver[cuGraphInstantiateWithParams / cuGraphInstantiateWithParams_ptsz]
+    (executable: Out<Handle>, graph: Handle, parameters: Out<Instantiation>) {
         let given = parameters.get()?;
         let outcome = executable.set_with(|| Executable::create(graph, given.flags));
-        let result = outcome.is_err().into();
-        parameters.set(InstantiateParameters { failed_node: Handle::NULL, result, ..given })?;
+        let result = instantiation_result(&outcome);
+        parameters.set(Instantiation { failed_node: Handle::NULL, result, ..given })?;
         outcome
     }
-    cudaGraphExecDestroy | cuGraphExecDestroy / hipGraphExecDestroy(executable: Handle) {
+    Runtime[cudaGraphExecDestroy] Driver[cuGraphExecDestroy] Hip[hipGraphExecDestroy]
+    (executable: Handle) {
         EXECUTABLES.remove(executable).map(drop)
     }
-    cudaGraphExecGetFlags | cuGraphExecGetFlags / hipGraphExecGetFlags(executable: Handle, flags: Out<u64>) {
+    Runtime[cudaGraphExecGetFlags] Driver[cuGraphExecGetFlags] Hip[hipGraphExecGetFlags]
+    (executable: Handle, flags: Out<InstantiateFlags>) {
         flags.set(EXECUTABLES.get(executable)?.flags)
     }
     /// Nodes run one at a time.
-    cudaGraphLaunch | cudaGraphLaunch_ptsz | cuGraphLaunch | cuGraphLaunch_ptsz / hipGraphLaunch
-        | hipGraphLaunch_spt(
-        executable: Handle, stream: Handle
-    ) {
-        EXECUTABLES.get(executable)?.launch(&*Stream::get(stream)?)
+    Runtime[cudaGraphLaunch / cudaGraphLaunch_ptsz] Driver[cuGraphLaunch / cuGraphLaunch_ptsz]
+    Hip[hipGraphLaunch / hipGraphLaunch_spt]
+    (executable: Handle, stream: Handle) {
+        EXECUTABLES.get(executable)?.launch(&*Stream::get(call, stream)?)
     }
     /// There is nothing to upload.
-    cudaGraphUpload | cudaGraphUpload_ptsz | cuGraphUpload | cuGraphUpload_ptsz / hipGraphUpload(
-        executable: Handle, stream: Handle
-    ) {
-        EXECUTABLES.get(executable).and(Stream::get(stream)).map(drop)
+    Runtime[cudaGraphUpload / cudaGraphUpload_ptsz] Driver[cuGraphUpload / cuGraphUpload_ptsz] Hip[hipGraphUpload]
+    (executable: Handle, stream: Handle) {
+        EXECUTABLES.get(executable).and(Stream::get(call, stream)).map(drop)
     }
-    cudaGraphExecUpdate | cuGraphExecUpdate_v2(executable: Handle, graph: Handle, result: Out<UpdateResult>) {
-        update_whole(executable, graph, |code, node| {
-            result.set(UpdateResult { result: code, node, from_node: Handle::NULL })
+    Runtime[cudaGraphExecUpdate] Driver[cuGraphExecUpdate_v2]
+    (executable: Handle, graph: Handle, report: Out<UpdateReport>) {
+        update_whole(executable, graph, |result, error_node| {
+            report.set(UpdateReport { result, error_node, error_from_node: Handle::NULL })
         })
     }
-    cudaGraphNodeSetEnabled | cuGraphNodeSetEnabled / hipGraphNodeSetEnabled(
-        executable: Handle, node: Handle, is_enabled: u32
-    ) {
+    Runtime[cudaGraphNodeSetEnabled] Driver[cuGraphNodeSetEnabled] Hip[hipGraphNodeSetEnabled]
+    (executable: Handle, node: Handle, is_enabled: u32) {
         EXECUTABLES.get(executable)?.with_step(node, |step| {
             step.is_enabled = is_enabled != 0;
             Ok(())
         })
     }
-    cudaGraphNodeGetEnabled | cuGraphNodeGetEnabled / hipGraphNodeGetEnabled(
-        executable: Handle, node: Handle, is_enabled: Out<u32>
-    ) {
+    Runtime[cudaGraphNodeGetEnabled] Driver[cuGraphNodeGetEnabled] Hip[hipGraphNodeGetEnabled]
+    (executable: Handle, node: Handle, is_enabled: Out<u32>) {
         EXECUTABLES.get(executable)?.with_step(node, |step| is_enabled.set(step.is_enabled.into()))
     }
 }

@@ -1,133 +1,134 @@
+//! Kernels and launches.
+
 use std::ffi::c_char;
 
-use crate::context::Context;
-use crate::entry::unsupported;
-use crate::ffi::{Dim3, In, Out};
-use crate::handles::{Handle, lock};
-use crate::library::FUNCTIONS;
-use crate::limits::{self, MOST_SHARED, WARP, resident_blocks};
-use crate::process::primary_context;
-use crate::status::{Result, Status};
-use crate::work::{Arguments, LaunchRequest};
+use redden_abi::contexts::{CacheConfig, SharedMemoryConfig};
+use redden_abi::kernels::{
+    Dim3, DriverLaunchConfig, FunctionAttribute as Attribute, FunctionAttributes, LaunchAttribute,
+    LaunchAttributeId as Id, LaunchConfig, Pointers,
+};
+use redden_abi::{Handle, In, Out, Result, Status, unsupported};
 
-// `CUfunction_attribute`; the runtime's settable ones have the same numbers.
-pub const MOST_THREADS: u32 = 0;
-pub const STATIC_SHARED: u32 = 1;
-pub const CONSTANT_BYTES: u32 = 2;
-pub const LOCAL_BYTES: u32 = 3;
-pub const REGISTERS: u32 = 4;
-pub const PTX_VERSION: u32 = 5;
-pub const BINARY_VERSION: u32 = 6;
-pub const CACHE_MODE: u32 = 7;
-pub const MOST_DYNAMIC_SHARED: u32 = 8;
-pub const SHARED_CARVEOUT: u32 = 9;
-const FIRST_CLUSTER_ATTRIBUTE: u32 = 10;
-const LAST_CLUSTER_ATTRIBUTE: u32 = 15;
+use crate::context::{Call, Context, primary_context};
+use crate::handles::lock;
+use crate::kernel::launch::{Arguments, LaunchRequest};
+use crate::kernel::library::FUNCTIONS;
+use crate::kernel::limits::{self, WARP, resident_blocks};
 
-/// `cudaFuncAttributes`, as far as CUDA 12 and 13 agree. `rest` runs from `maxThreadsPerBlock` to the cluster
-/// fields.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct FunctionAttributes {
-    sizes: [usize; 3],
-    rest: [i32; 13],
-}
+/// The share of shared memory in the cache, where the program has no preference.
+const DEFAULT_CARVEOUT: i32 = -1;
+const CLUSTER_ATTRIBUTES: std::ops::RangeInclusive<Attribute> =
+    Attribute::CLUSTER_SIZE_MUST_BE_SET..=Attribute::CLUSTER_SCHEDULING_POLICY_PREFERENCE;
 
-/// `cudaLaunchConfig_t`, or `CUlaunchConfig` if the size of shared memory is a `u32`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct LaunchConfig<Size> {
-    grid: [u32; 3],
-    block: [u32; 3],
-    dynamic_shared: Size,
-    stream: Handle,
-    attributes: In<LaunchAttribute>,
-    attribute_count: u32,
-}
+/// Hints on caches, priority, scheduling and overlap, which a launch in plain stream order satisfies.
+const LAUNCH_HINTS: [Id; 10] = [
+    Id::IGNORE,
+    Id::ACCESS_POLICY_WINDOW,
+    Id::SYNCHRONIZATION_POLICY,
+    Id::CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+    Id::PROGRAMMATIC_STREAM_SERIALIZATION,
+    Id::PRIORITY,
+    Id::MEM_SYNC_DOMAIN_MAP,
+    Id::MEM_SYNC_DOMAIN,
+    Id::PREFERRED_SHARED_MEMORY_CARVEOUT,
+    Id::NVLINK_UTIL_CENTRIC_SCHEDULING,
+];
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct LaunchAttribute {
-    id: u32,
-    padding: u32,
-    value: [u32; 16],
-}
-
-impl<Size: Into<u64>> LaunchConfig<Size> {
-    fn launch(self, function: Handle, arguments: Arguments) -> Result<()> {
-        let mut cooperative = false;
-        for LaunchAttribute { id, value, .. } in self.attributes.all(self.attribute_count as usize)? {
-            match (id, &value[..3]) {
-                (2, _) => cooperative = value[0] != 0,
-                (4 | 11, [0, 0, 0] | [1, 1, 1]) => {}
-                (4, _) => return unsupported("thread block clusters"),
-                // Hints on caches, priority, scheduling and overlap, which a launch in plain stream order
-                // satisfies.
-                (0 | 1 | 3 | 5 | 6 | 8 | 9 | 10 | 14 | 16, _) => {}
-                _ => return unsupported(format_args!("launch attribute {id}")),
-            }
+fn launch_with(call: Call, config: LaunchConfig, function: Handle, arguments: Arguments) -> Result<()> {
+    let mut cooperative = false;
+    for LaunchAttribute { id, value, .. } in config.attributes.all(config.attribute_count as usize)? {
+        let is_one_block = matches!([value.first, value.second, value.third], [0, 0, 0] | [1, 1, 1]);
+        match id {
+            Id::COOPERATIVE => cooperative = value.first != 0,
+            Id::CLUSTER_DIMENSION | Id::PREFERRED_CLUSTER_DIMENSION if is_one_block => {}
+            Id::CLUSTER_DIMENSION => return unsupported("thread block clusters"),
+            _ if LAUNCH_HINTS.contains(&id) => {}
+            Id(other) => return unsupported(format_args!("launch attribute {other}")),
         }
-        let (grid, block, dynamic_shared) = (self.grid, self.block, self.dynamic_shared.into() as usize);
-        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative }.queue(self.stream)
     }
+    let (grid, block, dynamic_shared) = (config.grid.into(), config.block.into(), config.dynamic_shared);
+    LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative }.queue(call, config.stream)
 }
 
-pub fn attribute(context: &Context, function: Handle, attribute: u32) -> Result<i32> {
+pub fn attribute(context: &Context, function: Handle, attribute: Attribute) -> Result<i32> {
     let function = FUNCTIONS.get(function)?;
     let info = function.info(context)?;
     Ok(match attribute {
-        MOST_THREADS => limits::most_threads(&info),
-        STATIC_SHARED => info.static_shared,
-        CONSTANT_BYTES => info.constant_bytes,
-        LOCAL_BYTES => info.local_bytes,
-        REGISTERS => info.registers,
-        PTX_VERSION => info.virtual_architecture,
-        BINARY_VERSION => info.architecture,
-        MOST_DYNAMIC_SHARED => limits::most_dynamic_shared(&function, &info),
-        SHARED_CARVEOUT => lock(&function.settings).shared_carveout.unwrap_or(-1) as u32,
-        CACHE_MODE | FIRST_CLUSTER_ATTRIBUTE..=LAST_CLUSTER_ATTRIBUTE => 0,
-        _ => return Err(Status::INVALID_VALUE),
+        Attribute::MAX_THREADS_PER_BLOCK => limits::most_threads(&info),
+        Attribute::SHARED_SIZE_BYTES => info.static_shared,
+        Attribute::CONST_SIZE_BYTES => info.constant_bytes,
+        Attribute::LOCAL_SIZE_BYTES => info.local_bytes,
+        Attribute::NUM_REGS => info.registers,
+        Attribute::PTX_VERSION => info.virtual_architecture,
+        Attribute::BINARY_VERSION => info.architecture,
+        Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES => limits::most_dynamic_shared(&function, &info),
+        Attribute::PREFERRED_SHARED_MEMORY_CARVEOUT => {
+            return Ok(lock(&function.settings).shared_carveout.unwrap_or(DEFAULT_CARVEOUT));
+        }
+        _ if attribute == Attribute::CACHE_MODE_CA || CLUSTER_ATTRIBUTES.contains(&attribute) => 0,
+        _ => return Err(Status::INVALID_VALUE.into()),
     } as i32)
 }
 
-fn set_attribute(context: &Context, function: Handle, attribute: u32, value: i32) -> Result<()> {
-    let function = FUNCTIONS.get(function)?;
-    let room = MOST_SHARED.saturating_sub(function.info(context)?.static_shared) as i32;
+pub fn all_attributes(context: &Context, function: Handle) -> Result<FunctionAttributes> {
+    let get = |which| attribute(context, function, which);
+    Ok(FunctionAttributes {
+        shared_size_bytes: get(Attribute::SHARED_SIZE_BYTES)? as usize,
+        const_size_bytes: get(Attribute::CONST_SIZE_BYTES)? as usize,
+        local_size_bytes: get(Attribute::LOCAL_SIZE_BYTES)? as usize,
+        max_threads_per_block: get(Attribute::MAX_THREADS_PER_BLOCK)?,
+        num_regs: get(Attribute::NUM_REGS)?,
+        ptx_version: get(Attribute::PTX_VERSION)?,
+        binary_version: get(Attribute::BINARY_VERSION)?,
+        cache_mode_ca: get(Attribute::CACHE_MODE_CA)?,
+        max_dynamic_shared_size_bytes: get(Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES)?,
+        preferred_shmem_carveout: get(Attribute::PREFERRED_SHARED_MEMORY_CARVEOUT)?,
+        _clusters: [0; _],
+    })
+}
+
+fn set_attribute(context: &Context, function: Handle, attribute: Attribute, value: i32) -> Result<()> {
+    let (function, most_shared) = (FUNCTIONS.get(function)?, context.device.properties().most_shared());
+    let room = most_shared.saturating_sub(function.info(context)?.static_shared) as i32;
     let mut settings = lock(&function.settings);
     match attribute {
-        MOST_DYNAMIC_SHARED if value > room => {
-            let reason = format_args!(
-                "{} asks for more than the 64 KiB of shared memory that RDNA3 has",
-                function.name
-            );
-            return Err(crate::entry::fail(Status::INVALID_VALUE, reason));
+        Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES if value > room => {
+            let (name, most) = (&function.name, most_shared >> 10);
+            let reason =
+                format_args!("{name} asks for more than the {most} KiB of shared memory that a Radeon has");
+            return Err(Status::INVALID_VALUE.because(reason));
         }
-        MOST_DYNAMIC_SHARED if value >= 0 => settings.most_dynamic_shared = Some(value as u32),
-        SHARED_CARVEOUT if (-1..=100).contains(&value) => settings.shared_carveout = Some(value),
-        FIRST_CLUSTER_ATTRIBUTE..=LAST_CLUSTER_ATTRIBUTE => return unsupported("thread block clusters"),
-        _ => return Err(Status::INVALID_VALUE),
+        Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES if value >= 0 => {
+            settings.most_dynamic_shared = Some(value as u32)
+        }
+        Attribute::PREFERRED_SHARED_MEMORY_CARVEOUT if (DEFAULT_CARVEOUT..=100).contains(&value) => {
+            settings.shared_carveout = Some(value);
+        }
+        _ if CLUSTER_ATTRIBUTES.contains(&attribute) => return unsupported("thread block clusters"),
+        _ => return Err(Status::INVALID_VALUE.into()),
     }
     Ok(())
 }
 
-fn occupancy(function: Handle, threads: u32, dynamic_shared: usize) -> Result<u32> {
-    resident_blocks(Context::current()?, &*FUNCTIONS.get(function)?, threads, dynamic_shared)
+fn occupancy(call: Call, function: Handle, threads: u32, dynamic_shared: usize) -> Result<u32> {
+    resident_blocks(call.context()?, &*FUNCTIONS.get(function)?, threads, dynamic_shared)
 }
 
 /// The block size that keeps most threads resident, and the grid that then fills the device.
 pub fn suggest_shape(
+    call: Call,
     grid: Out<u32>,
     block: Out<u32>,
     function: Handle,
     shared_for: &dyn Fn(u32) -> usize,
     limit: u32,
 ) -> Result<()> {
-    let context = Context::current()?;
-    let most = attribute(context, function, MOST_THREADS)? as u32;
+    let context = call.context()?;
+    let most = attribute(context, function, Attribute::MAX_THREADS_PER_BLOCK)? as u32;
     let most = if limit == 0 { most } else { most.min(limit) };
     let mut best = (0, 0);
     for threads in (1..=most.div_ceil(WARP)).rev().map(|warps| most.min(warps * WARP)) {
-        let blocks = occupancy(function, threads, shared_for(threads))?;
+        let blocks = occupancy(call, function, threads, shared_for(threads))?;
         if blocks * threads > best.0 * best.1 {
             best = (blocks, threads);
         }
@@ -135,127 +136,127 @@ pub fn suggest_shape(
     grid.set(best.0 * context.device.properties().multiprocessors).and(block.set(best.1))
 }
 
-entry_points! { "Kernels and launches":
-    cudaLaunchKernel | cudaLaunchKernel_ptsz | __cudaLaunchKernel | __cudaLaunchKernel_ptsz / hipLaunchKernel
-        | hipLaunchKernel_spt(
-        function: Handle, grid: Dim3, block: Dim3, arguments: In<In<u8>>, dynamic_shared: usize, stream: Handle
-    ) {
-        let (grid, block, arguments) = (grid.0, block.0, Arguments::Separate(arguments));
-        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false }.queue(stream)
+entry_points! { "Kernels and launches", |call|
+    Runtime[cudaLaunchKernel / cudaLaunchKernel_ptsz, __cudaLaunchKernel / __cudaLaunchKernel_ptsz]
+    Hip[hipLaunchKernel / hipLaunchKernel_spt]
+    (function: Handle, grid: Dim3, block: Dim3, arguments: Pointers, dynamic_shared: usize, stream: Handle) {
+        let (grid, block, arguments) = (grid.into(), block.into(), Arguments::Separate(arguments));
+        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false }.queue(call, stream)
     }
-    cudaLaunchCooperativeKernel | cudaLaunchCooperativeKernel_ptsz(
-        function: Handle, grid: Dim3, block: Dim3, arguments: In<In<u8>>, dynamic_shared: usize, stream: Handle
-    ) {
-        let (grid, block, arguments) = (grid.0, block.0, Arguments::Separate(arguments));
-        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(stream)
+    Runtime[cudaLaunchCooperativeKernel / cudaLaunchCooperativeKernel_ptsz]
+    (function: Handle, grid: Dim3, block: Dim3, arguments: Pointers, dynamic_shared: usize, stream: Handle) {
+        let (grid, block, arguments) = (grid.into(), block.into(), Arguments::Separate(arguments));
+        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(call, stream)
     }
     /// Clusters, launch events and device-updatable nodes are refused.
-    cudaLaunchKernelExC | cudaLaunchKernelExC_ptsz / hipLaunchKernelExC(
-        config: In<LaunchConfig<u64>>, function: Handle, arguments: In<In<u8>>
-    ) {
-        config.get()?.launch(function, Arguments::Separate(arguments))
+    Runtime[cudaLaunchKernelExC / cudaLaunchKernelExC_ptsz] Hip[hipLaunchKernelExC]
+    (config: In<LaunchConfig>, function: Handle, arguments: Pointers) {
+        launch_with(call, config.get()?, function, Arguments::Separate(arguments))
     }
-    cuLaunchKernel | cuLaunchKernel_ptsz / hipModuleLaunchKernel(
+    Driver[cuLaunchKernel / cuLaunchKernel_ptsz] Hip[hipModuleLaunchKernel]
+    (
         function: Handle, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
-        dynamic_shared: u32, stream: Handle, arguments: In<In<u8>>, extra: In<In<u8>>
+        dynamic_shared: u32, stream: Handle, arguments: Pointers, extra: Pointers,
     ) {
         let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
         let (dynamic_shared, arguments) = (dynamic_shared as usize, Arguments::either(arguments, extra)?);
-        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false }.queue(stream)
+        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false }.queue(call, stream)
     }
-    cuLaunchCooperativeKernel | cuLaunchCooperativeKernel_ptsz / hipModuleLaunchCooperativeKernel(
+    Driver[cuLaunchCooperativeKernel / cuLaunchCooperativeKernel_ptsz] Hip[hipModuleLaunchCooperativeKernel]
+    (
         function: Handle, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
-        dynamic_shared: u32, stream: Handle, arguments: In<In<u8>>
+        dynamic_shared: u32, stream: Handle, arguments: Pointers,
     ) {
         let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
         let (dynamic_shared, arguments) = (dynamic_shared as usize, Arguments::Separate(arguments));
-        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(stream)
+        LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: true }.queue(call, stream)
     }
-    cuLaunchKernelEx | cuLaunchKernelEx_ptsz / hipDrvLaunchKernelEx(
-        config: In<LaunchConfig<u32>>, function: Handle, arguments: In<In<u8>>, extra: In<In<u8>>
-    ) {
-        config.get()?.launch(function, Arguments::either(arguments, extra)?)
+    Driver[cuLaunchKernelEx / cuLaunchKernelEx_ptsz] Hip[hipDrvLaunchKernelEx]
+    (config: In<DriverLaunchConfig>, function: Handle, arguments: Pointers, extra: Pointers) {
+        let DriverLaunchConfig { grid, block, dynamic_shared, stream, attributes, attribute_count } = config.get()?;
+        let (grid, block, dynamic_shared) = (grid.into(), block.into(), dynamic_shared as usize);
+        let config = LaunchConfig { grid, block, dynamic_shared, stream, attributes, attribute_count };
+        launch_with(call, config, function, Arguments::either(arguments, extra)?)
     }
 
-    cudaGetFuncBySymbol | cudaGetKernel | __cudaGetKernel | cuKernelGetFunction / hipGetFuncBySymbol(
-        handle: Out<Handle>, function: Handle
-    ) {
+    Runtime[cudaGetFuncBySymbol, cudaGetKernel, __cudaGetKernel] Driver[cuKernelGetFunction] Hip[hipGetFuncBySymbol]
+    (handle: Out<Handle>, function: Handle) {
         handle.set(FUNCTIONS.get(function)?.handle)
     }
-    cudaFuncGetAttributes(attributes: Out<FunctionAttributes>, function: Handle) {
-        let context = Context::current()?;
-        let mut all = FunctionAttributes { sizes: [0; 3], rest: [0; 13] };
-        for (size, number) in all.sizes.iter_mut().zip(STATIC_SHARED..) {
-            *size = attribute(context, function, number)? as usize;
-        }
-        for (field, number) in all.rest.iter_mut().zip([MOST_THREADS].into_iter().chain(REGISTERS..)) {
-            *field = attribute(context, function, number)?;
-        }
-        attributes.set(all)
+    Runtime[cudaFuncGetAttributes]
+    (attributes: Out<FunctionAttributes>, function: Handle) {
+        attributes.set(all_attributes(call.context()?, function)?)
     }
-    cuFuncGetAttribute / hipFuncGetAttribute(value: Out<i32>, number: u32, function: Handle) {
-        value.set(attribute(Context::current()?, function, number)?)
+    Driver[cuFuncGetAttribute] Hip[hipFuncGetAttribute]
+    (value: Out<i32>, which: Attribute, function: Handle) {
+        value.set(attribute(call.context()?, function, which)?)
     }
-    cuKernelGetAttribute(value: Out<i32>, number: u32, function: Handle, ordinal: i32) {
-        value.set(attribute(primary_context(ordinal)?, function, number)?)
+    Driver[cuKernelGetAttribute]
+    (value: Out<i32>, which: Attribute, function: Handle, ordinal: i32) {
+        value.set(attribute(primary_context(ordinal)?, function, which)?)
     }
     /// A block may have 64 KiB of shared memory in all. The setting holds for every device.
-    cudaFuncSetAttribute | cuFuncSetAttribute / hipFuncSetAttribute(function: Handle, number: u32, value: i32) {
-        set_attribute(Context::current()?, function, number, value)
+    Runtime[cudaFuncSetAttribute] Driver[cuFuncSetAttribute] Hip[hipFuncSetAttribute]
+    (function: Handle, which: Attribute, value: i32) {
+        set_attribute(call.context()?, function, which, value)
     }
-    cudaKernelSetAttributeForDevice(function: Handle, number: u32, value: i32, ordinal: i32) {
-        set_attribute(primary_context(ordinal)?, function, number, value)
+    Runtime[cudaKernelSetAttributeForDevice]
+    (function: Handle, which: Attribute, value: i32, ordinal: i32) {
+        set_attribute(primary_context(ordinal)?, function, which, value)
     }
-    cuKernelSetAttribute(number: u32, value: i32, function: Handle, ordinal: i32) {
-        set_attribute(primary_context(ordinal)?, function, number, value)
+    Driver[cuKernelSetAttribute]
+    (which: Attribute, value: i32, function: Handle, ordinal: i32) {
+        set_attribute(primary_context(ordinal)?, function, which, value)
     }
     /// A hint: without effect.
-    cudaFuncSetCacheConfig | cudaFuncSetSharedMemConfig | cuFuncSetCacheConfig | cuFuncSetSharedMemConfig
-        | cuKernelSetCacheConfig / hipFuncSetCacheConfig | hipFuncSetSharedMemConfig(
-        function: Handle, _preference: u32
-    ) {
-        FUNCTIONS.get(function).map(drop)
-    }
-    cudaFuncGetName | cuFuncGetName | cuKernelGetName(name: Out<*const c_char>, function: Handle) {
+    Runtime[cudaFuncSetCacheConfig] Driver[cuFuncSetCacheConfig, cuKernelSetCacheConfig] Hip[hipFuncSetCacheConfig]
+    (function: Handle, _preference: CacheConfig) { FUNCTIONS.get(function).map(drop) }
+    /// The same.
+    Runtime[cudaFuncSetSharedMemConfig] Driver[cuFuncSetSharedMemConfig] Hip[hipFuncSetSharedMemConfig]
+    (function: Handle, _preference: SharedMemoryConfig) { FUNCTIONS.get(function).map(drop) }
+    Runtime[cudaFuncGetName] Driver[cuFuncGetName, cuKernelGetName]
+    (name: Out<*const c_char>, function: Handle) {
         name.set(FUNCTIONS.get(function)?.c_name.as_ptr())
     }
-    cudaFuncGetParamInfo | cuFuncGetParamInfo | cuKernelGetParamInfo(
-        function: Handle, index: usize, offset: Out<usize>, size: Out<usize>
-    ) {
+    Runtime[cudaFuncGetParamInfo] Driver[cuFuncGetParamInfo, cuKernelGetParamInfo]
+    (function: Handle, index: usize, offset: Out<usize>, size: Out<usize>) {
         let info = FUNCTIONS.get(function)?.info(primary_context(0)?)?;
         let place = info.parameters.get(index).ok_or(Status::INVALID_VALUE)?;
         size.set_if_wanted(place.len());
         offset.set(place.start)
     }
-    cuFuncGetModule | cuKernelGetLibrary(library: Out<Handle>, function: Handle) {
+    Driver[cuFuncGetModule, cuKernelGetLibrary]
+    (library: Out<Handle>, function: Handle) {
         library.set(FUNCTIONS.get(function)?.library.handle)
     }
     /// Translates the kernel now.
-    cuFuncLoad(function: Handle) { FUNCTIONS.get(function)?.kernel(Context::current()?).map(drop) }
+    Driver[cuFuncLoad]
+    (function: Handle) { FUNCTIONS.get(function)?.kernel(call.context()?).map(drop) }
 
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor | cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
-        | cuOccupancyMaxActiveBlocksPerMultiprocessor | cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
-        / hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
-        | hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
-        | hipOccupancyMaxActiveBlocksPerMultiprocessor | hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-        blocks: Out<u32>, function: Handle, threads: u32, dynamic_shared: usize
-    ) {
-        blocks.set(occupancy(function, threads, dynamic_shared)?)
+    Runtime[cudaOccupancyMaxActiveBlocksPerMultiprocessor, cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags]
+    Driver[cuOccupancyMaxActiveBlocksPerMultiprocessor, cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags]
+    Hip[
+        hipModuleOccupancyMaxActiveBlocksPerMultiprocessor,
+        hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, hipOccupancyMaxActiveBlocksPerMultiprocessor,
+        hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+    ]
+    (blocks: Out<u32>, function: Handle, threads: u32, dynamic_shared: usize) {
+        blocks.set(occupancy(call, function, threads, dynamic_shared)?)
     }
-    cudaOccupancyAvailableDynamicSMemPerBlock | cuOccupancyAvailableDynamicSMemPerBlock(
-        bytes: Out<usize>, function: Handle, blocks: u32, threads: u32
-    ) {
-        Status::INVALID_VALUE.unless((1..=occupancy(function, threads, 0)?).contains(&blocks))?;
-        let function = FUNCTIONS.get(function)?;
-        let info = function.info(Context::current()?)?;
-        let share = (MOST_SHARED / blocks).saturating_sub(info.static_shared);
+    Runtime[cudaOccupancyAvailableDynamicSMemPerBlock] Driver[cuOccupancyAvailableDynamicSMemPerBlock]
+    (bytes: Out<usize>, function: Handle, blocks: u32, threads: u32) {
+        Status::INVALID_VALUE.unless((1..=occupancy(call, function, threads, 0)?).contains(&blocks))?;
+        let (function, context) = (FUNCTIONS.get(function)?, call.context()?);
+        let info = function.info(context)?;
+        let share = (context.device.properties().most_shared() / blocks).saturating_sub(info.static_shared);
         bytes.set(share.min(limits::most_dynamic_shared(&function, &info)) as usize)
     }
-    cuOccupancyMaxPotentialBlockSize | cuOccupancyMaxPotentialBlockSizeWithFlags(
+    Driver[cuOccupancyMaxPotentialBlockSize, cuOccupancyMaxPotentialBlockSizeWithFlags]
+    (
         grid: Out<u32>, block: Out<u32>, function: Handle, shared_for: Option<extern "C" fn(u32) -> usize>,
-        dynamic_shared: usize, limit: u32
+        dynamic_shared: usize, limit: u32,
     ) {
         let shared_for = |threads| shared_for.map_or(dynamic_shared, |size| size(threads));
-        suggest_shape(grid, block, function, &shared_for, limit)
+        suggest_shape(call, grid, block, function, &shared_for, limit)
     }
 }

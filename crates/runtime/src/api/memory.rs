@@ -1,177 +1,208 @@
+//! Allocating and registering memory, and asking about pointers.
+
 use std::sync::Arc;
 
+use redden_abi::copies::{Extent, PitchedPointer};
+use redden_abi::memory::{
+    AttachFlags, DriverMemoryType, HostFlags, Location, MemoryType, PointerAttribute, PointerAttributes,
+    RegisterFlags,
+};
+use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
 use redden_device::Placement;
 
-use crate::allocation::{self, Allocation, Origin, allocate};
-use crate::context::Context;
-use crate::entry::{is_driver_call, is_hip_call, unsupported};
-use crate::ffi::{Extent, In, Out, PitchedPointer, Untyped};
-use crate::handles::Handle;
-use crate::process::{Release, primary_contexts};
-use crate::status::{Result, Status};
+use crate::context::{Call, Interface, primary_contexts};
+use crate::memory::allocation::{self, Allocation, Origin};
+use crate::memory::{self, allocate};
 use crate::stream::Stream;
 
 const PITCH_ALIGNMENT: usize = 512;
-pub const MAPPED: u32 = 2;
+/// The ordinal that a pointer has if CUDA does not know it.
 const NO_DEVICE: i32 = -2;
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct PointerAttributes {
-    memory_type: u32,
-    ordinal: i32,
-    device_address: u64,
-    host_address: u64,
+pub fn pointer_attributes(address: u64) -> Result<PointerAttributes> {
+    primary_contexts()?;
+    let Some(found) = allocation::containing(address) else {
+        let kind = MemoryType::UNREGISTERED;
+        return Ok(PointerAttributes { kind, device: NO_DEVICE, device_pointer: 0, host_pointer: address });
+    };
+    let (kind, host_pointer) = match found.placement {
+        Placement::Host => (MemoryType::HOST, address),
+        Placement::Device => (MemoryType::DEVICE, 0),
+        Placement::Managed => (MemoryType::MANAGED, address),
+    };
+    Ok(PointerAttributes {
+        kind,
+        device: found.context.ordinal,
+        device_pointer: found.device_address(address),
+        host_pointer,
+    })
 }
 
-impl PointerAttributes {
-    pub fn of(address: u64) -> Result<Self> {
-        primary_contexts()?;
-        let Some(found) = allocation::containing(address) else {
-            let (memory_type, ordinal, device_address, host_address) = (0, NO_DEVICE, 0, address);
-            return Ok(Self { memory_type, ordinal, device_address, host_address });
-        };
-        let (memory_type, host_address) = match found.placement {
-            Placement::Host => (1, address),
-            Placement::Device => (2, 0),
-            Placement::Managed => (3, address),
-        };
-        let (ordinal, device_address) = (found.context.ordinal, found.device_address(address));
-        Ok(Self { memory_type, ordinal, device_address, host_address })
-    }
+/// All host memory is mapped, whatever the flags say.
+fn give_host(call: Call, address: Out<u64>, size: usize, flags: HostFlags) -> Result<()> {
+    let common = HostFlags::PORTABLE | HostFlags::MAPPED | HostFlags::WRITE_COMBINED;
+    // These cannot matter where host and device share one memory.
+    let of_hip = HostFlags::COHERENT | HostFlags::NON_COHERENT | HostFlags::NUMA_USER;
+    Status::INVALID_VALUE.unless(flags.is_within(if call.is_hip() { common | of_hip } else { common }))?;
+    give(call, address, size, Placement::Host, (flags | HostFlags::MAPPED).0)
 }
 
-pub fn give(address: Out<u64>, size: usize, placement: Placement, flags: u32) -> Result<()> {
-    Status::INVALID_VALUE.unless(size > 0 || !is_driver_call())?;
-    address.set_with(|| allocate(size, placement, flags))
+pub fn give(call: Call, address: Out<u64>, size: usize, placement: Placement, flags: u32) -> Result<()> {
+    Status::INVALID_VALUE.unless(size > 0 || call.interface != Interface::Driver)?;
+    address.set_with(|| allocate(call, size, placement, flags))
 }
 
-fn allocate_rows(width: usize, rows: Option<usize>) -> Result<(u64, usize)> {
+fn allocate_rows(call: Call, width: usize, rows: Option<usize>) -> Result<(u64, usize)> {
     let pitch = width.checked_next_multiple_of(PITCH_ALIGNMENT).ok_or(Status::OUT_OF_MEMORY)?;
     let size = rows.and_then(|rows| rows.checked_mul(pitch)).ok_or(Status::OUT_OF_MEMORY)?;
-    Ok((allocate(size, Placement::Device, 0)?, pitch))
+    Ok((allocate(call, size, Placement::Device, 0)?, pitch))
 }
 
-fn host_allocation(address: u64) -> Result<Arc<Allocation>> {
-    Context::current()?;
+fn host_allocation(call: Call, address: u64) -> Result<Arc<Allocation>> {
+    call.context()?;
     allocation::containing(address)
         .filter(|found| found.placement != Placement::Device)
-        .ok_or(Status::INVALID_VALUE)
+        .ok_or(Status::INVALID_VALUE.into())
 }
 
 /// Advice about where managed memory should live cannot change a result, so it is checked and dropped.
-fn take_hint(address: u64, size: usize) -> Result<()> {
-    Context::current()?;
+fn take_hint(call: Call, address: u64, size: usize) -> Result<()> {
+    call.context()?;
     let found = allocation::containing(address).filter(|found| found.placement == Placement::Managed);
     Status::INVALID_VALUE.unless(found.is_some_and(|found| found.holds(address, size)))
 }
 
-fn take_hint_on(stream: Handle, address: u64, size: usize) -> Result<()> {
-    Stream::get(stream).and_then(|_| take_hint(address, size))
+fn take_hint_on(call: Call, stream: Handle, address: u64, size: usize) -> Result<()> {
+    Stream::get(call, stream).and_then(|_| take_hint(call, address, size))
 }
 
-/// `CUpointer_attribute`. Of memory that CUDA does not know, every attribute is zero.
-fn pointer_attribute(value: Untyped, attribute: u32, address: u64, found: Option<&Allocation>) -> Result<()> {
+/// Of memory that CUDA does not know, every attribute is zero.
+fn pointer_attribute(
+    value: Untyped,
+    attribute: PointerAttribute,
+    address: u64,
+    found: Option<&Allocation>,
+) -> Result<()> {
     let of = |read: &dyn Fn(&Allocation) -> u64| found.map_or(0, read);
     match attribute {
-        1 => value.set(of(&|found| found.context.handle.0)),
-        2 => value.set(of(&|found| if found.placement == Placement::Host { 1 } else { 2 }) as u32),
-        3 => value.set(of(&|found| found.device_address(address))),
-        4 => value.set(of(&|found| if found.placement == Placement::Device { 0 } else { address })),
-        7 => value.set(of(&|found| found.id.0)),
-        8 => value.set(of(&|found| (found.placement == Placement::Managed).into()) as u32),
-        9 => value.set(found.map_or(NO_DEVICE, |found| found.context.ordinal)),
-        11 => value.set(of(&|found| found.address)),
-        12 => value.set(of(&|found| found.size as u64)),
-        13 => value.set(u32::from(found.is_some())),
-        17 => value.set(of(&|found| if let Origin::Pool(pool) = &found.origin { pool.handle.0 } else { 0 })),
-        _ => unsupported(format_args!("pointer attribute {attribute}")),
+        PointerAttribute::CONTEXT => value.set(of(&|found| found.context.handle.0)),
+        PointerAttribute::MEMORY_TYPE => {
+            value.set(found.map_or(DriverMemoryType::default(), |found| match found.placement {
+                Placement::Host => DriverMemoryType::HOST,
+                Placement::Device | Placement::Managed => DriverMemoryType::DEVICE,
+            }))
+        }
+        PointerAttribute::DEVICE_POINTER => value.set(of(&|found| found.device_address(address))),
+        PointerAttribute::HOST_POINTER => {
+            value.set(of(&|found| if found.placement == Placement::Device { 0 } else { address }))
+        }
+        PointerAttribute::BUFFER_ID => value.set(of(&|found| found.id.0)),
+        PointerAttribute::IS_MANAGED => {
+            value.set(of(&|found| (found.placement == Placement::Managed).into()) as u32)
+        }
+        PointerAttribute::DEVICE_ORDINAL => value.set(found.map_or(NO_DEVICE, |found| found.context.ordinal)),
+        PointerAttribute::RANGE_START_ADDR => value.set(of(&|found| found.address)),
+        PointerAttribute::RANGE_SIZE => value.set(of(&|found| found.size as u64)),
+        PointerAttribute::MAPPED => value.set(u32::from(found.is_some())),
+        PointerAttribute::MEMPOOL_HANDLE => {
+            value.set(of(&|found| if let Origin::Pool(pool) = &found.origin { pool.handle.0 } else { 0 }))
+        }
+        PointerAttribute(other) => unsupported(format_args!("pointer attribute {other}")),
     }
 }
 
-entry_points! { "Memory":
-    cudaMalloc | cuMemAlloc_v2 / hipMalloc(address: Out<u64>, size: usize) {
-        give(address, size, Placement::Device, 0)
+entry_points! { "Memory", |call|
+    Runtime[cudaMalloc] Driver[cuMemAlloc_v2] Hip[hipMalloc]
+    (address: Out<u64>, size: usize) {
+        give(call, address, size, Placement::Device, 0)
     }
-    cudaMallocHost | cuMemAllocHost_v2 / hipMallocHost | hipMemAllocHost(address: Out<u64>, size: usize) {
-        give(address, size, Placement::Host, MAPPED)
+    Runtime[cudaMallocHost] Driver[cuMemAllocHost_v2] Hip[hipMallocHost, hipMemAllocHost]
+    (address: Out<u64>, size: usize) {
+        give_host(call, address, size, HostFlags::NONE)
     }
-    cudaHostAlloc | cuMemHostAlloc(address: Out<u64>, size: usize, flags: u32) {
-        Status::INVALID_VALUE.unless(flags < 8)?;
-        give(address, size, Placement::Host, flags | MAPPED)
+    Runtime[cudaHostAlloc] Driver[cuMemHostAlloc] Hip[hipHostMalloc, hipHostAlloc, hipExtHostAlloc]
+    (address: Out<u64>, size: usize, flags: HostFlags) { give_host(call, address, size, flags) }
+    Runtime[cudaMallocManaged] Driver[cuMemAllocManaged] Hip[hipMallocManaged]
+    (address: Out<u64>, size: usize, flags: AttachFlags) {
+        Status::INVALID_VALUE.unless(flags.is_named())?;
+        give(call, address, size, Placement::Managed, flags.0)
     }
-    cudaMallocManaged | cuMemAllocManaged / hipMallocManaged(address: Out<u64>, size: usize, flags: u32) {
-        Status::INVALID_VALUE.unless(matches!(flags, 1 | 2))?;
-        give(address, size, Placement::Managed, flags)
-    }
-    cudaMallocPitch | cuMemAllocPitch_v2 / hipMallocPitch | hipMemAllocPitch(
-        address: Out<u64>, pitch: Out<usize>, width: usize, height: usize
-    ) {
+    Runtime[cudaMallocPitch] Driver[cuMemAllocPitch_v2] Hip[hipMallocPitch, hipMemAllocPitch]
+    (address: Out<u64>, pitch: Out<usize>, width: usize, height: usize) {
         Status::INVALID_VALUE.unless(!address.is_null() && !pitch.is_null())?;
-        let rows = allocate_rows(width, Some(height))?;
+        let rows = allocate_rows(call, width, Some(height))?;
         address.set(rows.0).and(pitch.set(rows.1))
     }
-    cudaMalloc3D / hipMalloc3D(pointer: Out<PitchedPointer>, extent: Extent) {
+    Runtime[cudaMalloc3D] Hip[hipMalloc3D]
+    (pointer: Out<PitchedPointer>, extent: Extent) {
         pointer.set_with(|| {
-            let (address, pitch) = allocate_rows(extent.width, extent.height.checked_mul(extent.depth))?;
+            let (address, pitch) = allocate_rows(call, extent.width, extent.height.checked_mul(extent.depth))?;
             Ok(PitchedPointer { address, pitch, width: extent.width, height: extent.height })
         })
     }
-    cudaFree | cuMemFree_v2 / hipFree(address: u64) { allocation::free(address, false) }
-    cudaFreeHost | cuMemFreeHost / hipFreeHost | hipHostFree(address: u64) { allocation::free(address, true) }
+    Runtime[cudaFree] Driver[cuMemFree_v2] Hip[hipFree]
+    (address: u64) { memory::free(call, address, false) }
+    Runtime[cudaFreeHost] Driver[cuMemFreeHost] Hip[hipFreeHost, hipHostFree]
+    (address: u64) { memory::free(call, address, true) }
 
-    cudaHostRegister | cuMemHostRegister_v2 / hipHostRegister(address: u64, size: usize, flags: u32) {
-        let context = Context::current()?;
+    Runtime[cudaHostRegister] Driver[cuMemHostRegister_v2] Hip[hipHostRegister]
+    (address: u64, size: usize, flags: RegisterFlags) {
+        let context = call.context()?;
         Status::INVALID_VALUE.unless(address != 0 && size > 0 && address.checked_add(size as u64).is_some())?;
         // To HIP, the bit that means read-only also means coarse-grained, and either may be ignored.
-        if flags & !(if is_hip_call() { 11 } else { 3 }) != 0 {
+        let ignored = if call.is_hip() { RegisterFlags::READ_ONLY } else { RegisterFlags::NONE };
+        if !flags.is_within(RegisterFlags::PORTABLE | RegisterFlags::MAPPED | ignored) {
             return unsupported("registering read-only or I/O memory");
         }
         Status::ALREADY_REGISTERED.unless(allocation::overlapping(address, size).is_none())?;
         // SAFETY: CUDA's contract asks the same of the program.
         let device_address = context.check(unsafe { context.device.register(address, size) })?;
-        let (id, placement, origin) = (Handle::fresh(), Placement::Host, Origin::Registered { device_address });
-        Arc::new(Allocation { id, context, address, size, placement, origin, flags: flags | MAPPED }).publish();
+        let (origin, flags) = (Origin::Registered { device_address }, flags | RegisterFlags::MAPPED);
+        Allocation::new(context, address, size, Placement::Host, origin, flags.0).publish();
         Ok(())
     }
-    cudaHostUnregister | cuMemHostUnregister / hipHostUnregister(address: u64) {
-        Context::current()?;
+    Runtime[cudaHostUnregister] Driver[cuMemHostUnregister] Hip[hipHostUnregister]
+    (address: u64) {
+        call.context()?;
         let found = allocation::starting_at(address).ok_or(Status::NOT_REGISTERED)?;
         Status::NOT_REGISTERED.unless(matches!(found.origin, Origin::Registered { .. }))?;
-        found.context.synchronize().map(|()| found.withdraw())
+        memory::synchronize(found.context).map(|()| found.withdraw())
     }
-    cudaHostGetDevicePointer | cuMemHostGetDevicePointer_v2 / hipHostGetDevicePointer(
-        alias: Out<u64>, address: u64, flags: u32
-    ) {
+    Runtime[cudaHostGetDevicePointer] Driver[cuMemHostGetDevicePointer_v2] Hip[hipHostGetDevicePointer]
+    (alias: Out<u64>, address: u64, flags: u32) {
         Status::INVALID_VALUE.unless(flags == 0)?;
-        alias.set(host_allocation(address)?.device_address(address))
+        alias.set(host_allocation(call, address)?.device_address(address))
     }
-    cudaHostGetFlags | cuMemHostGetFlags / hipHostGetFlags(flags: Out<u32>, address: u64) {
-        flags.set(host_allocation(address)?.flags)
+    Runtime[cudaHostGetFlags] Driver[cuMemHostGetFlags] Hip[hipHostGetFlags]
+    (flags: Out<u32>, address: u64) {
+        flags.set(host_allocation(call, address)?.flags)
     }
 
-    cudaMemGetInfo | cuMemGetInfo_v2 / hipMemGetInfo(free: Out<u64>, total: Out<u64>) {
-        let context = Context::current()?;
+    Runtime[cudaMemGetInfo] Driver[cuMemGetInfo_v2] Hip[hipMemGetInfo]
+    (free: Out<u64>, total: Out<u64>) {
+        let context = call.context()?;
         free.set_if_wanted(context.check(context.device.free_memory())?);
         total.set_if_wanted(context.device.properties().total_memory);
         Ok(())
     }
-    cuMemGetAddressRange_v2 / hipMemGetAddressRange(base: Out<u64>, size: Out<usize>, address: u64) {
-        let found = Context::current().and(allocation::containing(address).ok_or(Status::NOT_FOUND))?;
+    Driver[cuMemGetAddressRange_v2] Hip[hipMemGetAddressRange]
+    (base: Out<u64>, size: Out<usize>, address: u64) {
+        let found = call.context().map(|_| allocation::containing(address))?.ok_or(Status::NOT_FOUND)?;
         base.set_if_wanted(found.address);
         size.set_if_wanted(found.size);
         Ok(())
     }
-    cudaPointerGetAttributes(attributes: Out<PointerAttributes>, address: u64) {
-        attributes.set(PointerAttributes::of(address)?)
+    Runtime[cudaPointerGetAttributes]
+    (attributes: Out<PointerAttributes>, address: u64) {
+        attributes.set(pointer_attributes(address)?)
     }
-    cuPointerGetAttribute / hipPointerGetAttribute(value: Untyped, attribute: u32, address: u64) {
+    Driver[cuPointerGetAttribute] Hip[hipPointerGetAttribute]
+    (value: Untyped, attribute: PointerAttribute, address: u64) {
         let found = allocation::containing(address).ok_or(Status::INVALID_VALUE)?;
         pointer_attribute(value, attribute, address, Some(&found))
     }
-    cuPointerGetAttributes / hipDrvPointerGetAttributes(
-        count: u32, attributes: In<u32>, values: In<Untyped>, address: u64
-    ) {
+    Driver[cuPointerGetAttributes] Hip[hipDrvPointerGetAttributes]
+    (count: u32, attributes: In<PointerAttribute>, values: In<Untyped>, address: u64) {
         let found = allocation::containing(address);
         (0..count as usize).try_for_each(|index| {
             pointer_attribute(values.at(index)?, attributes.at(index)?, address, found.as_deref())
@@ -179,35 +210,29 @@ entry_points! { "Memory":
     }
 
     /// A hint: checked, and without effect.
-    cudaMemAdvise | cudaMemAdvise_v2 | cuMemAdvise | cuMemAdvise_v2 / hipMemAdvise | hipMemAdvise_v2(
-        address: u64, size: usize
-    ) {
-        take_hint(address, size)
+    Runtime[cudaMemAdvise, cudaMemAdvise_v2] Driver[cuMemAdvise, cuMemAdvise_v2] Hip[hipMemAdvise, hipMemAdvise_v2]
+    (address: u64, size: usize) {
+        take_hint(call, address, size)
     }
     /// A hint: checked, and without effect.
-    cudaMemPrefetchAsync | cudaMemPrefetchAsync_ptsz(
-        address: u64, size: usize, _place: u64, fourth: Handle, fifth: Handle
-    ) {
-        take_hint_on(if Release::certain()? == Release::Cuda12 { fourth } else { fifth }, address, size)
+    Runtime[cudaMemPrefetchAsync @ 12 / cudaMemPrefetchAsync_ptsz]
+    Driver[cuMemPrefetchAsync / cuMemPrefetchAsync_ptsz] Hip[hipMemPrefetchAsync]
+    (address: u64, size: usize, _ordinal: i32, stream: Handle) {
+        take_hint_on(call, stream, address, size)
     }
     /// The same.
-    cuMemPrefetchAsync | cuMemPrefetchAsync_ptsz / hipMemPrefetchAsync(
-        address: u64, size: usize, _ordinal: i32, stream: Handle
-    ) {
-        take_hint_on(stream, address, size)
+    Runtime[
+        cudaMemPrefetchAsync @ 13 / cudaMemPrefetchAsync_ptsz,
+        cudaMemPrefetchAsync_v2 / cudaMemPrefetchAsync_v2_ptsz
+    ]
+    Driver[cuMemPrefetchAsync_v2 / cuMemPrefetchAsync_v2_ptsz] Hip[hipMemPrefetchAsync_v2]
+    (address: u64, size: usize, _place: Location, _flags: u32, stream: Handle) {
+        take_hint_on(call, stream, address, size)
     }
     /// The same.
-    cudaMemPrefetchAsync_v2 | cudaMemPrefetchAsync_v2_ptsz | cuMemPrefetchAsync_v2 | cuMemPrefetchAsync_v2_ptsz
-        / hipMemPrefetchAsync_v2(
-        address: u64, size: usize, _place: u64, _flags: u32, stream: Handle
-    ) {
-        take_hint_on(stream, address, size)
-    }
-    /// The same.
-    cudaStreamAttachMemAsync | cudaStreamAttachMemAsync_ptsz | cuStreamAttachMemAsync
-        | cuStreamAttachMemAsync_ptsz / hipStreamAttachMemAsync(
-        stream: Handle, address: u64, size: usize, _flags: u32
-    ) {
-        take_hint_on(stream, address, size)
+    Runtime[cudaStreamAttachMemAsync / cudaStreamAttachMemAsync_ptsz]
+    Driver[cuStreamAttachMemAsync / cuStreamAttachMemAsync_ptsz] Hip[hipStreamAttachMemAsync]
+    (stream: Handle, address: u64, size: usize, _flags: u32) {
+        take_hint_on(call, stream, address, size)
     }
 }

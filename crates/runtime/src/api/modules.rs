@@ -1,23 +1,26 @@
+//! Modules and libraries.
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use redden_device::{Image, NativeImage};
+use redden_abi::kernels::{JitOption, LoadingMode};
+use redden_abi::{Handle, In, Out, Result, Status};
+use redden_device::Image;
 
-use crate::code::Code;
-use crate::context::Context;
-use crate::entry::fail;
-use crate::ffi::{In, Out};
-use crate::handles::Handle;
-use crate::library::{LIBRARIES, Library};
-use crate::process::primary_contexts;
-use crate::status::{Result, Status};
+use crate::context::{primary_contexts, status_of};
+use crate::handles;
+use crate::kernel::code::Code;
+use crate::kernel::library::{LIBRARIES, Library};
+
+/// The first words of the records with which nvcc wraps a fatbin, and clang a bundle. A pointer to that follows.
+const WRAPPER_MAGICS: [u32; 2] = [0x4662_43B1, u32::from_be_bytes(*b"HIPF")];
 
 /// The bytes of GPU code that is known only by its address.
 pub fn image_at(start: &In<u8>) -> Result<&[u8]> {
     let (byte_at, prefix) = (|index| start.at(index).ok(), |length| start.bytes(length).unwrap_or_default());
-    let length = if NativeImage::is_native(byte_at) {
-        NativeImage::size(prefix)
+    let length = if redden_device::is_native(byte_at) {
+        redden_device::native_size(prefix)
     } else if Image::is_binary(byte_at) {
         redden_sass::image_size(prefix)
     } else {
@@ -26,20 +29,20 @@ pub fn image_at(start: &In<u8>) -> Result<&[u8]> {
     start.bytes(length.ok_or(Status::INVALID_IMAGE)?)
 }
 
-/// Looks through the record with which nvcc wraps a fatbin, or clang a bundle.
+/// Looks through a wrapper, if there is one.
 pub fn unwrapped(start: In<u8>) -> Result<In<u8>> {
     let starts_with = |magic: u32| (0..4).all(|index| start.at(index) == Ok(magic.to_le_bytes()[index]));
-    let is_wrapper = starts_with(0x4662_43B1) || starts_with(u32::from_be_bytes(*b"HIPF"));
+    let is_wrapper = WRAPPER_MAGICS.into_iter().any(starts_with);
     if is_wrapper { start.cast::<In<u8>>().at(1) } else { Ok(start) }
 }
 
 fn load(handle: Out<Handle>, source: String, bytes: Vec<u8>) -> Result<()> {
     primary_contexts()?;
     handle.set_with(|| {
-        let library = Library::add(Handle::fresh(), source, bytes);
+        let library = Library::add(handles::fresh(), source, bytes);
         library.image().map(|_| library.handle).map_err(|error| {
             let _ = Library::remove(library.handle);
-            fail(Status::of(&error), error)
+            status_of(&error).because(error)
         })
     })
 }
@@ -58,14 +61,16 @@ fn load_file(handle: Out<Handle>, path: In<u8>) -> Result<()> {
     read_file(path).and_then(|(source, bytes)| load(handle, source, bytes))
 }
 
-/// Empties the logs among a list of `CUjit_option`, since programs print them.
-pub fn clear_logs(count: u32, options: In<u32>, values: In<Out<u8>>) -> Result<()> {
-    // Each log's size has the next number.
-    const LOGS: [u32; 2] = [3, 5];
+/// Empties the logs among a list of options, since programs print them.
+pub fn clear_logs(count: u32, options: In<JitOption>, values: In<Out<u8>>) -> Result<()> {
+    const LOGS_AND_SIZES: [(JitOption, JitOption); 2] = [
+        (JitOption::INFO_LOG_BUFFER, JitOption::INFO_LOG_BUFFER_SIZE_BYTES),
+        (JitOption::ERROR_LOG_BUFFER, JitOption::ERROR_LOG_BUFFER_SIZE_BYTES),
+    ];
     let options = options.all(count as usize)?;
     let value_of = |wanted| options.iter().position(|&option| option == wanted).map(|index| values.at(index));
-    for log in LOGS {
-        if let (Some(buffer), Some(size)) = (value_of(log), value_of(log + 1))
+    for (log, size) in LOGS_AND_SIZES {
+        if let (Some(buffer), Some(size)) = (value_of(log), value_of(size))
             && !size?.is_null()
         {
             buffer?.set_if_wanted(0);
@@ -75,7 +80,7 @@ pub fn clear_logs(count: u32, options: In<u32>, values: In<Out<u8>>) -> Result<(
 }
 
 fn image_of(library: Handle) -> Result<Code> {
-    LIBRARIES.get(library)?.image().map_err(|error| fail(Status::of(&error), error))
+    LIBRARIES.get(library)?.image().map_err(|error| status_of(&error).because(error))
 }
 
 fn list_kernels(handles: Out<Handle>, capacity: u32, library: Handle) -> Result<()> {
@@ -84,60 +89,60 @@ fn list_kernels(handles: Out<Handle>, capacity: u32, library: Handle) -> Result<
     handles.set_all(&functions.collect::<Vec<_>>())
 }
 
-entry_points! { "Modules and libraries":
-    /// Takes a cubin or fatbin, or PTX if ptxas is installed; for HIP, a code object or bundle. Compiler options are not passed on.
-    cuModuleLoadData | cuModuleLoadFatBinary / hipModuleLoadData | hipModuleLoadDataEx
-        | hipModuleLoadFatBinary(module: Out<Handle>, image: In<u8>) {
-        Context::current().and_then(|_| load_data(module, image))
+entry_points! { "Modules and libraries", |call|
+    /// Takes a cubin or fatbin, or PTX if ptxas is installed; for HIP, a code object or bundle.
+    /// Compiler options are not passed on.
+    Driver[cuModuleLoadData, cuModuleLoadFatBinary]
+    Hip[hipModuleLoadData, hipModuleLoadDataEx, hipModuleLoadFatBinary]
+    (module: Out<Handle>, image: In<u8>) {
+        call.context().and_then(|_| load_data(module, image))
     }
     /// The same. Logs are left empty.
-    cuModuleLoadDataEx(module: Out<Handle>, image: In<u8>, count: u32, options: In<u32>, values: In<Out<u8>>) {
-        Context::current()?;
+    Driver[cuModuleLoadDataEx]
+    (module: Out<Handle>, image: In<u8>, count: u32, options: In<JitOption>, values: In<Out<u8>>) {
+        call.context()?;
         clear_logs(count, options, values).and_then(|()| load_data(module, image))
     }
-    cuModuleLoad / hipModuleLoad(module: Out<Handle>, path: In<u8>) {
-        Context::current().and_then(|_| load_file(module, path))
+    Driver[cuModuleLoad] Hip[hipModuleLoad]
+    (module: Out<Handle>, path: In<u8>) {
+        call.context().and_then(|_| load_file(module, path))
     }
-    cuLibraryLoadData | cudaLibraryLoadData / hipLibraryLoadData(library: Out<Handle>, image: In<u8>) {
+    Runtime[cudaLibraryLoadData] Driver[cuLibraryLoadData] Hip[hipLibraryLoadData]
+    (library: Out<Handle>, image: In<u8>) {
         load_data(library, image)
     }
-    cuLibraryLoadFromFile | cudaLibraryLoadFromFile / hipLibraryLoadFromFile(
-        library: Out<Handle>, path: In<u8>
-    ) {
+    Runtime[cudaLibraryLoadFromFile] Driver[cuLibraryLoadFromFile] Hip[hipLibraryLoadFromFile]
+    (library: Out<Handle>, path: In<u8>) {
         load_file(library, path)
     }
-    cuModuleUnload | cuLibraryUnload | cudaLibraryUnload / hipLibraryUnload | hipModuleUnload(library: Handle) {
+    Runtime[cudaLibraryUnload] Driver[cuModuleUnload, cuLibraryUnload] Hip[hipLibraryUnload, hipModuleUnload]
+    (library: Handle) {
         Library::remove(library)
     }
-    cuLibraryGetModule(module: Out<Handle>, library: Handle) { module.set(LIBRARIES.get(library)?.handle) }
-    cuModuleGetLoadingMode(mode: Out<u32>) {
-        const LAZY: u32 = 2;
-        mode.set(LAZY)
-    }
-    cuModuleGetFunction | cuLibraryGetKernel | cudaLibraryGetKernel / hipLibraryGetKernel
-        | hipModuleGetFunction(
-        function: Out<Handle>, library: Handle, name: In<u8>
-    ) {
+    Driver[cuLibraryGetModule]
+    (module: Out<Handle>, library: Handle) { module.set(LIBRARIES.get(library)?.handle) }
+    Driver[cuModuleGetLoadingMode]
+    (mode: Out<LoadingMode>) { mode.set(LoadingMode::LAZY_LOADING) }
+    Runtime[cudaLibraryGetKernel] Driver[cuModuleGetFunction, cuLibraryGetKernel]
+    Hip[hipLibraryGetKernel, hipModuleGetFunction]
+    (function: Out<Handle>, library: Handle, name: In<u8>) {
         let name = name.text()?;
         Status::NOT_FOUND.unless(image_of(library)?.kernels().contains_key(&name))?;
         function.set(LIBRARIES.get(library)?.function(&name).handle)
     }
-    cuModuleGetFunctionCount | cuLibraryGetKernelCount | cudaLibraryGetKernelCount / hipLibraryGetKernelCount
-        | hipModuleGetFunctionCount(
-        count: Out<u32>, library: Handle
-    ) {
+    Runtime[cudaLibraryGetKernelCount] Driver[cuModuleGetFunctionCount, cuLibraryGetKernelCount]
+    Hip[hipLibraryGetKernelCount, hipModuleGetFunctionCount]
+    (count: Out<u32>, library: Handle) {
         count.set(image_of(library)?.kernels().len() as u32)
     }
-    cuModuleEnumerateFunctions | cuLibraryEnumerateKernels | cudaLibraryEnumerateKernels(
-        handles: Out<Handle>, capacity: u32, library: Handle
-    ) {
+    Runtime[cudaLibraryEnumerateKernels] Driver[cuModuleEnumerateFunctions, cuLibraryEnumerateKernels]
+    (handles: Out<Handle>, capacity: u32, library: Handle) {
         list_kernels(handles, capacity, library)
     }
-    cuModuleGetGlobal_v2 | cuLibraryGetGlobal | cuLibraryGetManaged | cudaLibraryGetGlobal
-        | cudaLibraryGetManaged / hipModuleGetGlobal(
-        address: Out<u64>, size: Out<usize>, library: Handle, name: In<u8>
-    ) {
-        let variable = LIBRARIES.get(library)?.module(Context::current()?)?.variable(&name.text()?)?;
+    Runtime[cudaLibraryGetGlobal, cudaLibraryGetManaged]
+    Driver[cuModuleGetGlobal_v2, cuLibraryGetGlobal, cuLibraryGetManaged] Hip[hipModuleGetGlobal]
+    (address: Out<u64>, size: Out<usize>, library: Handle, name: In<u8>) {
+        let variable = LIBRARIES.get(library)?.module(call.context()?)?.variable(&name.text()?)?;
         address.set_if_wanted(variable.0);
         size.set_if_wanted(variable.1);
         Ok(())

@@ -1,139 +1,129 @@
-use crate::entry::unsupported;
-use crate::ffi::{In, Out, Untyped};
-use crate::graph_memory::with_ledger;
-use crate::handles::{Handle, lock};
-use crate::pool::{self, POOLS, Pool};
-use crate::process::primary_context;
-use crate::status::{Result, Status};
+//! Stream-ordered memory.
+
+use redden_abi::memory::{
+    AllocationType, GraphMemoryAttribute as OfGraphs, HandleTypes, LocationType, PoolAttribute,
+    PoolProperties,
+};
+use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
+
+use crate::context::{Context, primary_context};
+use crate::handles::lock;
+use crate::memory::ledger::with_ledger;
+use crate::memory::pool::{CHOSEN, POOLS, Pool};
+use crate::memory::{idle, ordered};
 use crate::stream::Stream;
 
-const RELEASE_THRESHOLD: usize = 4;
-const RESERVED_NOW: usize = 5;
-const RESERVED_MOST: usize = 6;
-const USED_NOW: usize = 7;
-const USED_MOST: usize = 8;
+const REUSE_POLICIES: [PoolAttribute; 3] = [
+    PoolAttribute::REUSE_FOLLOW_EVENT_DEPENDENCIES,
+    PoolAttribute::REUSE_ALLOW_OPPORTUNISTIC,
+    PoolAttribute::REUSE_ALLOW_INTERNAL_DEPENDENCIES,
+];
+const ENABLED: i32 = 1;
 
-const GRAPHS_USED_NOW: u32 = 0;
-const GRAPHS_USED_MOST: u32 = 1;
-const GRAPHS_RESERVED_NOW: u32 = 2;
-const GRAPHS_RESERVED_MOST: u32 = 3;
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct PoolProperties {
-    allocation_type: u32,
-    handle_types: u32,
-    location_type: u32,
-    ordinal: i32,
-    security: u64,
-    most_bytes: usize,
-    reserved: [u8; 56],
+/// The primary context of the device that a pool is to lie on.
+pub fn device_of(pool: PoolProperties) -> Result<&'static Context> {
+    let is_on_device =
+        pool.alloc_type == AllocationType::PINNED && pool.location.kind == LocationType::DEVICE;
+    if !is_on_device || pool.handle_types != HandleTypes::NONE || pool.max_size != 0 {
+        return unsupported("pools that are exportable, capped, or not in device memory");
+    }
+    primary_context(pool.location.id)
 }
 
-impl PoolProperties {
-    pub fn ordinal(&self) -> Result<i32> {
-        const PINNED: u32 = 1;
-        const DEVICE: u32 = 1;
-        if (self.allocation_type, self.location_type, self.handle_types, self.most_bytes)
-            != (PINNED, DEVICE, 0, 0)
-        {
-            return unsupported("pools that are exportable, capped, or not in device memory");
-        }
-        primary_context(self.ordinal).map(|context| context.ordinal)
+entry_points! { "Stream-ordered memory", |call|
+    Runtime[cudaMallocAsync / cudaMallocAsync_ptsz] Driver[cuMemAllocAsync / cuMemAllocAsync_ptsz] Hip[hipMallocAsync]
+    (address: Out<u64>, size: usize, stream: Handle) {
+        let stream = Stream::get(call, stream)?;
+        let pool = Pool::current_of(primary_context(stream.context.ordinal)?);
+        address.set_with(|| ordered::allocate(&pool, size, &stream))
     }
-}
-
-entry_points! { "Stream-ordered memory":
-    cudaMallocAsync | cudaMallocAsync_ptsz | cuMemAllocAsync | cuMemAllocAsync_ptsz / hipMallocAsync(
-        address: Out<u64>, size: usize, stream: Handle
-    ) {
-        let stream = Stream::get(stream)?;
-        let ordinal = stream.context.ordinal;
-        address.set_with(|| primary_context(ordinal)?.pools.current_pool(ordinal).allocate(size, &stream))
+    Runtime[cudaMallocFromPoolAsync / cudaMallocFromPoolAsync_ptsz]
+    Driver[cuMemAllocFromPoolAsync / cuMemAllocFromPoolAsync_ptsz] Hip[hipMallocFromPoolAsync]
+    (address: Out<u64>, size: usize, pool: Handle, stream: Handle) {
+        address.set_with(|| ordered::allocate(&POOLS.get(pool)?, size, &*Stream::get(call, stream)?))
     }
-    cudaMallocFromPoolAsync | cudaMallocFromPoolAsync_ptsz | cuMemAllocFromPoolAsync
-        | cuMemAllocFromPoolAsync_ptsz / hipMallocFromPoolAsync(
-        address: Out<u64>, size: usize, pool: Handle, stream: Handle
-    ) {
-        address.set_with(|| POOLS.get(pool)?.allocate(size, &Stream::get(stream)?))
+    Runtime[cudaFreeAsync / cudaFreeAsync_ptsz] Driver[cuMemFreeAsync / cuMemFreeAsync_ptsz] Hip[hipFreeAsync]
+    (address: u64, stream: Handle) {
+        ordered::free(call, address, &*Stream::get(call, stream)?)
     }
-    cudaFreeAsync | cudaFreeAsync_ptsz | cuMemFreeAsync | cuMemFreeAsync_ptsz / hipFreeAsync(
-        address: u64, stream: Handle
-    ) {
-        pool::free(address, &Stream::get(stream)?)
+    Runtime[cudaDeviceGetDefaultMemPool] Driver[cuDeviceGetDefaultMemPool] Hip[hipDeviceGetDefaultMemPool]
+    (pool: Out<Handle>, ordinal: i32) {
+        pool.set(Pool::default_of(primary_context(ordinal)?).handle)
     }
-    cudaDeviceGetDefaultMemPool | cuDeviceGetDefaultMemPool / hipDeviceGetDefaultMemPool(
-        pool: Out<Handle>, ordinal: i32
-    ) {
-        pool.set(primary_context(ordinal)?.pools.default_pool(ordinal).handle)
+    Runtime[cudaDeviceGetMemPool] Driver[cuDeviceGetMemPool] Hip[hipDeviceGetMemPool]
+    (pool: Out<Handle>, ordinal: i32) {
+        pool.set(Pool::current_of(primary_context(ordinal)?).handle)
     }
-    cudaDeviceGetMemPool | cuDeviceGetMemPool / hipDeviceGetMemPool(pool: Out<Handle>, ordinal: i32) {
-        pool.set(primary_context(ordinal)?.pools.current_pool(ordinal).handle)
-    }
-    cudaDeviceSetMemPool | cuDeviceSetMemPool / hipDeviceSetMemPool(ordinal: i32, pool: Handle) {
+    Runtime[cudaDeviceSetMemPool] Driver[cuDeviceSetMemPool] Hip[hipDeviceSetMemPool]
+    (ordinal: i32, pool: Handle) {
         let (context, pool) = (primary_context(ordinal)?, POOLS.get(pool)?);
         Status::INVALID_VALUE.unless(pool.ordinal == ordinal)?;
-        *lock(&context.pools.chosen) = Some(pool);
+        *lock(CHOSEN.of(context)) = Some(pool);
         Ok(())
     }
-    cudaMemPoolCreate | cuMemPoolCreate / hipMemPoolCreate(pool: Out<Handle>, properties: In<PoolProperties>) {
-        pool.set_with(|| Ok(Pool::create(properties.get()?.ordinal()?).handle))
+    Runtime[cudaMemPoolCreate] Driver[cuMemPoolCreate] Hip[hipMemPoolCreate]
+    (pool: Out<Handle>, properties: In<PoolProperties>) {
+        pool.set_with(|| Ok(Pool::create(device_of(properties.get()?)?.ordinal).handle))
     }
-    cudaMemPoolDestroy | cuMemPoolDestroy / hipMemPoolDestroy(pool: Handle) {
-        let ordinal = POOLS.get(pool)?.ordinal;
-        let pools = &primary_context(ordinal)?.pools;
-        Status::INVALID_VALUE.unless(pools.default_pool(ordinal).handle != pool)?;
-        lock(&pools.chosen).take_if(|chosen| chosen.handle == pool);
+    Runtime[cudaMemPoolDestroy] Driver[cuMemPoolDestroy] Hip[hipMemPoolDestroy]
+    (pool: Handle) {
+        let context = primary_context(POOLS.get(pool)?.ordinal)?;
+        Status::INVALID_VALUE.unless(Pool::default_of(context).handle != pool)?;
+        lock(CHOSEN.of(context)).take_if(|chosen| chosen.handle == pool);
         POOLS.remove(pool).map(drop)
     }
-    cudaMemPoolTrimTo | cuMemPoolTrimTo / hipMemPoolTrimTo(pool: Handle, _bytes_to_keep: usize) {
-        primary_context(POOLS.get(pool)?.ordinal)?.pools.trim();
+    Runtime[cudaMemPoolTrimTo] Driver[cuMemPoolTrimTo] Hip[hipMemPoolTrimTo]
+    (pool: Handle, _bytes_to_keep: usize) {
+        idle::trim(primary_context(POOLS.get(pool)?.ordinal)?);
         Ok(())
     }
-    cudaDeviceGraphMemTrim | cuDeviceGraphMemTrim / hipDeviceGraphMemTrim(ordinal: i32) {
-        primary_context(ordinal)?.pools.trim();
+    Runtime[cudaDeviceGraphMemTrim] Driver[cuDeviceGraphMemTrim] Hip[hipDeviceGraphMemTrim]
+    (ordinal: i32) {
+        idle::trim(primary_context(ordinal)?);
         Ok(())
     }
     /// Used and reserved memory are both what graphs have set aside. No two of their blocks share memory.
-    cudaDeviceGetGraphMemAttribute | cuDeviceGetGraphMemAttribute(ordinal: i32, attribute: u32, bytes: Out<u64>) {
+    Runtime[cudaDeviceGetGraphMemAttribute] Driver[cuDeviceGetGraphMemAttribute]
+    (ordinal: i32, attribute: OfGraphs, bytes: Out<u64>) {
         with_ledger(primary_context(ordinal)?.ordinal, |ledger| match attribute {
-            GRAPHS_USED_NOW | GRAPHS_RESERVED_NOW => bytes.set(ledger.bytes()),
-            GRAPHS_USED_MOST | GRAPHS_RESERVED_MOST => bytes.set(ledger.most_bytes),
-            _ => Err(Status::INVALID_VALUE),
+            OfGraphs::USED_MEM_CURRENT | OfGraphs::RESERVED_MEM_CURRENT => bytes.set(ledger.bytes()),
+            OfGraphs::USED_MEM_HIGH | OfGraphs::RESERVED_MEM_HIGH => bytes.set(ledger.most_bytes),
+            _ => Err(Status::INVALID_VALUE.into()),
         })
     }
-    cudaDeviceSetGraphMemAttribute | cuDeviceSetGraphMemAttribute(ordinal: i32, attribute: u32, bytes: In<u64>) {
-        Status::INVALID_VALUE
-            .unless(matches!(attribute, GRAPHS_USED_MOST | GRAPHS_RESERVED_MOST) && bytes.get()? == 0)?;
+    Runtime[cudaDeviceSetGraphMemAttribute] Driver[cuDeviceSetGraphMemAttribute]
+    (ordinal: i32, attribute: OfGraphs, bytes: In<u64>) {
+        let is_high_mark = matches!(attribute, OfGraphs::USED_MEM_HIGH | OfGraphs::RESERVED_MEM_HIGH);
+        Status::INVALID_VALUE.unless(is_high_mark && bytes.get()? == 0)?;
         with_ledger(primary_context(ordinal)?.ordinal, |ledger| ledger.most_bytes = ledger.bytes());
         Ok(())
     }
     /// Policies and the release threshold are kept, and without effect.
-    cudaMemPoolSetAttribute | cuMemPoolSetAttribute / hipMemPoolSetAttribute(
-        pool: Handle, attribute: u32, value: Untyped
-    ) {
+    Runtime[cudaMemPoolSetAttribute] Driver[cuMemPoolSetAttribute] Hip[hipMemPoolSetAttribute]
+    (pool: Handle, attribute: PoolAttribute, value: Untyped) {
         let pool = POOLS.get(pool)?;
         let mut figures = lock(&pool.figures);
-        match attribute as usize {
-            policy @ 1..=3 => figures.reuse[policy - 1] = value.get()?,
-            RELEASE_THRESHOLD => figures.release_threshold = value.get()?,
-            RESERVED_MOST | USED_MOST if value.get::<u64>()? == 0 => figures.most_used = figures.used,
-            _ => return Err(Status::INVALID_VALUE),
+        match attribute {
+            _ if REUSE_POLICIES.contains(&attribute) => _ = figures.policies.insert(attribute, value.get()?),
+            PoolAttribute::RELEASE_THRESHOLD => figures.release_threshold = value.get()?,
+            PoolAttribute::RESERVED_MEM_HIGH | PoolAttribute::USED_MEM_HIGH if value.get::<u64>()? == 0 => {
+                figures.most_used = figures.used;
+            }
+            _ => return Err(Status::INVALID_VALUE.into()),
         }
         Ok(())
     }
     /// Reserved memory is reported as equal to used memory.
-    cudaMemPoolGetAttribute | cuMemPoolGetAttribute / hipMemPoolGetAttribute(
-        pool: Handle, attribute: u32, value: Untyped
-    ) {
+    Runtime[cudaMemPoolGetAttribute] Driver[cuMemPoolGetAttribute] Hip[hipMemPoolGetAttribute]
+    (pool: Handle, attribute: PoolAttribute, value: Untyped) {
         let pool = POOLS.get(pool)?;
         let figures = lock(&pool.figures);
-        match attribute as usize {
-            policy @ 1..=3 => value.set(figures.reuse[policy - 1]),
-            RELEASE_THRESHOLD => value.set(figures.release_threshold),
-            RESERVED_NOW | USED_NOW => value.set(figures.used),
-            RESERVED_MOST | USED_MOST => value.set(figures.most_used),
-            _ => Err(Status::INVALID_VALUE),
+        match attribute {
+            _ if REUSE_POLICIES.contains(&attribute) => value.set(*figures.policies.get(&attribute).unwrap_or(&ENABLED)),
+            PoolAttribute::RELEASE_THRESHOLD => value.set(figures.release_threshold),
+            PoolAttribute::RESERVED_MEM_CURRENT | PoolAttribute::USED_MEM_CURRENT => value.set(figures.used),
+            PoolAttribute::RESERVED_MEM_HIGH | PoolAttribute::USED_MEM_HIGH => value.set(figures.most_used),
+            _ => Err(Status::INVALID_VALUE.into()),
         }
     }
 }

@@ -1,155 +1,158 @@
-use crate::context::Context;
-use crate::event::{EVENTS, Event};
-use crate::ffi::{In, Out};
-use crate::handles::{Handle, lock};
-use crate::status::{Result, Status};
-use crate::stream::{Hint, STREAMS, Stream};
-use crate::work::{HostCall, Work, run_on_host};
+//! Streams and events.
 
-/// Under capture, makes the record or wait a node of the graph, for an event that lives outside it.
-const EXTERNAL: u32 = 1;
+use redden_abi::kernels::LaunchAttributeId as Id;
+use redden_abi::streams::{EventFlags, EventUse, HostFunction, StreamCallback, StreamFlags, StreamHint};
+use redden_abi::{Handle, In, Out, Result, Status};
 
-/// A stream has a cache window, a way of waiting, a priority and two settings for memory domains.
-fn hint(attribute: u32) -> Result<u32> {
-    Status::INVALID_VALUE.unless(matches!(attribute, 1 | 3 | 8..=10)).map(|()| attribute)
+use crate::handles::lock;
+use crate::stream::{EVENTS, Event, HostCall, Record, STREAMS, Stream, Wait};
+
+const HINTS: [Id; 5] = [
+    Id::ACCESS_POLICY_WINDOW,
+    Id::SYNCHRONIZATION_POLICY,
+    Id::PRIORITY,
+    Id::MEM_SYNC_DOMAIN_MAP,
+    Id::MEM_SYNC_DOMAIN,
+];
+
+fn hint(attribute: Id) -> Result<Id> {
+    Status::INVALID_VALUE.unless(HINTS.contains(&attribute)).map(|()| attribute)
 }
 
-entry_points! { "Streams and events":
-    cudaStreamCreate / hipStreamCreate(stream: Out<Handle>) { stream.set_with(|| Stream::create(0)) }
+entry_points! { "Streams and events", |call|
+    Runtime[cudaStreamCreate] Hip[hipStreamCreate]
+    (stream: Out<Handle>) { stream.set_with(|| Stream::create(call, StreamFlags::NONE)) }
     /// All streams have priority 0.
-    cudaStreamCreateWithFlags | cudaStreamCreateWithPriority | cuStreamCreate | cuStreamCreateWithPriority
-        / hipStreamCreateWithFlags | hipStreamCreateWithPriority(
-        stream: Out<Handle>, flags: u32
-    ) {
-        stream.set_with(|| Stream::create(flags))
+    Runtime[cudaStreamCreateWithFlags, cudaStreamCreateWithPriority]
+    Driver[cuStreamCreate, cuStreamCreateWithPriority] Hip[hipStreamCreateWithFlags, hipStreamCreateWithPriority]
+    (stream: Out<Handle>, flags: StreamFlags) {
+        stream.set_with(|| Stream::create(call, flags))
     }
-    cudaDeviceGetStreamPriorityRange | cuCtxGetStreamPriorityRange / hipDeviceGetStreamPriorityRange(
-        least: Out<i32>, greatest: Out<i32>
-    ) {
+    Runtime[cudaDeviceGetStreamPriorityRange] Driver[cuCtxGetStreamPriorityRange] Hip[hipDeviceGetStreamPriorityRange]
+    (least: Out<i32>, greatest: Out<i32>) {
         least.set_if_wanted(0);
         greatest.set_if_wanted(0);
-        Context::current().map(drop)
+        call.context().map(drop)
     }
-    cudaStreamGetPriority | cudaStreamGetPriority_ptsz | cuStreamGetPriority | cuStreamGetPriority_ptsz
-        / hipStreamGetPriority | hipStreamGetPriority_spt(
-        stream: Handle, priority: Out<i32>
-    ) {
-        Stream::get(stream).and_then(|_| priority.set(0))
+    Runtime[cudaStreamGetPriority / cudaStreamGetPriority_ptsz] Driver[cuStreamGetPriority / cuStreamGetPriority_ptsz]
+    Hip[hipStreamGetPriority / hipStreamGetPriority_spt]
+    (stream: Handle, priority: Out<i32>) {
+        Stream::get(call, stream).and_then(|_| priority.set(0))
     }
-    cudaStreamGetFlags | cudaStreamGetFlags_ptsz | cuStreamGetFlags | cuStreamGetFlags_ptsz / hipStreamGetFlags
-        | hipStreamGetFlags_spt(
-        stream: Handle, flags: Out<u32>
-    ) {
-        flags.set(Stream::get(stream)?.flags)
+    Runtime[cudaStreamGetFlags / cudaStreamGetFlags_ptsz] Driver[cuStreamGetFlags / cuStreamGetFlags_ptsz]
+    Hip[hipStreamGetFlags / hipStreamGetFlags_spt]
+    (stream: Handle, flags: Out<StreamFlags>) {
+        flags.set(Stream::get(call, stream)?.flags)
     }
-    cudaStreamGetId | cudaStreamGetId_ptsz | cuStreamGetId | cuStreamGetId_ptsz / hipStreamGetId(
-        stream: Handle, id: Out<Handle>
-    ) {
-        id.set(Stream::get(stream)?.id)
+    Runtime[cudaStreamGetId / cudaStreamGetId_ptsz] Driver[cuStreamGetId / cuStreamGetId_ptsz] Hip[hipStreamGetId]
+    (stream: Handle, id: Out<Handle>) {
+        id.set(Stream::get(call, stream)?.id)
     }
-    cudaStreamGetDevice | cudaStreamGetDevice_ptsz | cuStreamGetDevice | cuStreamGetDevice_ptsz
-        / hipStreamGetDevice(
-        stream: Handle, ordinal: Out<i32>
-    ) {
-        ordinal.set(Stream::get(stream)?.context.ordinal)
+    Runtime[cudaStreamGetDevice / cudaStreamGetDevice_ptsz] Driver[cuStreamGetDevice / cuStreamGetDevice_ptsz]
+    Hip[hipStreamGetDevice]
+    (stream: Handle, ordinal: Out<i32>) {
+        ordinal.set(Stream::get(call, stream)?.context.ordinal)
     }
-    cuStreamGetCtx | cuStreamGetCtx_ptsz(stream: Handle, context: Out<Handle>) {
-        context.set(Stream::get(stream)?.context.handle)
+    Driver[cuStreamGetCtx / cuStreamGetCtx_ptsz]
+    (stream: Handle, context: Out<Handle>) {
+        context.set(Stream::get(call, stream)?.context.handle)
     }
-    cuStreamGetCtx_v2 | cuStreamGetCtx_v2_ptsz(
-        stream: Handle, context: Out<Handle>, green_context: Out<Handle>
-    ) {
+    Driver[cuStreamGetCtx_v2 / cuStreamGetCtx_v2_ptsz]
+    (stream: Handle, context: Out<Handle>, green_context: Out<Handle>) {
         green_context.set_if_wanted(Handle::NULL);
-        context.set(Stream::get(stream)?.context.handle)
+        context.set(Stream::get(call, stream)?.context.handle)
     }
     /// Hints on caching, waiting and memory domains: kept, and without effect.
-    cudaStreamSetAttribute | cudaStreamSetAttribute_ptsz | cuStreamSetAttribute | cuStreamSetAttribute_ptsz
-        / hipStreamSetAttribute(
-        stream: Handle, attribute: u32, value: In<Hint>
-    ) {
-        lock(&Stream::get(stream)?.hints).insert(hint(attribute)?, value.get()?);
+    Runtime[cudaStreamSetAttribute / cudaStreamSetAttribute_ptsz]
+    Driver[cuStreamSetAttribute / cuStreamSetAttribute_ptsz] Hip[hipStreamSetAttribute]
+    (stream: Handle, attribute: Id, value: In<StreamHint>) {
+        lock(&Stream::get(call, stream)?.hints).insert(hint(attribute)?, value.get()?);
         Ok(())
     }
-    cudaStreamGetAttribute | cudaStreamGetAttribute_ptsz | cuStreamGetAttribute | cuStreamGetAttribute_ptsz
-        / hipStreamGetAttribute(
-        stream: Handle, attribute: u32, value: Out<Hint>
-    ) {
-        value.set(lock(&Stream::get(stream)?.hints).get(&hint(attribute)?).copied().unwrap_or_default())
+    Runtime[cudaStreamGetAttribute / cudaStreamGetAttribute_ptsz]
+    Driver[cuStreamGetAttribute / cuStreamGetAttribute_ptsz] Hip[hipStreamGetAttribute]
+    (stream: Handle, attribute: Id, value: Out<StreamHint>) {
+        value.set(lock(&Stream::get(call, stream)?.hints).get(&hint(attribute)?).copied().unwrap_or_default())
     }
-    cudaStreamCopyAttributes | cudaStreamCopyAttributes_ptsz | cuStreamCopyAttributes
-        | cuStreamCopyAttributes_ptsz(to: Handle, from: Handle) {
-        let hints = lock(&Stream::get(from)?.hints).clone();
-        Stream::get(to).map(|to| *lock(&to.hints) = hints)
+    Runtime[cudaStreamCopyAttributes / cudaStreamCopyAttributes_ptsz]
+    Driver[cuStreamCopyAttributes / cuStreamCopyAttributes_ptsz]
+    (to: Handle, from: Handle) {
+        let hints = lock(&Stream::get(call, from)?.hints).clone();
+        Stream::get(call, to).map(|to| *lock(&to.hints) = hints)
     }
-    cudaStreamDestroy | cuStreamDestroy_v2 / hipStreamDestroy(stream: Handle) {
+    Runtime[cudaStreamDestroy] Driver[cuStreamDestroy_v2] Hip[hipStreamDestroy]
+    (stream: Handle) {
         STREAMS.remove(stream)?.context.health()
     }
-    cudaStreamSynchronize | cudaStreamSynchronize_ptsz | cuStreamSynchronize | cuStreamSynchronize_ptsz
-        / hipStreamSynchronize | hipStreamSynchronize_spt(
-        stream: Handle
-    ) {
-        Stream::get(stream)?.synchronize()
+    Runtime[cudaStreamSynchronize / cudaStreamSynchronize_ptsz] Driver[cuStreamSynchronize / cuStreamSynchronize_ptsz]
+    Hip[hipStreamSynchronize / hipStreamSynchronize_spt]
+    (stream: Handle) {
+        Stream::get(call, stream)?.synchronize()
     }
-    cudaStreamQuery | cudaStreamQuery_ptsz | cuStreamQuery | cuStreamQuery_ptsz / hipStreamQuery
-        | hipStreamQuery_spt(stream: Handle) {
-        Stream::get(stream)?.query()
+    Runtime[cudaStreamQuery / cudaStreamQuery_ptsz] Driver[cuStreamQuery / cuStreamQuery_ptsz]
+    Hip[hipStreamQuery / hipStreamQuery_spt]
+    (stream: Handle) {
+        Stream::get(call, stream)?.query()
     }
-    cudaStreamWaitEvent | cudaStreamWaitEvent_ptsz | cuStreamWaitEvent | cuStreamWaitEvent_ptsz
-        / hipStreamWaitEvent | hipStreamWaitEvent_spt(
-        stream: Handle, event: Handle, flags: u32
-    ) {
-        let (stream, event) = (Stream::get(stream)?, Event::get(event)?);
+    Runtime[cudaStreamWaitEvent / cudaStreamWaitEvent_ptsz] Driver[cuStreamWaitEvent / cuStreamWaitEvent_ptsz]
+    Hip[hipStreamWaitEvent / hipStreamWaitEvent_spt]
+    (stream: Handle, event: Handle, flags: EventUse) {
+        let (stream, event) = (Stream::get(call, stream)?, Event::get(call, event)?);
         match flags {
-            0 => event.precede(&stream),
-            EXTERNAL => stream.submit(Work::Wait(event)),
-            _ => Err(Status::INVALID_VALUE),
+            EventUse::DEFAULT => event.precede(&stream),
+            EventUse::EXTERNAL => stream.submit(Wait(event)),
+            _ => Err(Status::INVALID_VALUE.into()),
         }
     }
-    cudaLaunchHostFunc | cudaLaunchHostFunc_ptsz | cuLaunchHostFunc | cuLaunchHostFunc_ptsz / hipLaunchHostFunc
-        | hipLaunchHostFunc_spt(
-        stream: Handle, function: Option<extern "C" fn(usize)>, data: usize
-    ) {
-        Stream::get(stream)?.submit(Work::Host(HostCall::new(function, data)?))
+    Runtime[cudaLaunchHostFunc / cudaLaunchHostFunc_ptsz] Driver[cuLaunchHostFunc / cuLaunchHostFunc_ptsz]
+    Hip[hipLaunchHostFunc / hipLaunchHostFunc_spt]
+    (stream: Handle, function: HostFunction, data: usize) {
+        Stream::get(call, stream)?.submit(HostCall::new(function, data)?)
     }
     /// The callback does not run after a fault.
-    cudaStreamAddCallback | cudaStreamAddCallback_ptsz | cuStreamAddCallback | cuStreamAddCallback_ptsz
-        / hipStreamAddCallback | hipStreamAddCallback_spt(
-        handle: Handle, callback: Option<extern "C" fn(Handle, Status, usize)>, data: usize, flags: u32
-    ) {
-        let stream = Stream::get(handle)?;
+    Runtime[cudaStreamAddCallback / cudaStreamAddCallback_ptsz] Driver[cuStreamAddCallback / cuStreamAddCallback_ptsz]
+    Hip[hipStreamAddCallback / hipStreamAddCallback_spt]
+    (handle: Handle, callback: StreamCallback, data: usize, flags: u32) {
+        let stream = Stream::get(call, handle)?;
         let callback = callback.filter(|_| flags == 0).ok_or(Status::INVALID_VALUE)?;
         stream.forbid_capture()?;
-        run_on_host(&stream, move || callback(handle, Status::SUCCESS, data))
+        stream.queue().run_on_host(move || callback(handle, Status::SUCCESS, data))
     }
 
-    cudaEventCreate / hipEventCreate(event: Out<Handle>) { event.set_with(|| Event::create(0)) }
-    cudaEventCreateWithFlags | cuEventCreate(event: Out<Handle>, flags: u32) {
-        event.set_with(|| Event::create(flags))
+    Runtime[cudaEventCreate] Hip[hipEventCreate]
+    (event: Out<Handle>) { event.set_with(|| Event::create(call, EventFlags::NONE)) }
+    Runtime[cudaEventCreateWithFlags] Driver[cuEventCreate]
+    (event: Out<Handle>, flags: EventFlags) {
+        event.set_with(|| Event::create(call, flags))
     }
-    cudaEventDestroy | cuEventDestroy_v2 / hipEventDestroy(event: Handle) {
+    Runtime[cudaEventDestroy] Driver[cuEventDestroy_v2] Hip[hipEventDestroy]
+    (event: Handle) {
         EVENTS.remove(event)?.context.health()
     }
-    cudaEventRecord | cudaEventRecord_ptsz | cuEventRecord | cuEventRecord_ptsz / hipEventRecord
-        | hipEventRecord_spt(event: Handle, stream: Handle) {
-        Event::get(event)?.record(&*Stream::get(stream)?)
+    Runtime[cudaEventRecord / cudaEventRecord_ptsz] Driver[cuEventRecord / cuEventRecord_ptsz]
+    Hip[hipEventRecord / hipEventRecord_spt]
+    (event: Handle, stream: Handle) {
+        Event::get(call, event)?.record(&*Stream::get(call, stream)?)
     }
-    cudaEventRecordWithFlags | cudaEventRecordWithFlags_ptsz | cuEventRecordWithFlags
-        | cuEventRecordWithFlags_ptsz / hipEventRecordWithFlags(event: Handle, stream: Handle, flags: u32) {
-        let (stream, event) = (Stream::get(stream)?, Event::get(event)?);
+    Runtime[cudaEventRecordWithFlags / cudaEventRecordWithFlags_ptsz]
+    Driver[cuEventRecordWithFlags / cuEventRecordWithFlags_ptsz] Hip[hipEventRecordWithFlags]
+    (event: Handle, stream: Handle, flags: EventUse) {
+        let (stream, event) = (Stream::get(call, stream)?, Event::get(call, event)?);
         match flags {
-            0 => event.record(&stream),
-            EXTERNAL => stream.submit(Work::Record(event)),
-            _ => Err(Status::INVALID_VALUE),
+            EventUse::DEFAULT => event.record(&stream),
+            EventUse::EXTERNAL => stream.submit(Record(event)),
+            _ => Err(Status::INVALID_VALUE.into()),
         }
     }
-    cudaEventSynchronize | cuEventSynchronize / hipEventSynchronize(event: Handle) {
-        Event::get(event)?.synchronize()
+    Runtime[cudaEventSynchronize] Driver[cuEventSynchronize] Hip[hipEventSynchronize]
+    (event: Handle) {
+        Event::get(call, event)?.synchronize()
     }
-    cudaEventQuery | cuEventQuery / hipEventQuery(event: Handle) { Event::get(event)?.query() }
-    cudaEventElapsedTime | cudaEventElapsedTime_v2 | cuEventElapsedTime | cuEventElapsedTime_v2
-        / hipEventElapsedTime(
-        milliseconds: Out<f32>, start: Handle, end: Handle
-    ) {
-        milliseconds.set_with(|| Event::get(end)?.milliseconds_since(&*Event::get(start)?))
+    Runtime[cudaEventQuery] Driver[cuEventQuery] Hip[hipEventQuery]
+    (event: Handle) { Event::get(call, event)?.query() }
+    Runtime[cudaEventElapsedTime, cudaEventElapsedTime_v2] Driver[cuEventElapsedTime, cuEventElapsedTime_v2]
+    Hip[hipEventElapsedTime]
+    (milliseconds: Out<f32>, start: Handle, end: Handle) {
+        milliseconds.set_with(|| Event::get(call, end)?.milliseconds_since(&*Event::get(call, start)?))
     }
 }

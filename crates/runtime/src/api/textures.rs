@@ -1,133 +1,134 @@
-use redden_device::services::{Channel, Format};
+//! Texture and surface objects.
 
-use crate::array::{ChannelFormat, DriverFormat};
-use crate::entry::unsupported;
-use crate::ffi::{In, Out};
-use crate::handles::Handle;
-use crate::status::{Result, Status};
-use crate::texture::{Object, Resource, Settings};
+use redden_abi::arrays::{ChannelFormat, DriverFormat};
+use redden_abi::textures::{
+    DriverResourceDescription, DriverTextureDescription, ReadMode, ResourceDescription, ResourceType,
+    TextureDescription, TextureFlags,
+};
+use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
+use redden_services::host::descriptor::{Channel, Format};
 
-/// `cudaResourceDesc` and `CUDA_RESOURCE_DESC`, which differ in how they spell a format. It is a union, and this is
-/// its largest member: an array's handle lies in `address`, and linear memory's size in `width`.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-struct Description<F> {
-    kind: u32,
-    address: u64,
-    format: F,
-    width: usize,
-    height: usize,
-    pitch: usize,
-}
+use crate::context::Call;
+use crate::memory::format::Spelling;
+use crate::memory::texture::{Object, Resource};
 
-impl<F: Copy + Default> Description<F> {
-    fn resource(self, read: fn(F) -> Result<Format>) -> Result<Resource> {
-        let Self { kind, address, format, width, height, pitch } = self;
-        Ok(match kind {
-            0 => Resource::Array(Handle(address)),
-            1 => Resource::Pyramid(Handle(address)),
-            2 => Resource::Linear { address, format: read(format)?, bytes: width },
-            3 => Resource::Pitched { address, format: read(format)?, width, height, pitch },
-            _ => return Err(Status::INVALID_VALUE),
-        })
-    }
+/// The runtime API and the driver API describe a resource alike, but for the spelling of its format.
+macro_rules! descriptions {
+    ($($description:ident, $format:ident;)*) => {$(
+        impl TryFrom<$description> for Resource {
+            type Error = redden_abi::Error;
 
-    fn of(object: u64, spell: fn(Format) -> F) -> Result<Self> {
-        Ok(match Object::get(object)?.resource {
-            Resource::Array(Handle(address)) => Self { kind: 0, address, ..Self::default() },
-            Resource::Pyramid(Handle(address)) => Self { kind: 1, address, ..Self::default() },
-            Resource::Linear { address, format, bytes } => {
-                Self { kind: 2, address, format: spell(format), width: bytes, ..Self::default() }
+            fn try_from($description { kind, address, format, width, height, pitch }: $description) -> Result<Self> {
+                Ok(match kind {
+                    ResourceType::ARRAY => Self::Array(Handle(address)),
+                    ResourceType::MIPMAPPED_ARRAY => Self::Pyramid(Handle(address)),
+                    ResourceType::LINEAR => Self::Linear { address, format: format.read()?, bytes: width },
+                    ResourceType::PITCH_2D => Self::Pitched { address, format: format.read()?, width, height, pitch },
+                    _ => return Err(Status::INVALID_VALUE.into()),
+                })
             }
-            Resource::Pitched { address, format, width, height, pitch } => {
-                Self { kind: 3, address, format: spell(format), width, height, pitch }
-            }
-        })
-    }
-}
-
-/// `CUDA_TEXTURE_DESC`, without its reserved end.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct DriverSettings {
-    modes: [u32; 3],
-    filter: u32,
-    flags: u32,
-    anisotropy: u32,
-    level_filter: u32,
-    level_bias: f32,
-    level_range: [f32; 2],
-    border: [f32; 4],
-}
-
-impl DriverSettings {
-    fn settings(self, format: Format) -> Settings {
-        let Self { modes, filter, flags, anisotropy, level_filter, level_bias, level_range, border } = self;
-        let [as_integer, normalised_coordinates, srgb, exact_trilinear, seamless] =
-            [0, 1, 4, 5, 6].map(|bit| flags >> bit & 1);
-        let read_mode =
-            u32::from(as_integer == 0 && format.channel != Channel::Float && format.channel_bytes < 4);
-        Settings {
-            modes,
-            filter,
-            read_mode,
-            srgb,
-            border,
-            normalised_coordinates,
-            anisotropy,
-            level_filter,
-            level_bias,
-            level_range,
-            exact_trilinear,
-            seamless,
         }
+
+        impl From<Resource> for $description {
+            fn from(resource: Resource) -> Self {
+                let at = |kind, address| Self { kind, address, ..Self::default() };
+                match resource {
+                    Resource::Array(array) => at(ResourceType::ARRAY, array.0),
+                    Resource::Pyramid(pyramid) => at(ResourceType::MIPMAPPED_ARRAY, pyramid.0),
+                    Resource::Linear { address, format, bytes } => {
+                        Self { format: $format::of(format), width: bytes, ..at(ResourceType::LINEAR, address) }
+                    }
+                    Resource::Pitched { address, format, width, height, pitch } => {
+                        Self { format: $format::of(format), width, height, pitch, ..at(ResourceType::PITCH_2D, address) }
+                    }
+                }
+            }
+        }
+    )*};
+}
+
+descriptions! {
+    ResourceDescription, ChannelFormat;
+    DriverResourceDescription, DriverFormat;
+}
+
+/// The driver API reads narrow integers as floats unless it is told not to.
+fn in_runtime_terms(given: DriverTextureDescription, format: Format) -> TextureDescription {
+    let has = |flag| given.flags.has(flag);
+    let is_narrow_integer = format.channel != Channel::Float && format.channel_bytes < 4;
+    let reads_floats = is_narrow_integer && !has(TextureFlags::READ_AS_INTEGER);
+    TextureDescription {
+        address_mode: given.address_mode,
+        filter_mode: given.filter_mode,
+        read_mode: if reads_floats { ReadMode::NORMALIZED_FLOAT } else { ReadMode::ELEMENT_TYPE },
+        srgb: has(TextureFlags::SRGB).into(),
+        border_color: given.border_color,
+        normalized_coords: has(TextureFlags::NORMALIZED_COORDINATES).into(),
+        max_anisotropy: given.max_anisotropy,
+        mipmap_filter_mode: given.mipmap_filter_mode,
+        mipmap_level_bias: given.mipmap_level_bias,
+        min_mipmap_level_clamp: given.min_mipmap_level_clamp,
+        max_mipmap_level_clamp: given.max_mipmap_level_clamp,
+        disable_trilinear_optimization: has(TextureFlags::DISABLE_TRILINEAR_OPTIMIZATION).into(),
+        seamless_cubemap: has(TextureFlags::SEAMLESS_CUBEMAP).into(),
     }
 }
 
-fn create_texture(object: Out<u64>, resource: Resource, settings: Settings, view: In<u8>) -> Result<()> {
+fn create_texture(
+    call: Call,
+    object: Out<u64>,
+    resource: Resource,
+    settings: TextureDescription,
+    view: Untyped,
+) -> Result<()> {
     if !view.is_null() {
         return unsupported("resource views");
     }
-    object.set_with(|| Object { resource, settings: Some(settings) }.create())
+    object.set_with(|| Object { resource, settings: Some(settings) }.create(call))
 }
 
-fn create_surface(object: Out<u64>, resource: Resource) -> Result<()> {
-    object.set_with(|| Object { resource, settings: None }.create())
+fn create_surface(call: Call, object: Out<u64>, resource: Resource) -> Result<()> {
+    object.set_with(|| Object { resource, settings: None }.create(call))
 }
 
-entry_points! { "Textures and surfaces":
+entry_points! { "Textures and surfaces", |call|
     /// Refuses resource views, sRGB and filtered seamless cubemaps.
-    cudaCreateTextureObject(
-        object: Out<u64>, resource: In<Description<ChannelFormat>>, settings: In<Settings>, view: In<u8>,
-    ) {
-        create_texture(object, resource.get()?.resource(ChannelFormat::format)?, settings.get()?, view)
+    Runtime[cudaCreateTextureObject]
+    (object: Out<u64>, resource: In<ResourceDescription>, settings: In<TextureDescription>, view: Untyped) {
+        create_texture(call, object, resource.get()?.try_into()?, settings.get()?, view)
     }
     /// Refuses the same.
-    cuTexObjectCreate(
-        object: Out<u64>, resource: In<Description<DriverFormat>>, settings: In<DriverSettings>, view: In<u8>,
+    Driver[cuTexObjectCreate]
+    (
+        object: Out<u64>, resource: In<DriverResourceDescription>, settings: In<DriverTextureDescription>,
+        view: Untyped,
     ) {
-        let resource = resource.get()?.resource(DriverFormat::format)?;
-        create_texture(object, resource, settings.get()?.settings(resource.layout()?.format), view)
+        let resource = Resource::try_from(resource.get()?)?;
+        create_texture(call, object, resource, in_runtime_terms(settings.get()?, resource.layout()?.format), view)
     }
-    cudaCreateSurfaceObject(object: Out<u64>, resource: In<Description<ChannelFormat>>) {
-        create_surface(object, resource.get()?.resource(ChannelFormat::format)?)
+    Runtime[cudaCreateSurfaceObject]
+    (object: Out<u64>, resource: In<ResourceDescription>) {
+        create_surface(call, object, resource.get()?.try_into()?)
     }
-    cuSurfObjectCreate(object: Out<u64>, resource: In<Description<DriverFormat>>) {
-        create_surface(object, resource.get()?.resource(DriverFormat::format)?)
+    Driver[cuSurfObjectCreate]
+    (object: Out<u64>, resource: In<DriverResourceDescription>) {
+        create_surface(call, object, resource.get()?.try_into()?)
     }
     /// Waits for the device.
-    cudaDestroyTextureObject | cudaDestroySurfaceObject | cuTexObjectDestroy | cuSurfObjectDestroy(object: u64) {
-        Object::destroy(object)
+    Runtime[cudaDestroyTextureObject, cudaDestroySurfaceObject] Driver[cuTexObjectDestroy, cuSurfObjectDestroy]
+    (object: u64) {
+        Object::destroy(call, object)
     }
-    cudaGetTextureObjectResourceDesc | cudaGetSurfaceObjectResourceDesc(
-        resource: Out<Description<ChannelFormat>>, object: u64,
-    ) {
-        resource.set(Description::of(object, ChannelFormat::of)?)
+    Runtime[cudaGetTextureObjectResourceDesc, cudaGetSurfaceObjectResourceDesc]
+    (resource: Out<ResourceDescription>, object: u64) {
+        resource.set(Object::get(call, object)?.resource.into())
     }
-    cuTexObjectGetResourceDesc | cuSurfObjectGetResourceDesc(resource: Out<Description<DriverFormat>>, object: u64) {
-        resource.set(Description::of(object, DriverFormat::of)?)
+    Driver[cuTexObjectGetResourceDesc, cuSurfObjectGetResourceDesc]
+    (resource: Out<DriverResourceDescription>, object: u64) {
+        resource.set(Object::get(call, object)?.resource.into())
     }
-    cudaGetTextureObjectTextureDesc(settings: Out<Settings>, object: u64) {
-        settings.set(Object::get(object)?.settings.ok_or(Status::INVALID_VALUE)?)
+    Runtime[cudaGetTextureObjectTextureDesc]
+    (settings: Out<TextureDescription>, object: u64) {
+        settings.set(Object::get(call, object)?.settings.ok_or(Status::INVALID_VALUE)?)
     }
 }

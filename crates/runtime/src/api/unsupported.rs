@@ -1,28 +1,28 @@
 //! The functions of CUDA that redden does not serve. They exist so that a program which mentions one still
 //! starts.
 
-use crate::entry::{answer, unsupported};
+use redden_abi::{Status, unsupported};
 
-pub fn refuse(name: &'static str) -> i32 {
-    answer(name, &|| unsupported("this function"))
+use super::boundary::answer;
+use crate::context::Call;
+
+pub fn refuse(call: &Call) -> Status {
+    answer(*call, &|| unsupported("this function"))
 }
 
 macro_rules! refused {
-    ($($name:ident)* $(/ $($hip:ident)+)?) => {
-        pub static ENTRIES: &[$crate::entry::Entry] =
-            &[$(refused!(@export "" $name),)* $($(refused!(@export "redden_hip_" $hip),)+)?];
+    ($($interface:ident [$($name:ident)+])+) => {
+        pub static ENTRIES: &[$crate::api::entry::Entry] = &[$($({
+            static CALL: $crate::Call = call!($interface Legacy $name);
+            export!($interface $name: extern "C" fn function() -> redden_abi::Status {
+                $crate::api::unsupported::refuse(&CALL)
+            });
+            $crate::api::entry::Entry { call: CALL, release: None, address: function as *const () }
+        },)+)+];
     };
-    (@export $prefix:literal $name:ident) => {{
-        #[unsafe(export_name = concat!($prefix, stringify!($name)))]
-        #[allow(non_snake_case)]
-        extern "C" fn $name() -> i32 {
-            $crate::api::unsupported::refuse(stringify!($name))
-        }
-        $crate::entry::Entry { name: stringify!($name), address: $name as *const () }
-    }};
 }
 
-refused! {
+refused! { Runtime[
     __cudaGetProcAddress cudaArrayGetMemoryRequirements cudaArrayGetPlane cudaArrayGetSparseProperties
     cudaDestroyExternalMemory cudaDestroyExternalSemaphore cudaDeviceFlushGPUDirectRDMAWrites
     cudaDeviceGetHostAtomicCapabilities cudaDeviceGetNvSciSyncAttributes cudaDeviceGetP2PAtomicCapabilities
@@ -67,7 +67,7 @@ refused! {
     cudaVDPAUGetDevice cudaVDPAUSetVDPAUDevice cudaWaitExternalSemaphoresAsync
     cudaWaitExternalSemaphoresAsync_ptsz cudaWaitExternalSemaphoresAsync_v2
     cudaWaitExternalSemaphoresAsync_v2_ptsz
-
+] Driver[
     cuArray3DCreate cuArray3DGetDescriptor cuArrayCreate cuArrayGetDescriptor cuArrayGetMemoryRequirements
     cuArrayGetPlane cuArrayGetSparseProperties cuCheckpointProcessCheckpoint
     cuCheckpointProcessGetRestoreThreadId cuCheckpointProcessGetState cuCheckpointProcessLock
@@ -150,4 +150,4 @@ refused! {
     cuVDPAUCtxCreate_v2 cuVDPAUGetDevice cuWaitExternalSemaphoresAsync cuWaitExternalSemaphoresAsync_ptsz
     cudbgApiAttach cudbgApiDetach cudbgApiInit cudbgGetAPI cudbgGetAPIVersion cudbgMain
     cudbgReportDriverApiError cudbgReportDriverInternalError
-}
+]}

@@ -3,7 +3,7 @@
 use super::{Bound, reader::Reader};
 use crate::object::Named;
 use crate::op::{ControlOp as C, *};
-use crate::syntax::{Kind, parse_integer};
+use crate::syntax::{Kind, is_local_label, parse_integer};
 use crate::{External, INSTRUCTION_BYTES, Label, Op, PredSrc, Reg, Src, Value};
 
 const ALL_LANES: Src = Src::plain(Value::Imm(0xffff_ffff));
@@ -31,9 +31,9 @@ pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
             }
             C::Trap
         }
-        "BSSY" => C::Diverge { barrier: meeting(r)?, join: label(r)? },
-        "BSYNC" => C::Reconverge { barrier: meeting(r)? },
-        "BREAK" => C::Break { condition: condition(r)?, barrier: meeting(r)? },
+        "BSSY" => C::Diverge { barrier: reconvergence(r)?, join: label(r)? },
+        "BSYNC" => C::Reconverge { barrier: reconvergence(r)? },
+        "BREAK" => C::Break { condition: condition(r)?, barrier: reconvergence(r)? },
         "BMOV" => {
             r.require("32")?;
             match r.at_reg() {
@@ -75,8 +75,8 @@ fn convergence(r: &mut Reader) -> Bound<Convergence> {
     r.bare(|_| index.map(Convergence))
 }
 
-fn meeting(r: &mut Reader) -> Bound<Convergence> {
-    // Blackwell marks the barriers whose meeting the code relies on. Treating all as such is safe.
+fn reconvergence(r: &mut Reader) -> Bound<Convergence> {
+    // Blackwell marks the barriers at which the code relies on reconvergence. Treating all as such is safe.
     r.hints(&["RECONVERGENT", "RELIABLE"]);
     convergence(r)
 }
@@ -166,10 +166,13 @@ fn call(r: &mut Reader) -> Bound<C> {
     if r.at_reg() {
         return Ok(C::Call { callee: Callee::Indirect(code_pointer(r, relative)?), condition });
     }
-    let written = r.peek().map_or("", |operand| operand.text);
+    let name = r.peek().and_then(|operand| match &operand.kind {
+        Kind::Symbolic(expression) => Some(expression.terms.first()?.name),
+        _ => None,
+    });
+    let (name, is_local_label) = (name.unwrap_or_default(), name.is_some_and(is_local_label));
     let callee = match target(r)? {
         (Some(Named::External(External::Unsupported)), _) => {
-            let name = written.trim_matches(['`', '(', ')']);
             return Err(format!(
                 "{name} is not defined; redden has no dynamic parallelism, and needs linked code"
             ));
@@ -184,12 +187,9 @@ fn call(r: &mut Reader) -> Bound<C> {
             );
         }
         target => {
-            let entry = local(r, target)?;
-            let is_named = target.0.is_some() && !written.starts_with("`(.L");
-            if !is_named && !r.scope.is_return_address(r.offset + INSTRUCTION_BYTES) {
-                return Ok(C::Branch { target: entry, condition, when: BranchWhen::Always });
-            }
-            Callee::Local(entry)
+            let is_named = target.0.is_some() && !is_local_label;
+            r.may_be_jump = !is_named;
+            Callee::Local(local(r, target)?)
         }
     };
     Ok(C::Call { callee, condition })

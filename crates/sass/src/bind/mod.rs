@@ -13,10 +13,15 @@ mod scope;
 mod texture;
 mod warp;
 
-use crate::op::{Callee, ControlOp, MemoryOp};
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use crate::op::{BranchWhen, Callee, ControlOp, IntegerOp, MemoryOp};
 use crate::{
-    Code, Error, FunctionId, INSTRUCTION_BYTES, Instruction, Label, Module, Op, Place, PredSrc, Subroutine,
-    object::Text, syntax::Syntax,
+    Code, Error, FunctionId, INSTRUCTION_BYTES, Instruction, Label, Module, Op, Place, PredSrc, Src,
+    Subroutine, Value,
+    object::{Statement, Text},
+    syntax::Syntax,
 };
 use reader::Reader;
 use scope::Scope;
@@ -38,14 +43,17 @@ pub fn function(module: &Module, id: FunctionId, text: &Text) -> Result<Code, Er
         Error { place: Box::new(place), message }
     };
     let mut instructions = Vec::with_capacity(text.statements.len());
-    let prologue = barrier_reset_length(text);
+    let (prologue, mut unnamed_calls) = (barrier_reset_length(text), Vec::new());
     for (index, statement) in text.statements.iter().enumerate() {
         let offset = index as u32 * INSTRUCTION_BYTES;
-        let (guard, op) = match index < prologue {
-            true => (PredSrc::TRUE, Op::Memory(MemoryOp::Hint)),
-            false => Syntax::parse(&statement.text)
-                .and_then(|syntax| instruction(Reader::new(syntax, &scope, offset, statement.immediate)))
-                .map_err(|message| locate(index, message))?,
+        let (guard, op) = if index < prologue {
+            (PredSrc::TRUE, Op::Memory(MemoryOp::Hint))
+        } else {
+            let syntax = Syntax::parse(&statement.text).map_err(|message| locate(index, message))?;
+            let mut reader = Reader::new(syntax, &scope, offset, statement.immediate);
+            let bound = instruction(&mut reader).map_err(|message| locate(index, message))?;
+            unnamed_calls.extend(reader.may_be_jump.then_some(index));
+            bound
         };
         instructions.push(Instruction {
             guard,
@@ -55,29 +63,62 @@ pub fn function(module: &Module, id: FunctionId, text: &Text) -> Result<Code, Er
             text: statement.text.clone(),
         });
     }
+    tell_jumps_from_calls(&mut instructions, &unnamed_calls);
     let subroutines = subroutines(text, &instructions);
     Ok(Code { instructions, subroutines })
 }
 
-/// sm_87 kernels open by emptying all convergence barriers, which in an engine start out empty.
-fn barrier_reset_length(text: &Text) -> usize {
-    let chain = (1..16).map(|barrier| format!("BMOV.32.CLEAR B{barrier}, B{}", barrier - 1));
-    let head =
-        ["ISETP.NE.U32.AND P0, PT, RZ, UR2, PT", "@P0 BRA ", "BMOV.32 B0, 0xffffffff"].map(String::from);
-    let tail = ["BMOV.32 B15, 0x0", "UMOV UR2, 0x1"].map(String::from);
-    let (mut written, mut length) = (text.statements.iter(), 0);
-    for expected in head.into_iter().chain(chain).chain(tail) {
-        if !written.next().is_some_and(|statement| statement.text.starts_with(&expected)) {
-            return 0;
-        }
-        length += 1;
+/// ptxas also uses `CALL` as a plain jump. Before a real call, the code moves the return address into a register.
+fn tell_jumps_from_calls(instructions: &mut [Instruction], unnamed_calls: &[usize]) {
+    if unnamed_calls.is_empty() {
+        return;
     }
-    length
+    let moved: HashSet<_> =
+        instructions.iter().filter_map(|instruction| moved_number(&instruction.op)).collect();
+    for &index in unnamed_calls {
+        let Instruction { op, offset, .. } = &mut instructions[index];
+        if let Op::Control(ControlOp::Call { callee: Callee::Local(target), condition }) = *op
+            && !moved.contains(&u64::from(*offset + INSTRUCTION_BYTES))
+        {
+            *op = Op::Control(ControlOp::Branch { target, condition, when: BranchWhen::Always });
+        }
+    }
 }
 
-fn instruction(mut reader: Reader) -> Bound<(PredSrc, Op)> {
+/// The number that an operation puts into a register. ptxas also spells a move as `0 * 0 + number`.
+fn moved_number(op: &Op) -> Option<u64> {
+    match *op {
+        Op::Integer(
+            IntegerOp::Move { src: Src { value: Value::Imm(number), .. }, .. }
+            | IntegerOp::MulAdd {
+                a: Src::ZERO, b: Src::ZERO, c: Src { value: Value::Imm(number), .. }, ..
+            },
+        ) => Some(number),
+        _ => None,
+    }
+}
+
+/// sm_87 kernels open by emptying all convergence barriers, which in an engine start out empty. The instructions that do
+/// so are known in no other place.
+fn barrier_reset_length(text: &Text) -> usize {
+    static PROLOGUE: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let head =
+            ["ISETP.NE.U32.AND P0, PT, RZ, UR2, PT", "@P0 BRA", "BMOV.32 B0, 0xffffffff"].map(String::from);
+        let chain = (1..16).map(|barrier| format!("BMOV.32.CLEAR B{barrier}, B{}", barrier - 1));
+        head.into_iter().chain(chain).chain(["BMOV.32 B15, 0x0", "UMOV UR2, 0x1"].map(String::from)).collect()
+    });
+    let agrees = |(statement, expected): (&Statement, &String)| {
+        Syntax::parse(&statement.text)
+            .is_ok_and(|found| Syntax::parse(expected).is_ok_and(|start| found.starts_as(&start)))
+    };
+    let is_there =
+        text.statements.len() >= PROLOGUE.len() && text.statements.iter().zip(&*PROLOGUE).all(agrees);
+    if is_there { PROLOGUE.len() } else { 0 }
+}
+
+fn instruction(reader: &mut Reader) -> Bound<(PredSrc, Op)> {
     let guard = reader.guard()?;
-    let op = operation(&mut reader)?;
+    let op = operation(reader)?;
     reader.finish()?;
     Ok((guard, op))
 }
@@ -87,9 +128,6 @@ fn operation(r: &mut Reader) -> Bound<Op> {
     let families =
         [integer::bind, float::bind, half::bind, convert::bind, memory::bind, atomic::bind, control::bind];
     let families = families.into_iter().chain([warp::bind, matrix::bind, texture::bind]);
-    if let Some(feature) = refused_feature(written) {
-        return Err(format!("{written} is part of {feature}, which redden does not support"));
-    }
     // A uniform twin is its ordinary opcode with a U in front.
     let mnemonic = written.strip_prefix('U').unwrap_or(written);
     for family in families {
@@ -98,21 +136,6 @@ fn operation(r: &mut Reader) -> Bound<Op> {
         }
     }
     Err(format!("unknown opcode {written}"))
-}
-
-fn refused_feature(mnemonic: &str) -> Option<&'static str> {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| mnemonic.starts_with(prefix));
-    if mnemonic.ends_with("GMMA") || starts(&["WARPGROUP", "USETMAXREG"]) {
-        Some("wgmma (warp-group matrix instructions)")
-    } else if starts(&["UTMA", "UBLK"]) {
-        Some("TMA (bulk asynchronous copies)")
-    } else if starts(&["UTC", "LDTM", "STTM"]) {
-        Some("tcgen05 (tensor memory)")
-    } else if starts(&["UCGABAR", "STAS", "REDAS", "UGETNEXTWORKID"]) {
-        Some("thread-block clusters")
-    } else {
-        None
-    }
 }
 
 /// The named subroutines, and any other that a call reaches.

@@ -35,11 +35,13 @@ pub struct Reader<'a> {
     pub offset: u32,
     /// Bits 32 to 63 of the encoding, where known. Only they tell one NaN from another.
     immediate: Option<u32>,
+    /// The instruction is a `CALL` of a place that has no name, which may be meant as a jump.
+    pub may_be_jump: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(syntax: Syntax<'a>, scope: &'a Scope<'a>, offset: u32, immediate: Option<u32>) -> Self {
-        Self { syntax, position: 0, scope, offset, immediate }
+        Self { syntax, position: 0, scope, offset, immediate, may_be_jump: false }
     }
 
     pub fn mnemonic(&self) -> &'a str {
@@ -54,7 +56,7 @@ impl<'a> Reader<'a> {
         self.syntax.annotation.take()
     }
 
-    pub fn finish(self) -> Bound<()> {
+    pub fn finish(&self) -> Bound<()> {
         if let Some(modifier) = self.syntax.modifiers.first() {
             return Err(self.unknown_modifier(modifier));
         }

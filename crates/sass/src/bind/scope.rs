@@ -2,23 +2,21 @@
 
 use super::Bound;
 use crate::object::{Named, Text};
-use crate::syntax::{Expression, parse_integer};
+use crate::syntax::{Expression, is_local_label};
 use crate::{Function, FunctionId, INSTRUCTION_BYTES, Label, Module};
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 pub struct Scope<'a> {
     pub module: &'a Module,
     pub id: FunctionId,
     text: &'a Text,
     labels: HashMap<&'a str, u32>,
-    moved_numbers: OnceCell<HashSet<i64>>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(module: &'a Module, id: FunctionId, text: &'a Text) -> Self {
         let labels = text.labels.iter().map(|(name, offset)| (name.as_str(), *offset)).collect();
-        Self { module, id, text, labels, moved_numbers: OnceCell::new() }
+        Self { module, id, text, labels }
     }
 
     pub fn function(&self) -> &'a Function {
@@ -43,7 +41,7 @@ impl<'a> Scope<'a> {
             (Some(&offset), _) => Ok(Named::Code { function: self.id, offset }),
             (None, Some(Named::Unusable(why))) => Err(format!("{name} {why}")),
             (None, Some(named)) => Ok(*named),
-            (None, None) if name.starts_with(".L") => {
+            (None, None) if is_local_label(name) => {
                 Err(format!("undefined label {name}; is the listing cut?"))
             }
             (None, None) => Named::undefined(name).ok_or_else(|| {
@@ -58,14 +56,5 @@ impl<'a> Scope<'a> {
             .map(Label)
             .filter(|label| label.index() < self.text.statements.len())
             .ok_or_else(|| format!("there is no instruction at {offset:#x}; is the input cut?"))
-    }
-
-    /// Whether some move has `offset` as its immediate, as the return address of a real call is.
-    pub fn is_return_address(&self, offset: u32) -> bool {
-        let numbers = self.moved_numbers.get_or_init(|| {
-            let moves = self.text.statements.iter().filter(|statement| statement.text.contains("MOV"));
-            moves.filter_map(|statement| parse_integer(statement.text.rsplit([' ', ',']).next()?)).collect()
-        });
-        numbers.contains(&offset.into())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Bound, memory, reader::Reader};
 use crate::op::{Dimension::*, TextureOp as T, *};
+use crate::syntax::Kind;
 use crate::{Address, ConstRef, Op, Reg, Src, Value};
 
 pub fn bind(r: &mut Reader, mnemonic: &str) -> Bound<Option<Op>> {
@@ -62,8 +63,9 @@ fn handle(r: &mut Reader) -> Bound<Src> {
 fn sample(r: &mut Reader, mnemonic: &str) -> Bound<T> {
     r.hints(&["NODEP", "NDV"]);
     let (results, first) = (results(r)?, r.reg()?);
-    let second =
-        if matches!(r.peek(), Some(operand) if operand.text.starts_with('R')) { r.reg()? } else { Reg::Zero };
+    // A uniform register here is the handle.
+    let has_second = matches!(r.peek().map(|operand| &operand.kind), Some(Kind::Reg(Reg::R(_) | Reg::Zero)));
+    let second = if has_second { r.reg()? } else { Reg::Zero };
     let written_handle =
         if r.at_word().is_some() { r.require("B").map(|()| None)? } else { Some(handle(r)?) };
     let (dimension, layered) = r.word(&[

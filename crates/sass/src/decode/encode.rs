@@ -59,7 +59,7 @@ impl Partial {
     }
 
     /// For a piece that writes no text. Inequalities are left to the decoder, which sees every result.
-    fn meeting(self, piece: &Piece) -> Option<Self> {
+    fn satisfying(self, piece: &Piece) -> Option<Self> {
         match *piece {
             Piece::Equal(ref bits, value) => self.with(bits, value),
             Piece::SetFlag(flag) => Some(Self { flags: self.flags | flag, ..self }),
@@ -143,7 +143,7 @@ impl Encodings {
                     let (at, is_offset) = (bits.mask.trailing_zeros(), format == Format::Offset);
                     (bits.clone(), Field::Number { at, width: bits.width(), is_offset })
                 }
-                _ => return so_far.meeting(piece),
+                _ => return so_far.satisfying(piece),
             };
             // An earlier condition may have settled the field.
             so_far.with(&bits, choose(field)).or(Some(so_far))
@@ -216,7 +216,7 @@ impl Encodings {
                     left.find(|c: char| !c.is_ascii_hexdigit() && !"-x".contains(c)).unwrap_or(left.len());
                 go_on(so_far.with(bits, (parse_integer(&left[..end])? / bits.scale) as u64), &left[end..])
             }
-            _ => go_on(so_far.meeting(piece), left),
+            _ => go_on(so_far.satisfying(piece), left),
         }
     }
 }

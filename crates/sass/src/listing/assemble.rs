@@ -1,9 +1,9 @@
 //! Builds sections and symbols from a listing's items.
 
 use super::scanner::Item;
-use crate::Error;
 use crate::object::{Fixup, FixupKind, Object, Role, Section, Statement, Symbol, SymbolKind, Text};
-use crate::syntax::{Expression, parse_integer};
+use crate::syntax::{Expression, Kind, Syntax, is_local_label, parse_integer};
+use crate::{Arch, DriverWord, Error, Reg};
 use std::collections::HashMap;
 
 /// The most initialised data that a listing may hold.
@@ -160,7 +160,7 @@ impl<'a> Assembler<'a> {
         let is_namesake = self.object.sections.last().is_some_and(|section| {
             section.size == 0 && stem(&section.name).is_some() && stem(&section.name) == stem(name)
         });
-        if in_data || is_namesake || name.starts_with(".L") || name.starts_with('$') {
+        if in_data || is_namesake || is_local_label(name) || name.starts_with('$') {
             if self.object.sections.is_empty() {
                 self.start_unnamed();
             }
@@ -194,9 +194,8 @@ impl<'a> Assembler<'a> {
             text.extend([if text.is_empty() { "" } else { " " }, word]);
         }
         let address = self.address.take();
-        let loads_stack_pointer =
-            text.contains(" R1, ") && (text.ends_with("c[0x0][0x28]") || text.ends_with("c[0x0][0x37c]"));
-        let may_start = address.map_or(loads_stack_pointer || self.title.is_some(), |address| address == 0);
+        let may_start = address
+            .map_or_else(|| self.title.is_some() || loads_stack_pointer(&text), |address| address == 0);
         if self.text().is_none_or(|text| may_start && is_finished(text)) {
             self.start_unnamed();
         }
@@ -347,7 +346,7 @@ impl<'a> Assembler<'a> {
         let section = symbol.section.map(|section| &self.object.sections[section]);
         let is_padded = section
             .and_then(|section| section.text.statements.last())
-            .is_some_and(|last| &*last.text == "NOP" || last.text.starts_with("BRA"));
+            .is_some_and(|last| matches!(unguarded_mnemonic(last), Some("NOP" | "BRA")));
         if !is_padded {
             symbol.size = size?.1 as u64;
         }
@@ -381,8 +380,23 @@ impl<'a> Assembler<'a> {
 
 /// Whether control cannot run off the end, once the padding is set aside.
 fn is_finished(text: &Text) -> bool {
-    let last = text.statements.iter().rev().find(|statement| &*statement.text != "NOP");
-    last.is_some_and(|last| {
-        ["BRA", "BRX", "EXIT", "RET", "BPT"].iter().any(|opcode| last.text.starts_with(opcode))
+    let last = text.statements.iter().rev().map(unguarded_mnemonic).find(|&mnemonic| mnemonic != Some("NOP"));
+    matches!(last.flatten(), Some("BRA" | "BRX" | "BRXU" | "EXIT" | "RET" | "BPT"))
+}
+
+fn unguarded_mnemonic(statement: &Statement) -> Option<&str> {
+    Syntax::parse(&statement.text).ok().filter(|syntax| syntax.guard.is_none()).map(|syntax| syntax.mnemonic)
+}
+
+/// Whether it is the instruction that every kernel starts with, on any architecture.
+fn loads_stack_pointer(text: &str) -> bool {
+    let is_stack_pointer = |offset: i64| {
+        Arch::ALL.iter().any(|arch| arch.driver_word(offset as u32) == Some(DriverWord::StackPointer))
+    };
+    Syntax::parse(text).is_ok_and(|syntax| match &syntax.operands[..] {
+        [dst, .., last] => {
+            dst.kind == Kind::Reg(Reg::R(1)) && last.bank0_offset().is_some_and(is_stack_pointer)
+        }
+        _ => false,
     })
 }

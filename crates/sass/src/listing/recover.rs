@@ -2,12 +2,14 @@
 
 use super::signature;
 use crate::object::Text;
-use crate::syntax::{Kind, Operand, Syntax, parse_integer, parse_register};
-use crate::{Error, Function, Gap, Module, Parameter, Reg, source::Source};
+use crate::syntax::{Kind, Operand, Syntax};
+use crate::{Error, Function, Gap, Module, Parameter, Pred, Reg, source::Source};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Beyond this many inferred words, they are taken to be one structure.
 const MAX_INFERRED_PARAMETERS: usize = 64;
+/// The two words of bank 0 that hold the generic address of shared memory, before sm_90.
+const SHARED_WINDOW: [i64; 2] = [0x18, 0x1c];
 
 /// What a function's instructions show.
 #[derive(Default)]
@@ -90,16 +92,24 @@ fn blank_address(text: &Text) -> Option<u32> {
     let mut after_lepc = None;
     for (position, statement) in text.statements.iter().enumerate() {
         let is_near = |earlier: usize| position - earlier <= NEAR;
-        let (opcode, operands) = statement.text.split_once(' ').unwrap_or_default();
-        let (reg, partner) = match (opcode, operands.strip_suffix(", 0x0").and_then(parse_register)) {
+        let Ok(syntax) = Syntax::parse(&statement.text) else { continue };
+        let cleared = match &syntax.operands[..] {
+            [dst, src]
+                if syntax.guard.is_none() && syntax.modifiers.is_empty() && src.integer() == Some(0) =>
+            {
+                Some(&dst.kind)
+            }
+            _ => None,
+        };
+        let (reg, partner) = match (syntax.mnemonic, cleared) {
             ("LEPC", _) => {
                 after_lepc = Some(position);
                 continue;
             }
-            ("MOV", Some(Kind::Reg(reg @ Reg::R(index)))) if !after_lepc.is_some_and(is_near) => {
+            ("MOV", Some(&Kind::Reg(reg @ Reg::R(index)))) if !after_lepc.is_some_and(is_near) => {
                 (reg, Reg::R(index ^ 1))
             }
-            ("UMOV", Some(Kind::Reg(reg @ Reg::U(index)))) => (reg, Reg::U(index ^ 1)),
+            ("UMOV", Some(&Kind::Reg(reg @ Reg::U(index)))) => (reg, Reg::U(index ^ 1)),
             _ => continue,
         };
         if zeroed.get(&partner).copied().is_some_and(is_near) {
@@ -110,10 +120,6 @@ fn blank_address(text: &Text) -> Option<u32> {
     None
 }
 
-fn integer(operand: &Operand) -> Option<i64> {
-    if let Kind::Number(text) = operand.kind { parse_integer(text) } else { None }
-}
-
 /// The bytes that the operand at `position` reads from a constant bank.
 fn read_width(syntax: &Syntax, position: usize) -> u32 {
     let has_any = |modifiers: &[&str]| modifiers.iter().any(|modifier| syntax.has(modifier));
@@ -122,7 +128,10 @@ fn read_width(syntax: &Syntax, position: usize) -> u32 {
         "DADD" | "DMUL" | "DFMA" | "DSETP" => 8,
         "IMAD" if has_any(&["WIDE", "HI"]) && is_addend => 8,
         "F2F"
-            if syntax.modifiers.iter().rfind(|modifier| modifier.contains(['1', '3', '6']))
+            if syntax
+                .modifiers
+                .iter()
+                .rfind(|modifier| matches!(**modifier, "F16" | "BF16" | "F32" | "F64"))
                 == Some(&"F64") =>
         {
             8
@@ -167,7 +176,7 @@ impl Evidence {
             }
         }
         // A texture's handle is named by a bank and a word.
-        let numbers: Vec<_> = syntax.operands.iter().filter_map(integer).collect();
+        let numbers: Vec<_> = syntax.operands.iter().filter_map(Operand::integer).collect();
         if ["TEX", "TLD", "TLD4", "TXD", "TXQ", "SULD", "SUST"].contains(&syntax.mnemonic)
             && let [0, word @ (0x10..), ..] = numbers[..]
         {
@@ -183,19 +192,22 @@ impl Evidence {
     }
 
     fn note_opcode(&mut self, syntax: &Syntax) {
-        let never = syntax.guard.as_ref().is_some_and(|guard| guard.text == "!PT");
-        let names_window =
-            |operand: &Operand| ["c[0x0][0x18]", "c[0x0][0x1c]", "SR_SWINHI"].contains(&operand.text);
+        let never =
+            syntax.guard.as_ref().is_some_and(|guard| guard.not && guard.kind == Kind::Pred(Pred::True));
+        let names_window = |operand: &Operand| {
+            operand.kind == Kind::Word("SR_SWINHI")
+                || operand.bank0_offset().is_some_and(|at| SHARED_WINDOW.contains(&at))
+        };
         self.uses_shared |= syntax.operands.iter().any(names_window);
         match syntax.mnemonic {
             "LDS" | "STS" | "ATOMS" | "LDSM" | "STSM" | "LDGSTS" | "SYNCS" => self.uses_shared |= !never,
             "RET" => self.returns_to_caller |= syntax.has("ABS"),
             "CALL" => {
-                self.stack_is_open |=
-                    syntax.has("ABS") && syntax.operands.iter().all(|o| !o.text.starts_with('R'))
+                self.stack_is_open |= syntax.has("ABS")
+                    && syntax.operands.iter().all(|o| !matches!(o.kind, Kind::Reg(Reg::R(_) | Reg::Zero)))
             }
             "BAR" => {
-                let id = syntax.operands.first().and_then(integer).map_or(15, |id| id as u32 & 15);
+                let id = syntax.operands.first().and_then(Operand::integer).map_or(15, |id| id as u32 & 15);
                 self.barriers = self.barriers.max(id + 1);
             }
             _ => {}
@@ -204,8 +216,8 @@ impl Evidence {
 
     fn note_result(&mut self, syntax: &Syntax) {
         let [Operand { kind: Kind::Reg(dst), .. }, sources @ ..] = &syntax.operands[..] else { return };
-        let is_move = syntax.mnemonic.ends_with("MOV") || syntax.has("MOV");
-        match sources.last().and_then(integer).filter(|_| is_move && *dst != Reg::Zero) {
+        let is_move = matches!(syntax.mnemonic, "MOV" | "UMOV" | "BMOV" | "RPCMOV") || syntax.has("MOV");
+        match sources.last().and_then(Operand::integer).filter(|_| is_move && *dst != Reg::Zero) {
             Some(number) => self.numbers.insert(*dst, number),
             None => self.numbers.remove(dst),
         };
@@ -213,7 +225,7 @@ impl Evidence {
             return;
         }
         let is_addition = ["IADD3", "IADD", "VIADD"].contains(&syntax.mnemonic);
-        match sources.iter().find_map(integer).filter(|_| is_addition).map(|change| change as i32) {
+        match sources.iter().find_map(Operand::integer).filter(|_| is_addition).map(|change| change as i32) {
             Some(change @ ..0) => self.frames.push(change.unsigned_abs()),
             Some(_) => self.stack_is_open = true,
             None => self.stack_is_open = true,

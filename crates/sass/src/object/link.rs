@@ -3,6 +3,7 @@
 use super::info::{self, JumpTable};
 use super::{Fixup, FixupKind, Named, Object, Role, Section, SymbolKind};
 use crate::source::{MachineCode, Patch, Source};
+use crate::syntax::is_local_label;
 use crate::{
     Arch, External, Function, FunctionId, INSTRUCTION_BYTES, Module, Relocation, RelocationTarget, Segment,
     SegmentId, SegmentKind, Symbol,
@@ -171,7 +172,7 @@ impl<'a> Linker<'a> {
     }
 
     fn name_symbols(&mut self) -> Result<(), String> {
-        for symbol in self.object.symbols.iter().filter(|symbol| !symbol.name.starts_with(".L")) {
+        for symbol in self.object.symbols.iter().filter(|symbol| !is_local_label(&symbol.name)) {
             let named = self.meaning(symbol);
             let known = self.module.names.entry(symbol.name.clone()).or_insert(named);
             if *known != named {

@@ -6,13 +6,13 @@ const MAX_TERMS: usize = 16;
 /// `fun@unified(f)` is the address of `f`, in a form that the linker turns into the plain one.
 const UNIFIED: &str = "fun@unified";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expression<'a> {
     pub terms: Vec<Term<'a>>,
     pub constant: i64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Term<'a> {
     pub name: &'a str,
     pub negative: bool,

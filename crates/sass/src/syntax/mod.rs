@@ -30,7 +30,7 @@ pub struct Operand<'a> {
     pub suffix: Option<&'a str>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Kind<'a> {
     Reg(Reg),
     Pred(Pred),
@@ -52,13 +52,25 @@ pub enum Kind<'a> {
 }
 
 /// The sum inside square brackets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Location<'a> {
     pub base: Reg,
     /// `64`, `U32` or `X4`.
     pub base_suffix: Option<&'a str>,
     pub uniform: Reg,
     pub offset: Expression<'a>,
+}
+
+impl Operand<'_> {
+    pub fn integer(&self) -> Option<i64> {
+        if let Kind::Number(text) = self.kind { parse_integer(text) } else { None }
+    }
+
+    /// The offset, if it is a fixed word of constant bank 0.
+    pub fn bank0_offset(&self) -> Option<i64> {
+        let Kind::Constant { bank: Some(0), at } = &self.kind else { return None };
+        at.offset.as_constant().filter(|_| (at.base, at.uniform) == (Reg::Zero, Reg::Zero))
+    }
 }
 
 impl<'a> Syntax<'a> {
@@ -76,6 +88,9 @@ impl<'a> Syntax<'a> {
         cursor.skip_spaces();
         let mut parts = cursor.take_while(|c| c.is_ascii_alphanumeric() || b"._".contains(&c)).split('.');
         let mnemonic = parts.next().filter(|name| !name.is_empty()).ok_or("expected an opcode")?;
+        if let Some(feature) = refused_feature(mnemonic) {
+            return Err(format!("{mnemonic} is part of {feature}, which redden does not support"));
+        }
         let mut operands = Vec::with_capacity(6);
         cursor.skip_spaces();
         while !cursor.rest.is_empty() {
@@ -98,6 +113,21 @@ impl<'a> Syntax<'a> {
     pub fn has(&self, modifier: &str) -> bool {
         self.modifiers.contains(&modifier)
     }
+
+    /// Whether it is the same as another, but for further operands.
+    pub fn starts_as(&self, start: &Self) -> bool {
+        let same = |a: &Operand, b: &Operand| {
+            (&a.kind, a.neg, a.abs, a.not, a.suffix) == (&b.kind, b.neg, b.abs, b.not, b.suffix)
+        };
+        let guards = match (&self.guard, &start.guard) {
+            (Some(own), Some(other)) => same(own, other),
+            (own, other) => own.is_none() && other.is_none(),
+        };
+        guards
+            && (self.mnemonic, &self.modifiers) == (start.mnemonic, &start.modifiers)
+            && self.operands.len() >= start.operands.len()
+            && self.operands.iter().zip(&start.operands).all(|(own, other)| same(own, other))
+    }
 }
 
 /// `0x1f`, `-0x10` or `12`, wrapping at 64 bits.
@@ -108,6 +138,29 @@ pub fn parse_integer(text: &str) -> Option<i64> {
         None => digits.parse().ok()?,
     } as i64;
     Some(if negative { magnitude.wrapping_neg() } else { magnitude })
+}
+
+/// These have operands of kinds of their own, so they are refused before those are read.
+fn refused_feature(mnemonic: &str) -> Option<&'static str> {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| mnemonic.starts_with(prefix));
+    if mnemonic.ends_with("GMMA") || starts(&["WARPGROUP", "USETMAXREG"]) {
+        Some("wgmma (warp-group matrix instructions)")
+    } else if starts(&["UTMA", "UBLK"]) {
+        Some("TMA (bulk asynchronous copies)")
+    } else if starts(&["UTC", "LDTM", "STTM"]) {
+        Some("tcgen05 (tensor memory)")
+    } else if starts(&["UCGABAR", "STAS", "REDAS", "UGETNEXTWORKID"]) {
+        Some("thread-block clusters")
+    } else if ["FADD2", "FMUL2", "FFMA2"].contains(&mnemonic) {
+        Some("Blackwell's arithmetic on pairs of singles")
+    } else {
+        None
+    }
+}
+
+/// Whether a name is one that the assembler made up for a place in the code, such as `.L_x_0`.
+pub fn is_local_label(name: &str) -> bool {
+    name.starts_with(".L")
 }
 
 /// A register or predicate by name.

@@ -6,6 +6,7 @@
 
 mod builder;
 mod cfg;
+mod conventions;
 mod fold;
 mod fold_division;
 mod fold_pairs;
@@ -21,6 +22,7 @@ mod verify;
 pub(crate) use self::{
     builder::Builder,
     cfg::*,
+    conventions::*,
     op::*,
     rewrite::rewrite,
     value::*,

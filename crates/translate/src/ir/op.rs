@@ -79,11 +79,11 @@ plain_data! {
 
     /// What the lanes of a warp do together. The first argument is the mask of the members.
     pub(crate) enum Collective {
-        /// Nothing but meeting.
-        Meet,
-        /// Within `passes::schedule`: a meeting that waits as a barrier does, but only for the warp.
+        /// Nothing but waiting for the members, as `__syncwarp` does.
+        WarpSync,
+        /// Within `passes::schedule`: waits as a barrier does, but only for the warp.
         Converge,
-        /// (members, value, lane): that lane's value. The number tells apart kinds that cannot meet each other.
+        /// (members, value, lane): that lane's value. The number tells apart kinds that cannot be partners.
         Shuffle(u8),
         /// (members, condition): the members where it holds.
         Ballot,
@@ -228,9 +228,9 @@ plain_data! {
         /// (value), until `passes::stack`: the stack pointer's new value, where its depth has no stated bound.
         StackPointer,
 
-        /// With `meets`, the live members must all come to this, or to another of its kind. Without, it is for
-        /// those of them that happen to be here.
-        Collective { kind: Collective, meets: bool },
+        /// With `syncs`, the live members must all come to this, or to another of its kind. Without, it is for
+        /// those of them that are active.
+        Collective { kind: Collective, syncs: bool },
         /// Lanes that parted run together again from here. LLVM may neither copy nor bypass it.
         Anchor,
         /// Other lanes may run here, and this one may be waiting for them.
@@ -338,7 +338,7 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Self::Load(_, order) => matches!(order, Order::Relaxed(_)),
-            Self::Collective { kind, meets } => meets || matches!(kind, Collective::Barrier(_)),
+            Self::Collective { kind, syncs } => syncs || matches!(kind, Collective::Barrier(_)),
             _ => matches!(
                 self,
                 Self::Write(_)

@@ -101,7 +101,7 @@ fn collective_fits(kind: Collective, args: &[Type], result: Type) -> bool {
     const SUMS: Type = Words(8);
     let is = |wanted: &[Type], gives: Type| args == wanted && result == gives;
     match kind {
-        Collective::Meet | Collective::Converge => is(&[], Void),
+        Collective::WarpSync | Collective::Converge => is(&[], Void),
         Collective::Shuffle(_) => is(&[I32, I32], I32),
         Collective::Ballot => is(&[I1], I32),
         Collective::Match | Collective::Reduce(_) => is(&[I32], I32),

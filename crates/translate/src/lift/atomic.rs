@@ -1,13 +1,14 @@
 //! Atomic operations. The guard has been applied by a branch.
 
 use super::{
-    Lift, Lifter, SHARED_WINDOW,
+    Lift, Lifter,
     memory::{scope_of, space_of},
     rounding::{from_bfloat, to_bfloat},
 };
 use crate::Data;
 use crate::ir::{
-    self, FloatMode, FloatOp, Format, IntOp, Op, Order, Rounding, Scope, Space, Special, Type, Value,
+    self, FloatMode, FloatOp, Format, IntOp, Op, Order, Rounding, SHARED_WINDOW, Scope, Space, Special, Type,
+    Value,
 };
 use redden_sass::{
     self as sass, Address, Pred, Reg,

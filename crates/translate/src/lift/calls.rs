@@ -7,7 +7,7 @@
 use super::{
     Lift, Lifter, Slot,
     call_graph::{CallGraph, Entry},
-    meetings,
+    membership,
 };
 use crate::ir::{BlockId, Op, Routine, Terminator, Type, Value};
 use redden_sass::{
@@ -25,7 +25,7 @@ struct Body<'b> {
     code: &'b Code,
     /// The instructions that a branch leads to.
     leaders: Vec<bool>,
-    meetings: Vec<meetings::Meeting>,
+    memberships: Vec<membership::Membership>,
 }
 
 /// One copy of a function or subroutine.
@@ -35,7 +35,7 @@ struct Instance {
     /// If it is recursive, the instance by which the recursion was entered.
     group: Option<usize>,
     start: BlockId,
-    /// Where its `RET`s meet.
+    /// Where its `RET`s join.
     end: BlockId,
     /// Each return address, and its block.
     sites: Vec<(u64, BlockId)>,
@@ -100,7 +100,7 @@ impl<'b> Lifter<'b> {
                 self.b.jump(self.block_at(Label(instruction.offset)));
                 return Ok(lifted);
             }
-            self.meeting.set(body.meetings[index]);
+            self.membership.set(body.memberships[index]);
             if !self
                 .instruction(instruction)
                 .map_err(|why| self.module.error_at(function, instruction, why))?
@@ -131,7 +131,7 @@ impl<'b> Lifter<'b> {
         }
         let body = Rc::new(Body {
             code,
-            meetings: meetings::find(code, &leaders, |label| self.module.routine_at(function, label)),
+            memberships: membership::find(code, &leaders, |label| self.module.routine_at(function, label)),
             leaders,
         });
         self.calls.borrow_mut().bodies.insert(function, body.clone());

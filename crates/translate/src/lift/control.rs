@@ -1,6 +1,6 @@
 //! Branches, reconvergence and barriers.
 
-use super::{Lift, Lifter, Meeting, Slot};
+use super::{Lift, Lifter, Membership, Slot};
 use crate::ir::{Barrier, Collective, Op, Terminator, Type, Value, WARP_FENCE};
 use redden_sass::{
     INSTRUCTION_BYTES, Instruction, Label, Src,
@@ -18,7 +18,7 @@ impl<'b> Lifter<'b> {
                 let taken = match when {
                     BranchWhen::Always => taken,
                     // The path for a diverged warp is right for any warp, and it names the lanes that must
-                    // meet. The guard is only part of the test for divergence.
+                    // take part. The guard is only part of the test for divergence.
                     BranchWhen::Diverged(_) => b.truth(true),
                     BranchWhen::Converged(_) => b.truth(false),
                     BranchWhen::AnyLane => self.ballot_here(taken).differs(0),
@@ -108,7 +108,7 @@ impl<'b> Lifter<'b> {
     fn warp_sync(&self, mask: Src) -> Lift {
         let members = self.word(mask);
         self.b.write(self.variable(Slot::Members, Type::I32), members);
-        if self.meeting.get() == Meeting::Together {
+        if self.membership.get() == Membership::WholeMask {
             // A routine of the library only exchanges registers, but this may also be a `__syncwarp()`.
             if !self.current_routine().is_library() {
                 self.order_warp();
@@ -116,7 +116,7 @@ impl<'b> Lifter<'b> {
             return Ok(());
         }
         self.branching(|| {
-            Ok(self.b.effect(Op::Collective { kind: Collective::Meet, meets: true }, &[members]))
+            Ok(self.b.effect(Op::Collective { kind: Collective::WarpSync, syncs: true }, &[members]))
         })
     }
 
@@ -124,7 +124,7 @@ impl<'b> Lifter<'b> {
         let b = self.b;
         let threads = threads.map_or(b.word(0), |count| self.word(count) >> if packed { 16 } else { 0 });
         let run = |kind, condition| {
-            let op = Op::Collective { kind: Collective::Barrier(kind), meets: true };
+            let op = Op::Collective { kind: Collective::Barrier(kind), syncs: true };
             b.emit(op, Type::I32, &[b.word(u32::MAX), self.word(id) & 15, threads, condition])
         };
         match kind {

@@ -1,7 +1,7 @@
 //! Moves, special registers and integer arithmetic.
 
-use super::{Lift, Lifter, SHARED_WINDOW, operands::modified};
-use crate::ir::{IntOp, IntUnary, Op, Relation, Special, Type, Value};
+use super::{Lift, Lifter, operands::modified};
+use crate::ir::{IntOp, IntUnary, Op, Relation, SHARED_WINDOW, Special, Type, Value};
 use redden_sass::{
     Half, Pred, PredSrc, SpecialReg, Src,
     op::{DotShape, IntType, IntegerOp, LeaPart, MulPart, Width},

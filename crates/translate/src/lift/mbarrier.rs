@@ -81,7 +81,7 @@ impl<'b> Lifter<'b> {
     /// One lane arrives for all that are here with the same barrier. Gives them, and the high word of the old state.
     pub(super) fn arrive_together(&self, address: Address, arrival: Arrival<'b>) -> Value<'b> {
         let (b, barrier) = (self.b, self.releasing(address));
-        let here = |kind, args: [_; 2]| b.emit(Op::Collective { kind, meets: false }, Type::I32, &args);
+        let here = |kind, args: [_; 2]| b.emit(Op::Collective { kind, syncs: false }, Type::I32, &args);
         let peers = here(Collective::Match, [b.word(u32::MAX), barrier.address]);
         let [threads, completed] = [arrival.threads, arrival.completed]
             .map(|own| here(Collective::Reduce(IntOp::Add), [peers, own]));

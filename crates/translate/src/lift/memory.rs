@@ -1,7 +1,7 @@
 //! Loads, stores and fences.
 
-use super::{LOCAL_WINDOW, Lift, Lifter, SHARED_WINDOW};
-use crate::ir::{Fence, Op, Order, Scope, Space, Type, Value};
+use super::{Lift, Lifter};
+use crate::ir::{Fence, LOCAL_WINDOW, Op, Order, SHARED_WINDOW, Scope, Space, Type, Value};
 use redden_sass::{
     Address, Reg,
     op::{self as sass, MemoryOp, Size},

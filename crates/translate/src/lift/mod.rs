@@ -5,23 +5,25 @@
 #![expect(clippy::unit_arg, reason = "`Ok(emit(..))` is how a one-line lift succeeds")]
 
 mod atomic;
+mod banks;
 mod call_graph;
 mod calls;
 mod control;
 mod convert;
+mod describe;
 mod float;
 mod half;
 mod integer;
 mod logic;
 mod matrix;
 mod mbarrier;
-mod meetings;
+mod membership;
 mod memory;
 mod operands;
 mod predicate;
 mod rounding;
 mod services;
-pub(crate) mod stack;
+mod stack;
 mod texture;
 mod warp;
 
@@ -30,17 +32,15 @@ use crate::{
     ir::{Builder, Function, Op, Terminator, Type, Value, Variable},
 };
 use calls::Calls;
-use meetings::Meeting;
+use membership::Membership;
 use operands::Slot;
 use redden_sass::{self as sass, Error, FunctionId, Instruction, Module};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
-pub(crate) use operands::relocated;
-
-/// The high words of the generic addresses of shared and local memory. No global address has them.
-pub(crate) const SHARED_WINDOW: u32 = 0x1_0000;
-pub(crate) const LOCAL_WINDOW: u32 = 0x2_0000;
+pub(crate) use banks::Banks;
+pub(crate) use describe::{describe_kernel, describe_unit};
+pub use stack::stack_limit_for;
 
 /// Why an instruction cannot be translated.
 type Lift<T = ()> = Result<T, String>;
@@ -68,7 +68,7 @@ struct Lifter<'b> {
     /// Of the instruction in hand: the lanes that write its results.
     guard: Cell<Value<'b>>,
     /// Of the instruction in hand: the `WARPSYNC` that it belongs to.
-    meeting: Cell<Meeting>,
+    membership: Cell<Membership>,
 }
 
 /// `stack_needed` is what an earlier lift of the kernel turned out to need.
@@ -97,8 +97,7 @@ fn lift_with_stack(
     bound: Option<u32>,
 ) -> Result<Raw, Error> {
     let builder = Builder::new(Function::new(), None);
-    builder.function_mut().traits.stack_bytes =
-        stack::size(module.function(kernel), bound, options.variant.stack_limit);
+    builder.function_mut().traits.stack_bytes = stack::size(module.function(kernel), bound, &options);
     let lifter = Lifter {
         b: &builder,
         module,
@@ -110,7 +109,7 @@ fn lift_with_stack(
         refusals: RefCell::default(),
         guard: builder.truth(true).into(),
         offset: Cell::default(),
-        meeting: Cell::default(),
+        membership: Cell::default(),
     };
     lifter.walk()?;
     let (refusals, sources) = (lifter.refusals.take(), lifter.calls.take().functions());

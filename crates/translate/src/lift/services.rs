@@ -1,7 +1,7 @@
 //! Calls to the functions that the driver supplies, which become calls to `helpers/log.c` and `helpers/heap.c`.
 
-use super::{LOCAL_WINDOW, Lift, Lifter, SHARED_WINDOW};
-use crate::ir::{Helper, Op, Special, Terminator, Type, Value};
+use super::{Lift, Lifter};
+use crate::ir::{Helper, LOCAL_WINDOW, Op, SHARED_WINDOW, Special, Terminator, Type, Value};
 use redden_sass::{External, Reg};
 
 /// Arguments start here, each aligned to its size, and the result comes back here.

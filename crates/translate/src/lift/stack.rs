@@ -1,23 +1,27 @@
 //! How much stack a thread gets.
 
+use crate::Options;
 use redden_sass::{Code, Function, FunctionId, Module, Op, Reg, Src, Value, op::IntegerOp};
 
 pub(super) const POINTER: Reg = Reg::R(1);
 
 /// The least stack beyond a kernel's own frame, where its depth has no known bound. NVIDIA's default is 1 KiB.
-pub(crate) const DEFAULT_BYTES: u32 = 8 << 10;
-/// About all the scratch memory that a lane can have.
-pub(crate) const MOST_BYTES: u32 = 252 << 10;
+const DEFAULT_BYTES: u32 = 8 << 10;
 
-/// `limit` is the program's `cudaLimitStackSize`.
-pub(super) fn size(kernel: &Function, bound: Option<u32>, limit: u32) -> u32 {
+pub(super) fn size(kernel: &Function, bound: Option<u32>, options: &Options) -> u32 {
     let known = kernel.stack_bytes.unwrap_or(kernel.frame_bytes);
-    let spare = limit.min(MOST_BYTES.saturating_sub(known)).max(DEFAULT_BYTES);
+    let spare =
+        options.variant.stack_limit.min(options.most_stack_bytes().saturating_sub(known)).max(DEFAULT_BYTES);
     bound.unwrap_or(known.saturating_add(spare)).checked_next_multiple_of(16).unwrap_or(u32::MAX)
 }
 
+/// The value of [`Variant::stack_limit`](crate::Variant::stack_limit) for a kernel under the program's `limit`.
+pub fn stack_limit_for(module: &Module, kernel: FunctionId, limit: u32) -> u32 {
+    if limit > DEFAULT_BYTES && may_be_open(module, kernel) { limit } else { 0 }
+}
+
 /// Whether the kernel may recurse or call `alloca`, so that the limit matters to it.
-pub(crate) fn may_be_open(module: &Module, kernel: FunctionId) -> bool {
+fn may_be_open(module: &Module, kernel: FunctionId) -> bool {
     let mut sources = module.function_ids().filter(|&id| id == kernel || !module.function(id).is_kernel);
     module.function(kernel).stack_bytes.is_none() || sources.any(|id| module.code(id).is_ok_and(is_dynamic))
 }

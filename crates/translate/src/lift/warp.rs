@@ -1,6 +1,6 @@
 //! Shuffles, votes, matches and reductions.
 
-use super::{Lift, Lifter, Meeting, Slot};
+use super::{Lift, Lifter, Membership, Slot};
 use crate::ir::{Collective, IntOp, IntUnary, Op, Relation, Special, Type, Value};
 use redden_sass::{
     Pred, Reg,
@@ -11,13 +11,13 @@ use redden_sass::{
 #[derive(Clone, Copy)]
 struct Lanes<'b> {
     members: Value<'b>,
-    meets: bool,
+    syncs: bool,
 }
 
 impl<'b> Lanes<'b> {
     fn run(self, kind: Collective, operands: &[Value<'b>]) -> Value<'b> {
         let args = [&[self.members], operands].concat();
-        self.members.builder.emit(Op::Collective { kind, meets: self.meets }, Type::I32, &args)
+        self.members.builder.emit(Op::Collective { kind, syncs: self.syncs }, Type::I32, &args)
     }
 
     fn ballot(self, condition: Value<'b>) -> Value<'b> {
@@ -123,23 +123,23 @@ impl<'b> Lifter<'b> {
     }
 
     fn lanes(&self) -> Lanes<'b> {
-        let (meeting, guard) = (self.meeting.get(), self.guard.get());
-        let named = match meeting {
-            Meeting::Apart => self.b.word(u32::MAX),
-            Meeting::Within | Meeting::Together => self.get(Slot::Members, Type::I32),
+        let (membership, guard) = (self.membership.get(), self.guard.get());
+        let named = match membership {
+            Membership::Active => self.b.word(u32::MAX),
+            Membership::ActiveInMask | Membership::WholeMask => self.get(Slot::Members, Type::I32),
         };
         let members = if guard.is_ones() { named } else { named & self.ballot_here(guard) };
-        Lanes { members, meets: meeting == Meeting::Together }
+        Lanes { members, syncs: membership == Membership::WholeMask }
     }
 
     /// Among the lanes that are here.
     pub(super) fn ballot_here(&self, condition: Value<'b>) -> Value<'b> {
-        Lanes { members: self.b.word(u32::MAX), meets: false }.ballot(condition)
+        Lanes { members: self.b.word(u32::MAX), syncs: false }.ballot(condition)
     }
 
     /// Among the lanes that are here.
     pub(super) fn shuffle_here(&self, value: Value<'b>, lane: Value<'b>) -> Value<'b> {
-        let lanes = Lanes { members: self.b.word(u32::MAX), meets: false };
+        let lanes = Lanes { members: self.b.word(u32::MAX), syncs: false };
         lanes.run(Collective::Shuffle(ShuffleMode::Index as u8), &[value, lane])
     }
 

@@ -1,8 +1,8 @@
 //! A module's variables and constant banks, as globals.
 
-use super::Written;
-use crate::{Data, MISSING_PREFIX, Options, SEGMENTS_SYMBOL};
-use redden_sass::{FunctionId, Module, RelocationTarget, Segment, SegmentId};
+use super::symbols::{MISSING_PREFIX, SEGMENTS_SYMBOL};
+use crate::description::{Address, Segment, Unit};
+use crate::{Data, Options};
 use std::{collections::BTreeSet, fmt::Write};
 
 /// A global that kernels may name.
@@ -18,16 +18,16 @@ pub(super) enum Global {
 }
 
 impl Global {
-    pub(super) fn name(self, module: &Module, unit: usize) -> String {
-        let suffix = if unit == 0 { String::new() } else { format!("_{unit}") };
+    pub(super) fn name(self, unit: &Unit<'_>) -> String {
+        let suffix = if unit.number == 0 { String::new() } else { format!("_{}", unit.number) };
         match self {
             Self::Segment(index) => format!("@__redden_segment{index}{suffix}"),
             Self::Segments => format!("@{SEGMENTS_SYMBOL}{suffix}"),
             Self::Literals(function) => format!("@__redden_literals{function}{suffix}"),
             Self::MissingBank(bank) => format!("@{MISSING_PREFIX}{bank}{suffix}"),
             Self::MissingLiterals(function) => {
-                let name = &module.function(FunctionId(function)).name;
-                let name = if is_plain_name(name) { name.clone() } else { function.to_string() };
+                let name = unit.functions[function as usize].name;
+                let name = if is_plain_name(name) { name.into() } else { function.to_string() };
                 format!("@\"{MISSING_PREFIX}2_{name}{suffix}\"")
             }
             Self::Services => format!("@{}", redden_services::SYMBOL),
@@ -43,49 +43,56 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
         && !reserved.iter().any(|prefix| name.starts_with(prefix))
 }
 
-pub(super) fn globals(units: &[(&Module, Vec<Written>)], options: &Options) -> String {
+/// Defines the globals that each unit's kernels name, and with [`Data::Embedded`] all its data.
+pub(super) fn globals(units: &[(&Unit<'_>, BTreeSet<Global>)], options: &Options) -> String {
+    let is_embedded = options.data == Data::Embedded;
+    let mut lines = BTreeSet::new();
+    for (unit, named) in units {
+        let segments = (0..unit.segments.len() as u32).map(Global::Segment).filter(|_| is_embedded);
+        for global in named.iter().copied().chain(segments) {
+            lines.insert(format!("{} = {}\n", global.name(unit), definition(global, unit, options)));
+        }
+    }
+    // PTX has no aliases of variables.
+    if is_embedded && options.target.is_amd() {
+        lines.extend(aliases(&Vec::from_iter(units.iter().map(|&(unit, _)| unit))));
+    }
+    lines.into_iter().collect()
+}
+
+fn definition(global: Global, unit: &Unit<'_>, options: &Options) -> String {
     // The loader looks these up by name, and writes them.
     let visible = if options.target.is_amd() { "protected " } else { "" };
     let filled = |ty: &str| {
         format!("{visible}addrspace(1) externally_initialized global {ty} zeroinitializer, align 8")
     };
-    let (mut lines, mut aliased) = (BTreeSet::new(), BTreeSet::new());
-    let kernels =
-        |module: &Module| module.functions.iter().map(|function| function.name.clone()).collect::<Vec<_>>();
-    let mut taken: BTreeSet<_> = units.iter().flat_map(|unit| kernels(unit.0)).collect();
-    for (unit, (module, kernels)) in units.iter().enumerate() {
-        let mut globals: BTreeSet<_> = kernels.iter().flat_map(|kernel| &kernel.globals).copied().collect();
-        if options.data == Data::Embedded {
-            globals.extend((0..module.segments.len() as u32).map(Global::Segment));
+    match global {
+        Global::Segment(index) => segment(unit, &unit.segments[index as usize]),
+        Global::Segments => filled(&format!("[{} x i64]", unit.segments.len())),
+        Global::Services => filled("i64"),
+        Global::Literals(function) => {
+            let mut bytes = unit.functions[function as usize].literals.to_vec();
+            bytes.resize(bytes.len().next_multiple_of(16), 0);
+            let (ty, value) = piece(&bytes, 0, bytes.len() as u64);
+            format!("internal addrspace(1) constant {ty} {value}, align 16")
         }
-        for global in globals {
-            let definition = match global {
-                Global::Segment(index) => segment(module, unit, module.segment(SegmentId(index))),
-                Global::Segments => filled(&format!("[{} x i64]", module.segments.len())),
-                Global::Services => filled("i64"),
-                Global::Literals(function) => {
-                    let mut bytes = module.function(FunctionId(function)).constants.clone();
-                    bytes.resize(bytes.len().next_multiple_of(16), 0);
-                    let (ty, value) = piece(&bytes, 0, bytes.len() as u64);
-                    format!("internal addrspace(1) constant {ty} {value}, align 16")
-                }
-                Global::MissingBank(_) | Global::MissingLiterals(_) => {
-                    "external addrspace(1) global [0 x i8], align 16".into()
-                }
-            };
-            lines.insert(format!("{} = {definition}\n", global.name(module, unit)));
+        Global::MissingBank(_) | Global::MissingLiterals(_) => {
+            "external addrspace(1) global [0 x i8], align 16".into()
         }
-        // PTX has no aliases of variables.
-        let exported =
-            module.symbols.iter().filter(|_| options.data == Data::Embedded && options.target.is_amd());
-        let exported = exported.filter(|symbol| !symbol.is_literal() && is_plain_name(&symbol.name));
-        for symbol in exported.filter(|symbol| taken.insert(symbol.name.clone())) {
-            aliased.insert(Global::Segment(symbol.segment.0).name(module, unit));
-            let place = address(module, unit, symbol.segment, symbol.offset as i64);
-            lines.insert(format!(
-                "@\"{}\" = protected alias [{} x i8], ptr addrspace(1) {place}\n",
-                symbol.name, symbol.size
-            ));
+    }
+}
+
+/// Gives each variable its own name within its segment, unless a function or an earlier variable has that.
+fn aliases(units: &[&Unit<'_>]) -> Vec<String> {
+    let mut taken: BTreeSet<_> =
+        units.iter().flat_map(|unit| &unit.functions).map(|function| function.name).collect();
+    let (mut lines, mut aliased) = (Vec::new(), BTreeSet::new());
+    for unit in units {
+        for variable in unit.variables.iter().filter(|it| is_plain_name(it.name) && taken.insert(it.name)) {
+            aliased.insert(Global::Segment(variable.segment).name(unit));
+            let (name, size, place) =
+                (variable.name, variable.size, address(unit, variable.segment, variable.offset as i64));
+            lines.push(format!("@\"{name}\" = protected alias [{size} x i8], ptr addrspace(1) {place}\n"));
         }
     }
     // Otherwise LLVM gives a segment the name of its first variable. That gets the whole segment's size and the others
@@ -93,23 +100,20 @@ pub(super) fn globals(units: &[(&Module, Vec<Written>)], options: &Options) -> S
     if !aliased.is_empty() {
         let pointer = |name: &String| format!("ptr addrspacecast (ptr addrspace(1) {name} to ptr)");
         let (count, pointers) = (aliased.len(), Vec::from_iter(aliased.iter().map(pointer)).join(", "));
-        lines.insert(format!(
+        lines.push(format!(
             "@llvm.compiler.used = appending addrspace(1) global [{count} x ptr] [{pointers}], section \"llvm.metadata\"\n"
         ));
     }
-    lines.into_iter().collect()
+    lines
 }
 
-fn address(module: &Module, unit: usize, segment: SegmentId, offset: i64) -> String {
-    format!(
-        "getelementptr (i8, ptr addrspace(1) {}, i64 {offset})",
-        Global::Segment(segment.0).name(module, unit)
-    )
+fn address(unit: &Unit<'_>, segment: u32, offset: i64) -> String {
+    format!("getelementptr (i8, ptr addrspace(1) {}, i64 {offset})", Global::Segment(segment).name(unit))
 }
 
-fn segment(module: &Module, unit: usize, segment: &Segment) -> String {
-    let mut relocations = segment.relocations.clone();
-    relocations.sort_by_key(|relocation| relocation.offset);
+fn segment(unit: &Unit<'_>, segment: &Segment<'_>) -> String {
+    let mut addresses = segment.addresses.clone();
+    addresses.sort_by_key(|&(offset, _)| offset);
     let (mut pieces, mut at) = (Vec::new(), 0);
     let mut bytes_up_to = |pieces: &mut Vec<_>, end: u64, then: u64| {
         // The zeros after the initialised part take no room in the text.
@@ -118,17 +122,15 @@ fn segment(module: &Module, unit: usize, segment: &Segment) -> String {
             [(at, stored), (stored, end)]
                 .into_iter()
                 .filter(|(from, to)| from < to)
-                .map(|(from, to)| piece(&segment.bytes, from, to)),
+                .map(|(from, to)| piece(segment.bytes, from, to)),
         );
         at = then;
     };
-    for relocation in relocations {
-        bytes_up_to(&mut pieces, relocation.offset, relocation.offset + 8);
-        pieces.push(match relocation.target {
-            RelocationTarget::Data { segment, offset } => {
-                ("ptr addrspace(1)".into(), address(module, unit, segment, offset))
-            }
-            code => ("i64".into(), module.resolve(code, |_| 0).to_string()),
+    for (place, held) in addresses {
+        bytes_up_to(&mut pieces, place, place + 8);
+        pieces.push(match held {
+            Address::Data { segment, offset } => ("ptr addrspace(1)".into(), address(unit, segment, offset)),
+            Address::Fixed(number) => ("i64".into(), number.to_string()),
         });
     }
     bytes_up_to(&mut pieces, segment.size.max(1).next_multiple_of(16), 0);

@@ -1,7 +1,10 @@
 //! Floating-point operations. The IR holds bits, so each casts its operands and its result.
 
 use super::function::{Operand, Writer, snake_case, type_name};
-use crate::ir::{FloatMode, FloatOp, Format, Inst, Op, Outcomes, Rounding, Space};
+use crate::ir::{
+    Approximation, FloatMode, FloatOp, Format, INTEGER_DIVISION_BIAS, Inst, IntOp, Op, Outcomes, Rounding,
+    Space, ValueId,
+};
 
 /// A format's type, and its suffix in the names of intrinsics.
 fn spelling(format: Format) -> (&'static str, &'static str) {
@@ -68,6 +71,22 @@ impl Writer<'_> {
         self.cast("bitcast", &result, ty)
     }
 
+    /// Saturates, and gives 0 for NaN.
+    fn to_integer(&self, source: ValueId, x: &Operand, suffix: &str, ty: &str, signed: bool) -> Operand {
+        let cast = if signed { "fptosi" } else { "fptoui" };
+        if !self.is_amd() || ty != "i32" {
+            return self.call(ty, &format!("@llvm.{cast}.sat.{ty}.{suffix}"), std::slice::from_ref(x));
+        }
+        // The instruction itself does both, so long as LLVM cannot see that a value is out of range. Hiding it
+        // costs its uniformity, which the scaled reciprocal of an integer division, being in range, may keep.
+        let source = &self.function[source];
+        let in_range = source.op == Op::Int(IntOp::Add)
+            && self.function[source.args[0]].op == Op::Approximate(Approximation::Reciprocal)
+            && self.function.constant(source.args[1]) == Some(INTEGER_DIVISION_BIAS);
+        let x = if in_range { x.clone() } else { self.opaque(x) };
+        self.emit(ty, format_args!("freeze {}", self.cast(cast, &x, ty)))
+    }
+
     /// LLVM 21 tests a word's bits in place of comparing it with zero, although a denormal should be flushed first.
     /// The result of arithmetic is never denormal in such a kernel.
     fn risks_integer_test(&self, comparison: &Inst, side: usize) -> bool {
@@ -90,7 +109,7 @@ impl Writer<'_> {
         let intrinsic = |name, args: &[Operand]| self.float_intrinsic(name, mode.format, args);
         // It quiets a signalling NaN, and flushes a denormal if the kernel's mode says so. LLVM drops it
         // wherever the value comes from arithmetic that did both already. NVIDIA's instructions need no help.
-        let canonical = |value: &Operand| match self.options.target.is_amd() {
+        let canonical = |value: &Operand| match self.is_amd() {
             true => intrinsic("canonicalize", std::slice::from_ref(value)),
             false => value.clone(),
         };
@@ -102,9 +121,9 @@ impl Writer<'_> {
             (FloatOp::Min, _) => intrinsic("minnum", &[canonical(&args[0]), canonical(&args[1])]),
             (FloatOp::Max, _) => intrinsic("maxnum", &[canonical(&args[0]), canonical(&args[1])]),
             (FloatOp::Div, _) => self.binary("fdiv", &args[0], &args[1]),
-            (FloatOp::Sqrt, _) => self.square_root(&args[0], spelling(mode.format).1),
+            (FloatOp::Sqrt, _) => intrinsic("sqrt", args),
             // LLVM would drop an addition of zero that is only there to flush.
-            (FloatOp::Add, rounding) if mode.flush && !self.options.target.is_amd() => {
+            (FloatOp::Add, rounding) if mode.flush && !self.is_amd() => {
                 self.directed("add", "f32", rounding, args)
             }
             (FloatOp::Add, Rounding::Nearest) => self.binary("fadd", &args[0], &args[1]),

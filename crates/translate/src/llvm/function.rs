@@ -1,8 +1,10 @@
 //! One kernel: its blocks, and the integer operations.
 
-use super::{Kernel, Written, data::Global};
+use super::data::Global;
+use super::kernel::{Kernel, KernelFacts, Written};
 use crate::{
-    KernelFacts, Options,
+    Options,
+    description::Unit,
     ir::{
         BlockId, Function, Inst, IntOp, IntUnary, Op, Relation, Terminator, Type, ValueId, reverse_postorder,
     },
@@ -14,6 +16,7 @@ use std::{
 };
 
 pub(super) struct Writer<'a> {
+    pub unit: &'a Unit<'a>,
     pub kernel: &'a Kernel<'a>,
     pub function: &'a Function,
     pub options: &'a Options,
@@ -50,7 +53,7 @@ pub(super) fn type_name(ty: Type) -> String {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(kernel: &'a Kernel<'a>, options: &'a Options) -> Self {
+    pub fn new(unit: &'a Unit<'a>, kernel: &'a Kernel<'a>, options: &'a Options) -> Self {
         let function = &kernel.function;
         let name = |(inst, id): (&Inst, u32)| match inst.op {
             Op::Const(bits) if inst.ty == Type::I1 => (bits == 1).to_string(),
@@ -61,6 +64,7 @@ impl<'a> Writer<'a> {
         };
         let names = function.values.iter().zip(0..).map(name).collect();
         Self {
+            unit,
             kernel,
             function,
             options,
@@ -73,7 +77,7 @@ impl<'a> Writer<'a> {
 
     pub fn write(mut self) -> Written {
         let (function, order) = (self.function, reverse_postorder(self.function));
-        self.begin();
+        self.prologue();
         let blocks = order.iter().map(|&block| &function[block]);
         let operands = blocks.flat_map(|block| {
             let args =
@@ -97,7 +101,7 @@ impl<'a> Writer<'a> {
             block.into_iter().for_each(|block| self.phis(block));
         }
         let facts = KernelFacts {
-            name: self.kernel.module.function(self.kernel.id).name.clone(),
+            name: self.kernel.interface.name.into(),
             flushes_denormals: function.traits.flushes_denormals,
             shared_bytes: self.kernel.layout.shared_bytes,
         };
@@ -106,6 +110,10 @@ impl<'a> Writer<'a> {
 
     fn define(&mut self, id: ValueId) {
         self.names[id.index()] = self.inst(&self.function[id]).name;
+    }
+
+    pub fn is_amd(&self) -> bool {
+        self.options.target.is_amd()
     }
 
     pub fn raw(&self, text: impl Display) {
@@ -255,14 +263,15 @@ impl<'a> Writer<'a> {
             | Op::CompareSwap(..)
             | Op::Fence(..) => self.memory(inst, &args),
             Op::Special(special) => self.special(special),
-            Op::Collective { kind, meets } => self.collective(kind, meets, inst, &args),
+            Op::Collective { kind, syncs } => self.collective(kind, syncs, inst, &args),
             Op::Opaque => self.opaque(&args[0]),
             Op::Permute => self.permute(inst.args[2], &args),
             Op::Dot { a_signed, b_signed } => self.dot(a_signed, b_signed, &args),
             Op::Anchor => self.call(ty, "@redden.anchor", &[]),
             Op::Sleep => self.call(ty, "@redden.sleep", &[]),
-            Op::Clock => self.clock(),
-            Op::Time => self.time(),
+            // gfx11's own cycle counter has only 20 bits.
+            Op::Clock if !self.is_amd() => self.call(ty, "@llvm.nvvm.read.ptx.sreg.clock64", &[]),
+            Op::Clock | Op::Time => self.call(ty, "@redden.time", &[]),
 
             Op::Const(_)
             | Op::Undefined

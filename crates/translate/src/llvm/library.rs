@@ -1,6 +1,6 @@
 //! The functions that kernels call, of which a module gets those that it needs.
 
-use crate::Target;
+use redden_target::{Isa, Target};
 use std::{
     collections::{BTreeSet, HashMap},
     sync::LazyLock,
@@ -43,12 +43,11 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 
 /// The definitions of all that `code` calls, directly or not.
 pub(super) fn needed_by(code: &str, target: Target) -> String {
-    let definitions = match target {
-        Target::Gfx1030 => &RDNA2,
-        Target::Gfx1100 | Target::Gfx1101 | Target::Gfx1102 | Target::Gfx1103 => &RDNA3,
-        Target::Gfx1150 | Target::Gfx1151 => &RDNA3,
-        Target::Gfx1200 | Target::Gfx1201 => &RDNA4,
-        Target::Sm90 => &NVPTX,
+    let definitions = match target.family.isa {
+        Isa::Gfx10 => &RDNA2,
+        Isa::Gfx11 => &RDNA3,
+        Isa::Gfx12 => &RDNA4,
+        Isa::Ptx => &NVPTX,
     };
     let (mut needed, mut pending) = (BTreeSet::new(), vec![code]);
     while let Some(text) = pending.pop() {

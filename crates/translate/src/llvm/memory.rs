@@ -1,4 +1,4 @@
-//! Where a kernel's memory lies, and the operations on it.
+//! Operations on memory, and the addresses and numbers that a launch supplies.
 
 use super::{
     data::Global,
@@ -6,66 +6,25 @@ use super::{
 };
 use crate::{
     Data,
-    ir::{
-        AtomicOp, Barrier, Collective, Fence, Function, Inst, IntOp, Op, Order, Space, Special, Type, ValueId,
-    },
+    ir::{AtomicOp, Fence, Inst, IntOp, Op, Order, Scope, Space, Special, Type, ValueId},
 };
-use redden_sass::{FunctionId, Module};
-
-/// All that a work-group can have.
-const MAX_SHARED_BYTES: u64 = 64 << 10;
-/// Two words for each of the 16 barriers: its arrivals, and its running count of conditions.
-const BARRIER_BYTES: u32 = 128;
-
-/// Shared memory is redden's barriers, then the system's share, then the kernel's static and dynamic parts.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
-    pub(super) has_barriers: bool,
-    /// Without the dynamic part.
-    pub(super) shared_bytes: u32,
-    /// What to add to a shared address of SASS's.
-    shared_bias: i32,
-    pub(super) stack_bytes: u32,
-}
-
-impl Layout {
-    pub fn new(module: &Module, kernel: FunctionId, function: &Function) -> Result<Self, String> {
-        let has_barriers = function.insts().any(|inst| match inst.op {
-            Op::Collective { kind: Collective::Barrier(kind), .. } => {
-                !is_hardware_barrier(function, kind, inst)
-            }
-            _ => false,
-        });
-        let kernel = module.function(kernel);
-        let front = if has_barriers { BARRIER_BYTES } else { 0 } + function.traits.reserved_shared;
-        let shared_bytes = u64::from(front) + u64::from(kernel.shared_bytes).next_multiple_of(16);
-        if shared_bytes > MAX_SHARED_BYTES {
-            return Err("it needs more than the 64 KiB of shared memory that an AMD GPU gives a block".into());
-        }
-        let stack_bytes = function.traits.stack_bytes;
-        if stack_bytes > crate::lift::stack::MOST_BYTES {
-            return Err("it needs more than the 252 KiB of stack that an AMD GPU gives a thread".into());
-        }
-        Ok(Self {
-            has_barriers,
-            shared_bytes: shared_bytes as u32,
-            shared_bias: front as i32 - module.arch.shared_base() as i32,
-            stack_bytes,
-        })
-    }
-}
-
-/// The hardware has one barrier, for the whole block, and it counts nothing.
-pub(super) fn is_hardware_barrier(function: &Function, kind: Barrier, inst: &Inst) -> bool {
-    kind == Barrier::Wait && function.constant(inst.args[2]) == Some(0)
-}
 
 impl Writer<'_> {
     pub(super) fn shared_name(&self) -> String {
-        format!("@__redden_shared{}_{}", self.kernel.id.0, self.kernel.unit)
+        format!("@__redden_shared{}_{}", self.kernel.interface.number, self.unit.number)
     }
 
-    /// A pointer to the place that SASS calls 0.
+    fn pointer_type(&self, space: Space) -> &'static str {
+        match space {
+            Space::Constant | Space::Parameter if self.is_amd() => "ptr addrspace(4)",
+            Space::Local if self.is_amd() => "ptr addrspace(5)",
+            Space::Global | Space::Constant => "ptr addrspace(1)",
+            Space::Shared => "ptr addrspace(3)",
+            Space::Generic | Space::Parameter | Space::Local => "ptr",
+        }
+    }
+
+    /// A pointer to the place that the IR calls 0.
     fn origin(&self, space: Space) -> Operand {
         match space {
             Space::Shared => self.offset(
@@ -113,7 +72,7 @@ impl Writer<'_> {
 
     /// Of the argument that [`Variant::is_piece`](crate::Variant::is_piece) adds.
     pub(super) fn piece_offset(&self) -> u32 {
-        self.kernel.module.function(self.kernel.id).parameter_bytes().next_multiple_of(4)
+        self.kernel.interface.parameter_bytes().next_multiple_of(4)
     }
 
     pub(super) fn memory(&self, inst: &Inst, args: &[Operand]) -> Operand {
@@ -131,8 +90,7 @@ impl Writer<'_> {
             Op::Load(space, order) => {
                 let (kind, scope) = ordering(order, inst.ty);
                 // Programs write to what they have promised only to read, which works so long as the load stays first.
-                let is_constant =
-                    matches!(space, Space::Constant | Space::Parameter) || !self.options.target.is_amd();
+                let is_constant = matches!(space, Space::Constant | Space::Parameter) || !self.is_amd();
                 let invariant =
                     if order == Order::Invariant && is_constant { ", !invariant.load !0" } else { "" };
                 self.emit(
@@ -189,8 +147,7 @@ impl Writer<'_> {
                     Fence::AcquireRelease => "acq_rel",
                     Fence::Sequential => "seq_cst",
                 };
-                if self.options.target.is_amd() && fence != Fence::Acquire && scope != crate::ir::Scope::Warp
-                {
+                if self.is_amd() && fence != Fence::Acquire && scope != Scope::Warp {
                     self.call("void", "@redden.drain", &[]);
                 }
                 self.fence(ordering, scope)
@@ -202,14 +159,15 @@ impl Writer<'_> {
     pub(super) fn special(&self, special: Special) -> Operand {
         let global = |global: Global| {
             self.globals.borrow_mut().insert(global);
-            literal("ptr addrspace(1)", global.name(self.kernel.module, self.kernel.unit))
+            literal("ptr addrspace(1)", global.name(self.unit))
         };
         let address = |pointer: Operand| self.cast("ptrtoint", &pointer, "i64");
         let flat = |pointer: Operand| address(self.cast("addrspacecast", &pointer, "ptr"));
         let filled = |pointer: Operand| {
             self.emit("i64", format_args!("load i64, {pointer}, align 8, !invariant.load !0"))
         };
-        let along = |name: &str, axis: u8| self.launch_shape(name, axis);
+        let along =
+            |name: &str, axis: u8| self.call("i32", &format!("@redden.{name}"), &[literal("i32", axis)]);
         let is_piece = self.options.variant.is_piece;
         let of_piece = |offset: u32| self.parameter(self.piece_offset() + offset, "i32");
         match special {
@@ -233,9 +191,7 @@ impl Writer<'_> {
             Special::Segment(index) => {
                 filled(self.offset(&global(Global::Segments), &literal("i32", 8 * index)))
             }
-            Special::Literals(function)
-                if self.kernel.module.function(FunctionId(function)).constants.is_empty() =>
-            {
+            Special::Literals(function) if self.unit.functions[function as usize].literals.is_empty() => {
                 address(global(Global::MissingLiterals(function)))
             }
             Special::Literals(function) => address(global(Global::Literals(function))),

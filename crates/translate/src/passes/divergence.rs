@@ -1,4 +1,4 @@
-//! Finds the branches after which lanes may have to meet from different places.
+//! Finds the divergent branches after which lanes may have to synchronise from different places.
 //!
 //! An AMD wave runs each arm of a branch, and each loop, to its end before the other lanes go on. Lanes that
 //! reach the same operation in the same round therefore reach it together. That is enough unless, while some
@@ -15,10 +15,10 @@ const BARRIER: Kinds = 1;
 
 /// The kind of an operation that its members must all come to, or no kind.
 fn kind(op: Op) -> Kinds {
-    let Op::Collective { kind, meets: true } = op else { return 0 };
+    let Op::Collective { kind, syncs: true } = op else { return 0 };
     match kind {
         Collective::Barrier(_) | Collective::Converge => BARRIER,
-        Collective::Meet => 1 << 1,
+        Collective::WarpSync => 1 << 1,
         Collective::Ballot => 1 << 2,
         Collective::Match => 1 << 3,
         Collective::Reduce(_) => 1 << 4,
@@ -43,13 +43,13 @@ pub(super) fn drops_lane(function: &Function, value: ValueId) -> bool {
     }
 }
 
-/// The blocks that end in such a branch, if the lanes of a warp agree in the values `alike`. The flow must be reducible.
-pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Vec<BlockId> {
+/// The blocks that end in such a branch, if the lanes of a warp agree in the values `uniform`. The flow must be reducible.
+pub(super) fn hazards(function: &Function, flow: &Flow, uniform: &[ValueId]) -> Vec<BlockId> {
     let own = |block: BlockId| function[block].insts.iter().map(|&inst| kind(function[inst].op));
     let mut analysis = Analysis {
         function,
         flow,
-        alike: alike.iter().copied().collect(),
+        uniform: uniform.iter().copied().collect(),
         here: function.block_ids().map(|block| own(block).fold(0, |all, kind| all | kind)).collect(),
         ahead: vec![0; function.blocks.len()],
         varies: function.values.iter().map(|inst| varies_by_itself(inst.op)).collect(),
@@ -57,7 +57,7 @@ pub(super) fn hazards(function: &Function, flow: &Flow, alike: &[ValueId]) -> Ve
         forced: vec![false; function.blocks.len()],
         hazards: Vec::new(),
     };
-    alike.iter().for_each(|value| analysis.varies[value.index()] = false);
+    uniform.iter().for_each(|value| analysis.varies[value.index()] = false);
     if analysis.here.iter().all(|&kinds| kinds == 0) {
         return Vec::new();
     }
@@ -93,7 +93,7 @@ fn varies_by_itself(op: Op) -> bool {
 struct Analysis<'a> {
     function: &'a Function,
     flow: &'a Flow,
-    alike: FxHashSet<ValueId>,
+    uniform: FxHashSet<ValueId>,
     /// For each block, the kinds in it.
     here: Vec<Kinds>,
     /// For each block, the kinds that a lane may come to from its start.
@@ -138,7 +138,7 @@ impl Analysis<'_> {
             Op::Collective { kind: Collective::Match, .. } => varies(0) || varies(1),
             Op::Collective { kind: Collective::Mma(_), .. } => true,
             Op::Collective { .. } => varies(0),
-            _ if self.alike.contains(&value) => false,
+            _ if self.uniform.contains(&value) => false,
             _ => (0..inst.args.len()).any(varies),
         }
     }
@@ -170,7 +170,7 @@ impl Analysis<'_> {
                     arrivals.extend(natural.exits(function).flat_map(|exit| [(exit, exit), (exit, next)]));
                 }
             }
-            // Lanes with no meeting ahead are as good as gone.
+            // Lanes with no synchronising operation ahead are as good as gone.
             for (next, group) in arrivals.into_iter().filter(|(next, _)| self.ahead[next.index()] != 0) {
                 let known = held.entry(flow.positions[next.index()]).or_insert(Some(group));
                 *known = known.filter(|&known| known == group);
@@ -220,8 +220,8 @@ impl Analysis<'_> {
 mod tests {
     use crate::ir::{Flow, parse};
 
-    const SHUFFLE: &str = "Collective(kind:Shuffle(0),meets:true) 0xffffffff:I32 Special(LaneId):I32 0x0:I32";
-    const BARRIER: &str = "Collective(kind:Barrier(Wait),meets:true) 0xffffffff:I32 0x0:I32 0x0:I32 0x0:I1";
+    const SHUFFLE: &str = "Collective(kind:Shuffle(0),syncs:true) 0xffffffff:I32 Special(LaneId):I32 0x0:I32";
+    const BARRIER: &str = "Collective(kind:Barrier(Wait),syncs:true) 0xffffffff:I32 0x0:I32 0x0:I32 0x0:I1";
 
     fn is_hazard(tested: &str, rest: &str) -> bool {
         let function = parse(&format!("b0:\n %c = I1 Compare(Ult) {tested} 0x10:I32\n {rest}"));
@@ -229,7 +229,7 @@ mod tests {
     }
 
     #[test]
-    fn shuffles_in_both_arms_may_meet_if_the_lanes_part() {
+    fn shuffles_in_both_arms_may_be_partners_if_the_lanes_part() {
         let arms = format!("branch %c b1 b2\n b1:\n {SHUFFLE}\n exit\n b2:\n {SHUFFLE}\n exit");
         assert!(is_hazard("Special(LaneId):I32", &arms));
         assert!(!is_hazard("Special(BlockId(0)):I32", &arms));
@@ -242,16 +242,16 @@ mod tests {
                 "b0:\n %c = I1 Compare(Ult) Special(ThreadId(0)):I32 {limit:#x}:I32
                  branch %c b1 b2\n b1:\n {SHUFFLE}\n exit\n b2:\n {SHUFFLE}\n exit"
             ));
-            let mut alike = function.blocks[0].insts.clone();
-            alike.retain(|&value| aligned && super::drops_lane(&function, value));
-            super::hazards(&function, &Flow::new(&function), &alike).len()
+            let mut uniform = function.blocks[0].insts.clone();
+            uniform.retain(|&value| aligned && super::drops_lane(&function, value));
+            super::hazards(&function, &Flow::new(&function), &uniform).len()
         };
         assert_eq!([hazards(64, true), hazards(48, true)], [0, 1]);
         assert_eq!(hazards(64, false), 1);
     }
 
     #[test]
-    fn a_barrier_keeps_later_shuffles_from_meeting_earlier_ones() {
+    fn a_barrier_keeps_later_shuffles_from_pairing_with_earlier_ones() {
         let skip = |between| {
             format!("branch %c b1 b2\n b1:\n {SHUFFLE}\n jump b2\n b2:\n {between}\n {SHUFFLE}\n exit")
         };
@@ -260,7 +260,7 @@ mod tests {
     }
 
     #[test]
-    fn a_shuffle_that_some_rounds_skip_may_meet_across_rounds() {
+    fn a_shuffle_that_some_rounds_skip_may_be_partners_across_rounds() {
         let rounds = |skipped, always| {
             format!(
                 "jump b1\n b1:\n branch %c b2 b3\n b2:\n {skipped}\n jump b3

@@ -8,8 +8,9 @@
 //! b0: the function after
 //! ```
 
-use super::{Banks, FIRST, FOR_AMD, FOR_NVIDIA, LAST, Pass, run_passes};
+use super::{FIRST, FOR_AMD, FOR_NVIDIA, LAST, Pass, run_passes};
 use crate::ir::{Function, parse};
+use crate::lift::Banks;
 use std::{collections::BTreeSet, fs, path::Path};
 
 fn all_passes() -> impl Iterator<Item = &'static Pass> {
@@ -31,7 +32,7 @@ fn run(before: &str, names: &str, effective: &mut BTreeSet<String>) -> Result<St
             effective.insert(name.into());
         }
     };
-    run_passes(passes, &mut parse(before), &mut banks, &mut observe)?;
+    run_passes(passes, &mut parse(before), &mut banks, module.arch.shared_base(), &mut observe)?;
     Ok(text)
 }
 

@@ -3,12 +3,9 @@
 //! The code sees made-up windows for shared and local memory, because it counts on their low words being
 //! zero. An access goes straight to its space where that is known, and otherwise moves to the target's window.
 
-use crate::{
-    ir::{
-        BlockId, Dominators, Function, IntOp, Op, Space, Special, Traits, Type, Value, ValueId,
-        reverse_postorder, rewrite,
-    },
-    lift::{LOCAL_WINDOW, SHARED_WINDOW},
+use crate::ir::{
+    BlockId, Dominators, Function, IntOp, LOCAL_WINDOW, Op, SHARED_WINDOW, Space, Special, Traits, Type,
+    Value, ValueId, reverse_postorder, rewrite,
 };
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,5 @@
 //! The passes between the lifter and LLVM. [`run`] is the whole pipeline.
 
-mod banks;
 mod carries;
 mod cleanup;
 mod divergence;
@@ -16,7 +15,6 @@ mod pairs;
 mod predication;
 mod probing;
 mod reducible;
-mod routes;
 mod schedule;
 mod slots;
 mod speculation;
@@ -25,20 +23,18 @@ mod stack;
 mod tables;
 mod waiting;
 
-use crate::{
-    Target,
-    ir::{self, Function, Stage},
-};
-pub(crate) use banks::Banks;
-use cleanup::simplify;
-pub(crate) use division::INTEGER_DIVISION_BIAS;
+use crate::ir::{self, ConstantBanks, Function, Stage};
+use cleanup::{remove_dead, simplify};
+use redden_target::Target;
 
 /// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
 const BANK_ROUNDS: usize = 4;
 
 /// What passes need beside the function.
-struct Context<'a, 'm> {
-    banks: &'a mut Banks<'m>,
+struct Context<'a> {
+    banks: &'a mut dyn ConstantBanks,
+    /// The address of the kernel's own shared memory.
+    shared_base: u32,
     /// A version of the kernel that needs no scheduler, between `schedule` and `join-versions`.
     plain: Option<speculation::Plain>,
 }
@@ -47,7 +43,7 @@ struct Pass {
     name: &'static str,
     /// The stage that the function has reached after it, unless it was further already.
     reaches: Stage,
-    run: fn(&mut Function, &mut Context<'_, '_>),
+    run: fn(&mut Function, &mut Context<'_>),
 }
 
 macro_rules! passes {
@@ -90,19 +86,20 @@ const FOR_NVIDIA: &[Pass] = passes! {
 };
 
 const LAST: &[Pass] = passes! {
-    "claim-slots": |function, context| slots::claim(function, context.banks.module.arch.shared_base());
+    "claim-slots": |function, context| slots::claim(function, context.shared_base);
     "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
     "simplify": |function, _| simplify(function);
     "branch-guards" => Final: |function, _| predication::branch(function);
 };
 
-fn read_banks(function: &mut Function, context: &mut Context<'_, '_>) {
+fn read_banks(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..BANK_ROUNDS {
         simplify(function);
         if !context.banks.read_known(function) {
             break;
         }
     }
+    remove_dead(function);
     context.banks.load_rest(function);
 }
 
@@ -112,18 +109,20 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&str, &Function);
 /// An error is a fault of redden's own. Only a build with debug assertions looks for one after every pass.
 pub(crate) fn run(
     function: &mut Function,
-    banks: &mut Banks<'_>,
+    banks: &mut dyn ConstantBanks,
+    shared_base: u32,
     target: Target,
     observer: Observer<'_>,
 ) -> Result<(), String> {
     let passes = [FIRST, if target.is_amd() { FOR_AMD } else { FOR_NVIDIA }, LAST];
-    run_passes(passes.into_iter().flatten(), function, banks, observer)
+    run_passes(passes.into_iter().flatten(), function, banks, shared_base, observer)
 }
 
 fn run_passes<'p>(
     passes: impl IntoIterator<Item = &'p Pass>,
     function: &mut Function,
-    banks: &mut Banks<'_>,
+    banks: &mut dyn ConstantBanks,
+    shared_base: u32,
     observer: Observer<'_>,
 ) -> Result<(), String> {
     let mut show = |name: &str, function: &Function, stage| {
@@ -135,7 +134,7 @@ fn run_passes<'p>(
         };
         verdict.map_err(|fault| format!("a fault in redden: its IR is malformed after `{name}`: {fault}"))
     };
-    let (mut context, mut stage) = (Context { banks, plain: None }, Stage::Lifted);
+    let (mut context, mut stage) = (Context { banks, shared_base, plain: None }, Stage::Lifted);
     show("lift", function, stage)?;
     for pass in passes {
         (pass.run)(function, &mut context);

@@ -47,7 +47,7 @@ pub(super) fn claim(function: &mut Function, shared_base: u32) {
         b.effect(Op::Store(Space::Shared, Order::Weak), &[always, place_at, place]);
         b.effect(Op::Store(Space::Shared, Order::Weak), &[always, live_at, threads]);
     });
-    let barrier = Op::Collective { kind: Collective::Barrier(Barrier::Wait), meets: false };
+    let barrier = Op::Collective { kind: Collective::Barrier(Barrier::Wait), syncs: false };
     b.emit(barrier, Type::I32, &[b.word(u32::MAX), b.word(0), b.word(0), b.truth(false)]);
     // Programs keep data by slot, so what its last holder stored must come before what this one does.
     b.effect(Op::Fence(Fence::Acquire, Scope::Device), &[]);

@@ -108,7 +108,7 @@ impl Plain {
         let (all, mut computed) = (b.word(u32::MAX), FxHashMap::default());
         let together = |kind, args: &[Value<'_>]| {
             let args: Vec<_> = args.iter().map(|arg| b.value(arg.id)).collect();
-            b.emit(Op::Collective { kind, meets: false }, Type::I32, &args)
+            b.emit(Op::Collective { kind, syncs: false }, Type::I32, &args)
         };
         let (mut differs, mut shared) = (b.truth(false), FxHashMap::default());
         for &guess in &self.guesses {
@@ -158,7 +158,7 @@ mod tests {
     use crate::ir::{Flow, Op, Special, parse};
 
     fn guessed(tested: &str) -> Option<Vec<Op>> {
-        let shuffle = "Collective(kind:Shuffle(0),meets:true) 0xffffffff:I32 Special(LaneId):I32 0x0:I32";
+        let shuffle = "Collective(kind:Shuffle(0),syncs:true) 0xffffffff:I32 Special(LaneId):I32 0x0:I32";
         let function = parse(&format!(
             "b0:
                %start = I32 Int(Mul) Special(BlockId(0)):I32 Special(BlockDim(0)):I32

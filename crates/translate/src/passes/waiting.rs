@@ -75,7 +75,7 @@ impl<'a> Loops<'a> {
 
     /// Whether a loop that must yield polls another address in each round, and does nothing else that waits.
     pub fn probes(&self, natural: &'a Loop) -> bool {
-        !self.insts(natural).any(|(_, op, _)| matches!(op, Op::Sleep | Op::Collective { meets: true, .. }))
+        !self.insts(natural).any(|(_, op, _)| matches!(op, Op::Sleep | Op::Collective { syncs: true, .. }))
             && self.must_yield(natural)
             && self.polled(natural).all(|address| self.changes(natural, address, ADDRESS_DEPTH))
     }
@@ -84,7 +84,7 @@ impl<'a> Loops<'a> {
     pub fn must_yield(&self, natural: &'a Loop) -> bool {
         let function = self.function;
         let whole_warp = |(block, op, id): (BlockId, Op, ValueId)| {
-            matches!(op, Op::Collective { meets: true, .. })
+            matches!(op, Op::Collective { syncs: true, .. })
                 && function.constant(function[id].args[0]) == Some(u32::MAX.into())
                 && self.runs_every_round(natural, block)
         };
@@ -94,14 +94,14 @@ impl<'a> Loops<'a> {
         if self.insts(natural).any(|(_, op, _)| op == Op::Yield) {
             return true;
         }
-        // Without a mark, ptxas may count on the warp leaving together, and then shuffles without meeting.
+        // Without a mark, ptxas may count on the warp leaving together, and then shuffles without synchronising.
         let later = reachable(function, [natural.header], |_| false);
         let mut later = function
             .block_ids()
             .filter(|block| later[block.index()])
             .flat_map(|block| &function[block].insts);
         !later.any(|&inst| {
-            matches!(function[inst].op, Op::Collective { kind: Collective::Shuffle(_), meets: false })
+            matches!(function[inst].op, Op::Collective { kind: Collective::Shuffle(_), syncs: false })
         })
     }
 

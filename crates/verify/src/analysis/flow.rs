@@ -8,8 +8,8 @@ use redden_sass::op::{ControlOp, IntegerOp};
 use redden_sass::{ConstRef, Op, PredSrc, Reg, Value};
 
 use super::Roles;
-use super::effects::{Effects, Link, Place};
 use super::graph::Graph;
+use redden_sass::effects::{Effects, Link, Place};
 
 /// The roles of each word of the widest access.
 pub type Words = [Roles; 8];

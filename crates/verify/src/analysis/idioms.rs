@@ -6,7 +6,7 @@ use redden_sass::op::*;
 use redden_sass::{Instruction, PredSrc, Reg, Src, Value};
 
 use super::Graph;
-use super::effects::results;
+use super::written_registers;
 
 /// The part that an instruction plays in one.
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,7 @@ pub fn idioms(graph: &Graph) -> Vec<Idiom> {
             }
             _ => {}
         }
-        writers.extend(results(&instruction.op).map(|reg| (reg, &instruction.op)));
+        writers.extend(written_registers(&instruction.op).map(|reg| (reg, &instruction.op)));
     }
     idioms
 }

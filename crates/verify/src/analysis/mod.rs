@@ -1,10 +1,8 @@
 //! What can be told of a kernel without running it.
 
-mod effects;
 mod flow;
 mod graph;
 mod idioms;
-mod roles;
 
 use redden_sass::op::{AtomicOp, ControlOp, IntegerOp, MemoryOp, PredicateOp, Space, TextureOp};
 use redden_sass::op::{Callee, FloatOp, MatrixOp, Precision};
@@ -13,12 +11,11 @@ use redden_sass::{
     Value,
 };
 
-pub use effects::results;
 pub use flow::Flow;
 pub use graph::Graph;
 pub use idioms::sets_all_ones;
 use idioms::{Idiom, idioms};
-pub use roles::Roles;
+pub use redden_sass::effects::{Roles, written_registers};
 
 /// The kernel that translations are held against.
 pub struct Original {

@@ -6,9 +6,10 @@ use redden_emulator::{Fault, FaultKind, Violation};
 use redden_interpreter::{Observer, Options, Report};
 use redden_memory::Memory;
 
-use super::compare::{Comparison, Standing, Stores};
+use super::compare::{Comparison, Standing};
 use super::perturb::{Perturber, perturbation};
 use super::races::Conflict;
+use super::stores::Stores;
 use super::variant::Variant;
 use super::{Agreement, Doubt, DoubtKind, Experiment, Outcome, Run, Trace};
 use crate::report::Evidence;
@@ -36,7 +37,7 @@ pub struct Baseline {
     /// If set, a translation must not touch a buffer much deeper than this.
     pub bound: Option<u64>,
     /// Why the result is a matter of chance, if it is. Then the launch can show a fault, but no translation is right for it.
-    pub unsettled: Option<Doubt>,
+    pub nondeterministic: Option<Doubt>,
     reordered: Vec<Variant>,
     /// For redden's own translations and for foreign ones, each made when first needed. `None` did not finish.
     perturbed: [[OnceLock<Option<Variant>>; MOST_RUNS]; 2],
@@ -56,9 +57,18 @@ impl Baseline {
             return Err(Doubt::new(DoubtKind::NothingStored, "the original stores nothing"));
         }
         let (reordered, perturbed) = Default::default();
-        let mut baseline =
-            Self { start, end, trace, report, printed, bound: None, unsettled: None, reordered, perturbed };
-        baseline.unsettled = baseline.try_other_orders(experiment).err();
+        let mut baseline = Self {
+            start,
+            end,
+            trace,
+            report,
+            printed,
+            bound: None,
+            nondeterministic: None,
+            reordered,
+            perturbed,
+        };
+        baseline.nondeterministic = baseline.try_other_orders(experiment).err();
         Ok(baseline)
     }
 
@@ -140,7 +150,8 @@ impl Baseline {
         self.rerun(experiment, &memory, options, Some(&mut perturber)).then_some(())?;
         let is_elsewhere = perturber.finish() != self.trace.course;
         let mut variant = self.variant(experiment, &memory);
-        if is_elsewhere && (self.unsettled.is_some() || self.open_cause(experiment, foreign).is_some()) {
+        if is_elsewhere && (self.nondeterministic.is_some() || self.open_cause(experiment, foreign).is_some())
+        {
             variant.divert(self);
         }
         Some(variant)
@@ -159,13 +170,14 @@ impl Baseline {
 
     /// Runs a translation under each schedule that could show something.
     pub fn judge(&self, experiment: &Experiment, translation: &Translation, seed: u64) -> Outcome {
-        let wobble = self.report.approximate.then_some(seed);
-        let mut schedules = vec![Schedule::Plain, Schedule::Shuffled { seed, wobble }];
+        let perturbation = self.report.approximate.then_some(seed);
+        let mut schedules = vec![Schedule::Plain, Schedule::Shuffled { seed, perturbation }];
         if self.trace.cooperates {
             schedules.extend([Schedule::Reversed, Schedule::Lockstep { reversed: false }]);
         }
         schedules.extend(self.trace.atomics.then_some(Schedule::Lockstep { reversed: true }));
-        let (mut agreement, mut doubts) = (Agreement::default(), Vec::from_iter(self.unsettled.clone()));
+        let (mut agreement, mut doubts) =
+            (Agreement::default(), Vec::from_iter(self.nondeterministic.clone()));
         for schedule in schedules {
             match self.judge_run(experiment, translation, schedule) {
                 Outcome::Differ(evidence) => return Outcome::Differ(evidence),
@@ -249,7 +261,7 @@ impl Baseline {
 
     fn excuse(&self, experiment: &Experiment, foreign: bool) -> Doubt {
         let rounding = "the results differ where the original's own hang on the last bits of a float";
-        let cause = self.unsettled.clone().or_else(|| self.open_cause(experiment, foreign));
+        let cause = self.nondeterministic.clone().or_else(|| self.open_cause(experiment, foreign));
         cause.unwrap_or_else(|| Doubt::new(DoubtKind::Sensitive, rounding))
     }
 

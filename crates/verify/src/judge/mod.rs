@@ -11,13 +11,15 @@ mod experiment;
 mod latitude;
 mod perturb;
 mod races;
+mod stores;
+mod tolerance;
 mod trace;
 mod variant;
 
 pub use self::baseline::Baseline;
-pub use self::compare::tolerance;
 pub use self::doubt::{Doubt, DoubtKind};
 pub use self::experiment::{Experiment, Run};
+pub use self::tolerance::tolerance;
 pub use self::trace::{Trace, Tracer, seen};
 use crate::report::{Allowance, Evidence};
 

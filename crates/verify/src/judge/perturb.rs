@@ -11,9 +11,9 @@ use redden_sass::{Reg, SpecialReg, Src, Value};
 use super::races::Thread;
 use super::trace::{Course, each_lane, words};
 use super::{Experiment, Trace};
-use crate::analysis::{Roles, results};
+use crate::analysis::{Roles, written_registers};
 use crate::format::Format;
-use crate::random::Random;
+use redden_random::Random;
 
 /// Results move by up to this many times their error, so that they go past wherever a right translation's may be.
 pub const GAIN: f64 = 8.0;
@@ -126,7 +126,7 @@ impl<'a> Perturber<'a> {
             })
         );
         let Thread(first) = self.experiment.warp(step);
-        for reg in results(&step.instruction.op) {
+        for reg in written_registers(&step.instruction.op) {
             let old = registers.get(reg);
             let new = |lane: usize| match is_clock {
                 // Time still runs forwards.

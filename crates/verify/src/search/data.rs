@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::inputs::Kind;
 use crate::analysis::Roles;
 use crate::format::Format;
-use crate::random::Random;
+use redden_random::Random;
 
 /// Where pages appear on demand. There is room for the sum of two pointers, should an offset be taken for one.
 pub const ON_DEMAND: Range<u64> = 1 << 40..1 << 46;

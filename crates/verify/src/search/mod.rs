@@ -63,7 +63,7 @@ struct Ceiling {
     kept: u64,
 }
 
-/// A launch that the original finishes with a settled result.
+/// A launch that the original finishes with one result, whatever the order of its threads.
 pub struct Trial {
     pub launch: Launch,
     pub baseline: Baseline,
@@ -89,7 +89,7 @@ pub struct Findings {
     pub world: Arc<World>,
     pub trials: Vec<Trial>,
     /// The widest launch whose result is a matter of chance. It can show a fault in stores that no other reaches.
-    pub unsettled: Option<Trial>,
+    pub nondeterministic: Option<Trial>,
     /// A launch of a stub, which does nothing but print and trap.
     pub trap: Option<(Launch, Trace)>,
     /// Some launch ran past the end of a local array.
@@ -180,7 +180,7 @@ impl<'a> Search<'a> {
             findings: Findings {
                 world: Arc::clone(world),
                 trials: Vec::new(),
-                unsettled: None,
+                nondeterministic: None,
                 trap: None,
                 overruns_stack: false,
                 parent: None,
@@ -323,7 +323,7 @@ impl<'a> Search<'a> {
     fn try_with_more_room(&mut self) {
         let racing = self
             .findings
-            .unsettled
+            .nondeterministic
             .as_ref()
             .map(|trial| self.planner.with_more_room(&trial.plan, trial.baseline.trace.read_garbage));
         for plan in racing.into_iter().flatten() {
@@ -331,7 +331,8 @@ impl<'a> Search<'a> {
                 self.attempt(plan, false);
             }
         }
-        let racing = self.findings.unsettled.as_ref().map(|trial| self.planner.block_by_block(&trial.plan));
+        let racing =
+            self.findings.nondeterministic.as_ref().map(|trial| self.planner.block_by_block(&trial.plan));
         for plan in racing.into_iter().flatten() {
             self.attempt(plan, true);
         }
@@ -430,7 +431,7 @@ impl<'a> Search<'a> {
         let free_of_races = trace.is_free_of_races(&experiment)
             || (trace.raced.is_empty()
                 && plan.sample.is_some()
-                && self.findings.unsettled.as_ref().is_some_and(is_taken_out));
+                && self.findings.nondeterministic.as_ref().is_some_and(is_taken_out));
         let convincing = free_of_races && trace.machine.is_empty();
         let binding = convincing && trace.source.is_empty();
         let peers = match (binding, convincing) {
@@ -457,16 +458,16 @@ impl<'a> Search<'a> {
                 Err(doubt)
             }
         };
-        let baseline = baseline.and_then(|baseline| match baseline.unsettled.clone() {
+        let baseline = baseline.and_then(|baseline| match baseline.nondeterministic.clone() {
             None => Ok(baseline),
             Some(doubt) => {
                 let (launch, plan) = (launch.clone(), plan.clone());
                 let trial = Trial { launch, baseline, free_of_races: false, has_effect: false, plan };
                 let is_wider = |known: &Trial| trial.reach() > known.reach();
                 if trial.baseline.void(true).is_none()
-                    && self.findings.unsettled.as_ref().is_none_or(is_wider)
+                    && self.findings.nondeterministic.as_ref().is_none_or(is_wider)
                 {
-                    self.findings.unsettled = Some(trial);
+                    self.findings.nondeterministic = Some(trial);
                 }
                 Err(doubt)
             }

@@ -9,7 +9,7 @@ use super::data;
 use super::inputs::{Home, Inputs, Kind, Slot};
 use super::plan::Plan;
 use crate::format::Format;
-use crate::random::Random;
+use redden_random::Random;
 use redden_sass::Function;
 
 const MOST_THREADS: u64 = 1 << 24;

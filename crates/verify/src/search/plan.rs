@@ -5,11 +5,11 @@ use redden_sass::{Function, Gap, Module};
 use super::data::{self, Data, Floats, Integers};
 use super::inputs::{Inputs, Kind, Slot};
 use crate::analysis::{Original, Roles};
-use crate::random::Random;
+use redden_random::Random;
 
 const REGISTERS_PER_BLOCK: u32 = 65536;
-/// RDNA3's 64 KiB, less room for what a translation keeps there for itself.
-const MOST_SHARED_BYTES: u32 = 60 << 10;
+/// Leaves room for what a translation keeps there for itself.
+const MOST_SHARED_BYTES: u32 = redden_target::Target::DEFAULT.row().family.shared_bytes - (4 << 10);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {

@@ -18,8 +18,8 @@ use super::plan::Plan;
 use crate::analysis::{Original, Roles};
 use crate::format::Format;
 use crate::judge::{Doubt, DoubtKind, Experiment, Run, Trace, Tracer};
-use crate::random::Random;
 use crate::services::Services;
+use redden_random::Random;
 
 /// The one texture or surface that there is.
 pub const IMAGE_HANDLE: u64 = 1;
@@ -83,7 +83,7 @@ impl Areas {
             (block::HEAP_BITMAP, self.add(Vec::new())),
             (block::HEAP_GRANULES, HEAP_GRANULES),
             (block::HEAP_LIMIT, (2 << 20) / heap::GRANULE_BYTES),
-            (block::MULTIPROCESSORS, redden_device::software::MULTIPROCESSORS.into()),
+            (block::MULTIPROCESSORS, redden_software::MULTIPROCESSORS.into()),
             (block::DEVICE_MEMORY_ONLY, 1),
             (block::IMAGE_TABLE, images),
             (block::IMAGE_COUNT, IMAGE_HANDLE + 1),
@@ -201,7 +201,7 @@ impl World {
         launch: &'a Launch,
         sample: Option<[u64; 4]>,
     ) -> Experiment<'a> {
-        let multiprocessors = redden_device::software::MULTIPROCESSORS;
+        let multiprocessors = redden_software::MULTIPROCESSORS;
         let options = Options { spare_stack: STACK_BYTES, multiprocessors, sample, ..Options::default() };
         Experiment { module, original, launch, segments: &self.segments, services: &self.services, options }
     }

@@ -1,8 +1,8 @@
 //! Scenes for textures and surfaces. The handles of one of each shape follow the inputs in memory.
 
-use redden_device::services::Shape;
 use redden_sass::op::{Dimension, Level, Texel, TextureOp};
 use redden_sass::{Reg, Src, Value};
+use redden_services::host::descriptor::Shape;
 
 use super::{INPUT_WORDS, RECORD, Scene, THREADS, name};
 

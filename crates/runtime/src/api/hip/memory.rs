@@ -1,58 +1,55 @@
+//! Memory, streams and events.
+
+use redden_abi::copies::Direction;
+use redden_abi::memory::{DeviceMemoryKind, HipPointerAttributes, MemoryType, PointerAttributes};
+use redden_abi::streams::EventFlags;
+use redden_abi::{Handle, In, Out, PointerSlot, Status};
 use redden_device::Placement;
 
 use super::devices::load_managed_variables;
-use crate::allocation;
-use crate::api::memory::{MAPPED, PointerAttributes, give};
-use crate::event::Event;
-use crate::ffi::{In, Out, PointerSlot};
-use crate::handles::{Handle, lock};
-use crate::library::LIBRARIES;
-use crate::status::Status;
-use crate::stream::Stream;
-use crate::transfer::{Direction, Transfer};
+use crate::api::memory::{give, pointer_attributes};
+use crate::handles::lock;
+use crate::kernel::library::LIBRARIES;
+use crate::memory::allocation;
+use crate::memory::transfer::Transfer;
+use crate::stream::{Event, Stream};
 
-/// Flags on coherence, fences and NUMA placement, which cannot matter where host and device share one memory.
-const COHERENCE_FLAGS: u32 = 0xe000_0000;
-
-/// `hipPointerAttribute_t`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct LongerPointerAttributes {
-    common: PointerAttributes,
-    is_managed: u32,
-    flags: u32,
-}
-
-entry_points! { "HIP's own forms: memory, streams and events":
-    / hipHostMalloc | hipHostAlloc | hipExtHostAlloc(address: Out<u64>, size: usize, flags: u32) {
-        Status::INVALID_VALUE.unless(flags & !COHERENCE_FLAGS < 8)?;
-        give(address, size, Placement::Host, flags | MAPPED)
-    }
+entry_points! { "HIP's own forms: memory, streams and events", |call|
     /// The flags are kept, and without effect.
-    / hipExtMallocWithFlags(address: Out<u64>, size: usize, flags: u32) {
-        Status::INVALID_VALUE.unless(flags <= 4)?;
-        give(address, size, Placement::Device, flags)
+    Hip[hipExtMallocWithFlags]
+    (address: Out<u64>, size: usize, kind: DeviceMemoryKind) {
+        Status::INVALID_VALUE.unless(kind.is_named())?;
+        give(call, address, size, Placement::Device, kind.0)
     }
-    / hipPointerGetAttributes(attributes: Out<LongerPointerAttributes>, address: u64) {
-        let (common, found) = (PointerAttributes::of(address)?, allocation::containing(address));
-        let is_managed = found.as_ref().is_some_and(|found| found.placement == Placement::Managed).into();
-        attributes.set(LongerPointerAttributes { common, is_managed, flags: found.map_or(0, |it| it.flags) })
+    Hip[hipPointerGetAttributes]
+    (attributes: Out<HipPointerAttributes>, address: u64) {
+        let PointerAttributes { kind, device, device_pointer, host_pointer } = pointer_attributes(address)?;
+        let is_managed = (kind == MemoryType::MANAGED).into();
+        let allocation_flags = allocation::containing(address).map_or(0, |found| found.flags);
+        attributes.set(HipPointerAttributes { kind, device, device_pointer, host_pointer, is_managed, allocation_flags })
     }
-    / hipMemPtrGetInfo(address: u64, size: Out<usize>) {
+    Hip[hipMemPtrGetInfo]
+    (address: u64, size: Out<usize>) {
         size.set(allocation::containing(address).ok_or(Status::INVALID_VALUE)?.size)
     }
-    / hipMemcpyWithStream(to: u64, from: u64, size: usize, direction: Direction, stream: Handle) {
-        Transfer::line(to, from, size, direction)?.queue(stream)?;
-        Stream::get(stream)?.synchronize()
+    Hip[hipMemcpyWithStream]
+    (to: u64, from: u64, size: usize, direction: Direction, stream: Handle) {
+        Transfer::line(call, to, from, size, direction)?.queue(call, stream)?;
+        Stream::get(call, stream)?.synchronize()
     }
-    / __hipRegisterManagedVar(library: Handle, slot: PointerSlot, _first_value: usize, name: In<u8>) {
+    Hip[__hipRegisterManagedVar]
+    (library: Handle, slot: PointerSlot, _first_value: usize, name: In<u8>) {
         lock(&LIBRARIES.get(library)?.managed).push((name.text()?, slot));
-        load_managed_variables(library)
+        load_managed_variables(call, library)
     }
-    / hipGetStreamDeviceId(stream: Handle) -> i32 {
-        Stream::get(stream).map_or(-1, |stream| stream.context.ordinal)
+    Hip[hipGetStreamDeviceId]
+    (stream: Handle) -> i32 {
+        Stream::get(call, stream).map_or(-1, |stream| stream.context.ordinal)
     }
-    / hipEventCreateWithFlags(event: Out<Handle>, flags: u32) {
-        event.set_with(|| Event::create(flags & !COHERENCE_FLAGS))
+    Hip[hipEventCreateWithFlags]
+    (event: Out<Handle>, flags: EventFlags) {
+        // These cannot matter where host and device share one memory.
+        let fences = EventFlags::DISABLE_SYSTEM_FENCE | EventFlags::RELEASE_TO_DEVICE | EventFlags::RELEASE_TO_SYSTEM;
+        event.set_with(|| Event::create(call, flags.without(fences)))
     }
 }

@@ -2,7 +2,6 @@
 //! further names for CUDA's, in the sibling modules.
 
 pub mod devices;
-pub mod errors;
 pub mod graphs;
 pub mod kernels;
 pub mod memory;

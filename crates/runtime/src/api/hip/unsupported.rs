@@ -1,7 +1,7 @@
 //! The functions of HIP that redden does not serve. Surfaces and most textures are among them, because the
 //! emulator has no image instructions.
 
-refused! { /
+refused! { Hip[
     hipBindTexture2D hipBindTextureToArray hipBindTextureToMipmappedArray hipConfigureCall hipCreateSurfaceObject
     hipCtxDisablePeerAccess hipCtxEnablePeerAccess hipDestroyExternalMemory hipDestroyExternalSemaphore
     hipDestroySurfaceObject hipDeviceGetGraphMemAttribute hipDeviceGetTexture1DLinearMaxWidth
@@ -45,4 +45,4 @@ refused! { /
     hipTexRefSetBorderColor hipTexRefSetFilterMode hipTexRefSetFlags hipTexRefSetFormat hipTexRefSetMaxAnisotropy
     hipTexRefSetMipmapFilterMode hipTexRefSetMipmapLevelBias hipTexRefSetMipmapLevelClamp hipTexRefSetMipmappedArray
     hipUserObjectCreate hipUserObjectRelease hipUserObjectRetain hipWaitExternalSemaphoresAsync
-}
+]}

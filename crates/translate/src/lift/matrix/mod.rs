@@ -4,7 +4,7 @@
 //! each member of the group a quarter of it. B is held by columns, as if they were its rows.
 //!
 //! PTX requires all 32 lanes at the same instruction, and ptxas puts a `WARPSYNC` in front wherever they might
-//! be apart. That is the meeting, so the shuffles here are among the lanes that are present.
+//! be apart. That gathers them, so the shuffles here are among the lanes that are present.
 
 mod moves;
 mod product;

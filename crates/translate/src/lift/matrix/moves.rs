@@ -72,6 +72,6 @@ impl<'b> Lifter<'b> {
     ) -> Value<'b> {
         let own = self.address(Address { offset: 0, ..address }, Space::Shared);
         let args = [self.b.word(u32::MAX), own, row + 8 * u64::from(tile)];
-        self.b.emit(Op::Collective { kind, meets: false }, Type::I32, &args) + byte + address.offset as u64
+        self.b.emit(Op::Collective { kind, syncs: false }, Type::I32, &args) + byte + address.offset as u64
     }
 }

@@ -106,7 +106,7 @@ impl<'b> Lifter<'b> {
     fn wmma(&self, factors: &Factors<'b>, addends: &[Value<'b>]) -> Option<Vec<Value<'b>>> {
         let [a_signed, b_signed] = factors.signed;
         let kind = match factors.packing {
-            _ if !self.options.target.has_wmma() => return None,
+            _ if self.options.target.family.matrix_unit.is_none() => return None,
             Packing::Halves => Wmma::F16,
             Packing::Bfloats => Wmma::Bf16,
             Packing::Bytes => Wmma::Bytes { a_signed, b_signed },
@@ -125,7 +125,7 @@ impl<'b> Lifter<'b> {
             &factors.b,
             &factors.b,
         ];
-        let op = Op::Collective { kind: Collective::Mma(kind), meets: false };
+        let op = Op::Collective { kind: Collective::Mma(kind), syncs: false };
         let product = self.b.emit(op, Type::Words(8), &args.concat());
         Some(places.map(|place| product.unary(Op::Word(place as u8), Type::I32)).collect())
     }

@@ -16,7 +16,7 @@ use super::cleanup::remove_dead;
 use crate::ir::{Collective, FloatOp, Function, Inst, Op, Special, Type, Value, Wmma, rewrite};
 
 const SUMS: Type = Type::Words(8);
-const TURN: Op = Op::Collective { kind: Collective::Turn, meets: false };
+const TURN: Op = Op::Collective { kind: Collective::Turn, syncs: false };
 
 pub(super) fn lower(function: &mut Function) {
     if !function.insts().any(|inst| product_of(inst).is_some()) {
@@ -46,7 +46,7 @@ fn product_of(inst: &Inst) -> Option<Wmma> {
 
 fn together<'b>(kind: Collective, ty: Type, args: &[Value<'b>]) -> Value<'b> {
     let b = args[0].builder;
-    b.emit(Op::Collective { kind, meets: false }, ty, &[&[b.word(u32::MAX)], args].concat())
+    b.emit(Op::Collective { kind, syncs: false }, ty, &[&[b.word(u32::MAX)], args].concat())
 }
 
 fn lane_has(lane: Value<'_>, bit: u64) -> Value<'_> {
@@ -126,7 +126,7 @@ mod tests {
                 (0..4).map(|n| format!("%{name}{n} = I32 Phi b0:0x0:I32 b2:%next_{name}{n}\n")).collect();
             let (a, none) = ("Parameter(0):I32 Parameter(4):I32", "Undefined:I32 Undefined:I32");
             let mut code = format!(
-                "%{name} = Words(8) Collective(kind:Mma(F16),meets:false) 0xffffffff:I32 \
+                "%{name} = Words(8) Collective(kind:Mma(F16),syncs:false) 0xffffffff:I32 \
                  %{name}0 %{name}1 {none} %{name}2 %{name}3 {none} {a} Parameter({b}):I32 Parameter({b}):I32\n"
             );
             let mut stores = String::new();

@@ -109,7 +109,7 @@ fn source(function: &Function, tile: ValueId) -> Option<Source> {
     let (quarter, offset) = plus_constant(load.args[1]);
     let sum = Some(&function[quarter]).filter(|sum| sum.op == Op::Int(IntOp::Add))?;
     let row = Some(&function[sum.args[0]])
-        .filter(|row| row.op == Op::Collective { kind: ROW_ADDRESS, meets: false })?;
+        .filter(|row| row.op == Op::Collective { kind: ROW_ADDRESS, syncs: false })?;
     // After the scheduler the lane may come from a phi, which hides the constant in it.
     let (own_row, first_lane) = plus_constant(row.args[2]);
     let is_own_row = matches!(function[own_row].args[..], [lane, by] if function[own_row].op == Op::Int(IntOp::Lshr)

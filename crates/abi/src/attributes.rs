@@ -1,0 +1,132 @@
+//! What may be asked of a device. Those that are left out describe features that redden lacks.
+
+enumerations! {
+    DeviceAttribute(u32): cudaDeviceAttr CUdevice_attribute, prefixes cudaDevAttr CU_DEVICE_ATTRIBUTE_ {
+        MAX_THREADS_PER_BLOCK = 1;
+        MAX_BLOCK_DIM_X = 2;
+        MAX_BLOCK_DIM_Y = 3;
+        MAX_BLOCK_DIM_Z = 4;
+        MAX_GRID_DIM_X = 5;
+        MAX_GRID_DIM_Y = 6;
+        MAX_GRID_DIM_Z = 7;
+        MAX_SHARED_MEMORY_PER_BLOCK = 8;
+        TOTAL_CONSTANT_MEMORY = 9;
+        WARP_SIZE = 10;
+        MAX_PITCH = 11;
+        MAX_REGISTERS_PER_BLOCK = 12;
+        CLOCK_RATE = 13;
+        TEXTURE_ALIGNMENT = 14;
+        GPU_OVERLAP = 15;
+        MULTIPROCESSOR_COUNT = 16;
+        KERNEL_EXEC_TIMEOUT = 17;
+        INTEGRATED = 18;
+        CAN_MAP_HOST_MEMORY = 19;
+        COMPUTE_MODE = 20;
+        MAXIMUM_TEXTURE1D_WIDTH = 21, cudaDevAttrMaxTexture1DWidth;
+        MAXIMUM_TEXTURE2D_WIDTH = 22, cudaDevAttrMaxTexture2DWidth;
+        MAXIMUM_TEXTURE2D_HEIGHT = 23, cudaDevAttrMaxTexture2DHeight;
+        MAXIMUM_TEXTURE3D_WIDTH = 24, cudaDevAttrMaxTexture3DWidth;
+        MAXIMUM_TEXTURE3D_HEIGHT = 25, cudaDevAttrMaxTexture3DHeight;
+        MAXIMUM_TEXTURE3D_DEPTH = 26, cudaDevAttrMaxTexture3DDepth;
+        MAXIMUM_TEXTURE2D_LAYERED_WIDTH = 27, cudaDevAttrMaxTexture2DLayeredWidth;
+        MAXIMUM_TEXTURE2D_LAYERED_HEIGHT = 28, cudaDevAttrMaxTexture2DLayeredHeight;
+        MAXIMUM_TEXTURE2D_LAYERED_LAYERS = 29, cudaDevAttrMaxTexture2DLayeredLayers;
+        SURFACE_ALIGNMENT = 30;
+        CONCURRENT_KERNELS = 31;
+        ECC_ENABLED = 32;
+        PCI_BUS_ID = 33;
+        PCI_DEVICE_ID = 34;
+        TCC_DRIVER = 35;
+        MEMORY_CLOCK_RATE = 36;
+        GLOBAL_MEMORY_BUS_WIDTH = 37;
+        L2_CACHE_SIZE = 38;
+        MAX_THREADS_PER_MULTIPROCESSOR = 39;
+        ASYNC_ENGINE_COUNT = 40;
+        UNIFIED_ADDRESSING = 41;
+        MAXIMUM_TEXTURE1D_LAYERED_WIDTH = 42, cudaDevAttrMaxTexture1DLayeredWidth;
+        MAXIMUM_TEXTURE1D_LAYERED_LAYERS = 43, cudaDevAttrMaxTexture1DLayeredLayers;
+        MAXIMUM_TEXTURE2D_GATHER_WIDTH = 45, cudaDevAttrMaxTexture2DGatherWidth;
+        MAXIMUM_TEXTURE2D_GATHER_HEIGHT = 46, cudaDevAttrMaxTexture2DGatherHeight;
+        MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE = 47, cudaDevAttrMaxTexture3DWidthAlt;
+        MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE = 48, cudaDevAttrMaxTexture3DHeightAlt;
+        MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE = 49, cudaDevAttrMaxTexture3DDepthAlt;
+        PCI_DOMAIN_ID = 50;
+        TEXTURE_PITCH_ALIGNMENT = 51;
+        MAXIMUM_TEXTURECUBEMAP_WIDTH = 52, cudaDevAttrMaxTextureCubemapWidth;
+        MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH = 53, cudaDevAttrMaxTextureCubemapLayeredWidth;
+        MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS = 54, cudaDevAttrMaxTextureCubemapLayeredLayers;
+        MAXIMUM_SURFACE1D_WIDTH = 55, cudaDevAttrMaxSurface1DWidth;
+        MAXIMUM_SURFACE2D_WIDTH = 56, cudaDevAttrMaxSurface2DWidth;
+        MAXIMUM_SURFACE2D_HEIGHT = 57, cudaDevAttrMaxSurface2DHeight;
+        MAXIMUM_SURFACE3D_WIDTH = 58, cudaDevAttrMaxSurface3DWidth;
+        MAXIMUM_SURFACE3D_HEIGHT = 59, cudaDevAttrMaxSurface3DHeight;
+        MAXIMUM_SURFACE3D_DEPTH = 60, cudaDevAttrMaxSurface3DDepth;
+        MAXIMUM_SURFACE1D_LAYERED_WIDTH = 61, cudaDevAttrMaxSurface1DLayeredWidth;
+        MAXIMUM_SURFACE1D_LAYERED_LAYERS = 62, cudaDevAttrMaxSurface1DLayeredLayers;
+        MAXIMUM_SURFACE2D_LAYERED_WIDTH = 63, cudaDevAttrMaxSurface2DLayeredWidth;
+        MAXIMUM_SURFACE2D_LAYERED_HEIGHT = 64, cudaDevAttrMaxSurface2DLayeredHeight;
+        MAXIMUM_SURFACE2D_LAYERED_LAYERS = 65, cudaDevAttrMaxSurface2DLayeredLayers;
+        MAXIMUM_SURFACECUBEMAP_WIDTH = 66, cudaDevAttrMaxSurfaceCubemapWidth;
+        MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH = 67, cudaDevAttrMaxSurfaceCubemapLayeredWidth;
+        MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS = 68, cudaDevAttrMaxSurfaceCubemapLayeredLayers;
+        MAXIMUM_TEXTURE1D_LINEAR_WIDTH = 69, cudaDevAttrMaxTexture1DLinearWidth;
+        MAXIMUM_TEXTURE2D_LINEAR_WIDTH = 70, cudaDevAttrMaxTexture2DLinearWidth;
+        MAXIMUM_TEXTURE2D_LINEAR_HEIGHT = 71, cudaDevAttrMaxTexture2DLinearHeight;
+        MAXIMUM_TEXTURE2D_LINEAR_PITCH = 72, cudaDevAttrMaxTexture2DLinearPitch;
+        MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH = 73, cudaDevAttrMaxTexture2DMipmappedWidth;
+        MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT = 74, cudaDevAttrMaxTexture2DMipmappedHeight;
+        COMPUTE_CAPABILITY_MAJOR = 75;
+        COMPUTE_CAPABILITY_MINOR = 76;
+        MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH = 77, cudaDevAttrMaxTexture1DMipmappedWidth;
+        STREAM_PRIORITIES_SUPPORTED = 78;
+        GLOBAL_L1_CACHE_SUPPORTED = 79;
+        LOCAL_L1_CACHE_SUPPORTED = 80;
+        MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81;
+        MAX_REGISTERS_PER_MULTIPROCESSOR = 82;
+        MANAGED_MEMORY = 83;
+        MULTI_GPU_BOARD = 84, cudaDevAttrIsMultiGpuBoard;
+        MULTI_GPU_BOARD_GROUP_ID = 85;
+        HOST_NATIVE_ATOMIC_SUPPORTED = 86;
+        SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO = 87;
+        PAGEABLE_MEMORY_ACCESS = 88;
+        CONCURRENT_MANAGED_ACCESS = 89;
+        COMPUTE_PREEMPTION_SUPPORTED = 90;
+        CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91;
+        COOPERATIVE_LAUNCH = 95;
+        COOPERATIVE_MULTI_DEVICE_LAUNCH = 96;
+        MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97;
+        HOST_REGISTER_SUPPORTED = 99;
+        PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES = 100;
+        DIRECT_MANAGED_MEM_ACCESS_FROM_HOST = 101;
+        VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 102;
+        MAX_BLOCKS_PER_MULTIPROCESSOR = 106;
+        MAX_PERSISTING_L2_CACHE_SIZE = 108;
+        MAX_ACCESS_POLICY_WINDOW_SIZE = 109;
+        RESERVED_SHARED_MEMORY_PER_BLOCK = 111;
+        SPARSE_CUDA_ARRAY_SUPPORTED = 112;
+        READ_ONLY_HOST_REGISTER_SUPPORTED = 113, cudaDevAttrHostRegisterReadOnlySupported;
+        TIMELINE_SEMAPHORE_INTEROP_SUPPORTED = 114;
+        MEMORY_POOLS_SUPPORTED = 115;
+        GPU_DIRECT_RDMA_SUPPORTED = 116;
+        GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS = 117;
+        GPU_DIRECT_RDMA_WRITES_ORDERING = 118;
+        MEMPOOL_SUPPORTED_HANDLE_TYPES = 119, cudaDevAttrMemoryPoolSupportedHandleTypes;
+        CLUSTER_LAUNCH = 120;
+        DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED = 121;
+        IPC_EVENT_SUPPORTED = 125, cudaDevAttrIpcEventSupport;
+        MEM_SYNC_DOMAIN_COUNT = 126;
+        UNIFIED_FUNCTION_POINTERS = 129;
+        NUMA_CONFIG = 130;
+        NUMA_ID = 131;
+        MPS_ENABLED = 133;
+        HOST_NUMA_ID = 134;
+        ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED = 147;
+    }
+}
+
+impl DeviceAttribute {
+    /// Whether CUDA 13 defines it.
+    pub fn exists(self) -> bool {
+        (Self::MAX_THREADS_PER_BLOCK..=Self::ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED).contains(&self)
+    }
+}

@@ -1,0 +1,89 @@
+//! One GPU, and the driver that reaches it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use redden_abi::memory::HostFlags;
+use redden_abi::streams::StreamFlags;
+use redden_device::{Rectangle, Result, Rows};
+use redden_jit::Translator;
+
+use crate::driver::{Driver, Raw};
+use crate::library::call;
+
+const HIGH_PRIORITY: i32 = -1;
+
+/// What HIP and NVIDIA's driver do differently.
+pub trait Vendor: Send + Sync {
+    /// Makes this GPU the calling thread's.
+    fn select(&self, driver: &Driver) -> Result<()>;
+    /// # Safety
+    /// As for [`Device::copy`](redden_device::Device::copy).
+    unsafe fn copy(&self, driver: &Driver, stream: Raw, to: Rows, from: Rows, size: Rectangle) -> Result<()>;
+    /// Lets a function take all the shared memory that a block may have.
+    fn widen_shared_memory(&self, driver: &Driver, function: Raw) -> Result<()>;
+    /// What host memory needs besides being portable and mapped.
+    fn host_memory_flags(&self) -> HostFlags;
+}
+
+pub struct Gpu {
+    pub driver: Arc<Driver>,
+    pub vendor: Box<dyn Vendor>,
+    pub translator: Translator,
+    /// The file in which launches are counted.
+    pub tally: Option<PathBuf>,
+    side_stream: OnceLock<Result<Raw>>,
+}
+
+impl Gpu {
+    pub fn new(
+        driver: &Arc<Driver>,
+        vendor: impl Vendor + 'static,
+        translator: Translator,
+        tally: Option<PathBuf>,
+    ) -> Self {
+        Self {
+            driver: Arc::clone(driver),
+            vendor: Box::new(vendor),
+            translator,
+            tally,
+            side_stream: OnceLock::new(),
+        }
+    }
+
+    /// The driver, with this GPU selected.
+    pub fn enter(&self) -> Result<&Driver> {
+        self.vendor.select(&self.driver).map(|()| &*self.driver)
+    }
+
+    /// A stream that waits for no other. HIP deals its streams out over four hardware queues, but has others for each
+    /// priority.
+    pub fn side_stream(&self) -> Result<Raw> {
+        let create = || {
+            let (driver, mut stream) = (self.enter()?, 0);
+            // SAFETY: the only pointer is to a local.
+            unsafe {
+                call!(driver, driver.create_stream, &mut stream, StreamFlags::NON_BLOCKING, HIGH_PRIORITY)?
+            };
+            Ok(stream)
+        };
+        self.side_stream.get_or_init(create).clone()
+    }
+
+    /// # Safety
+    /// The range lies in this GPU's memory.
+    pub unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<()> {
+        let (stream, driver, from) = (self.side_stream()?, self.enter()?, Rows::at(bytes.as_ptr() as u64));
+        // SAFETY: the caller's promise, and the call lasts until the copy is done.
+        unsafe {
+            self.vendor.copy(driver, stream, Rows::at(address), from, Rectangle::line(bytes.len()))?;
+            call!(driver, driver.synchronize_stream, stream)
+        }
+    }
+
+    pub fn wait_for_all(&self) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: it takes nothing.
+        unsafe { call!(driver, driver.synchronize) }
+    }
+}

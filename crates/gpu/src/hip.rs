@@ -1,0 +1,159 @@
+//! AMD GPUs, through the `libamdhip64` of ROCm 6 or 7.
+
+use std::ffi::CStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use redden_abi::copies::Direction;
+use redden_abi::memory::HostFlags;
+use redden_abi::properties::HipProperties;
+use redden_cache::path_variable;
+use redden_device::{Device, Error, Properties, Rectangle, Result, Rows};
+use redden_jit::Translator;
+use redden_target::Target;
+
+use crate::device::GpuDevice;
+use crate::driver::{Driver, Names, Raw};
+use crate::gpu::{Gpu, Vendor};
+use crate::library::{Loaded, call, imports};
+
+const LIBRARY_VARIABLE: &str = "REDDEN_HIP_LIBRARY";
+
+imports! { Functions {
+    describe: "hipGetDevicePropertiesR0600" (*mut HipProperties, i32);
+    set_device: "hipSetDevice" (i32);
+    copy_line: "hipMemcpyAsync" (u64, u64, usize, Direction, Raw);
+    copy_rows: "hipMemcpy2DAsync" (u64, usize, u64, usize, usize, usize, Direction, Raw);
+}}
+
+struct Hip {
+    ordinal: i32,
+    own: Functions,
+}
+
+fn text(bytes: &[u8]) -> String {
+    CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn target_of(gpu: &HipProperties) -> Result<Target> {
+    let (name, architecture) = (text(&gpu.identity.name), text(&gpu.gcn_arch_name));
+    let chip = architecture.split(':').next().unwrap_or_default();
+    if gpu.warp_size != Target::DEFAULT.family.wave_lanes as i32 {
+        let reason = "runs only waves of 64 threads, and redden needs the waves of 32 that RDNA has";
+        return Err(Error::Unavailable(format!("{name} ({chip}) {reason}")));
+    }
+    chip.parse().map_err(|error| Error::Unavailable(format!("{name}: {error}")))
+}
+
+fn properties(gpu: &HipProperties, target: Target) -> Properties {
+    Properties {
+        name: text(&gpu.identity.name),
+        is_hardware: true,
+        target: Some(target),
+        total_memory: gpu.identity.total_global_mem,
+        multiprocessors: gpu.multi_processor_count as u32,
+        has_cooperative_launch: gpu.cooperative_launch != 0,
+        clock_khz: redden_device::NOMINAL_CLOCK_KHZ,
+        memory_clock_khz: gpu.memory_clock_rate as u32,
+        memory_bus_bits: gpu.memory_bus_width as u32,
+        l2_bytes: gpu.l2_cache_size as u32,
+        pci: [gpu.pci_domain_id, gpu.pci_bus_id, gpu.pci_device_id].map(|part| part as u32),
+        integrated: gpu.integrated != 0,
+    }
+}
+
+impl Vendor for Hip {
+    fn select(&self, driver: &Driver) -> Result<()> {
+        // SAFETY: it takes a plain number.
+        unsafe { call!(driver, self.own.set_device, self.ordinal) }
+    }
+
+    unsafe fn copy(&self, driver: &Driver, stream: Raw, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
+        let (Rectangle { width, height }, kind) = (size, Direction::DEFAULT);
+        // SAFETY: the caller keeps both sides valid.
+        unsafe {
+            if height == 1 {
+                call!(driver, self.own.copy_line, to.address, from.address, width, kind, stream)
+            } else {
+                call!(
+                    driver,
+                    self.own.copy_rows,
+                    to.address,
+                    to.pitch,
+                    from.address,
+                    from.pitch,
+                    width,
+                    height,
+                    kind,
+                    stream
+                )
+            }
+        }
+    }
+
+    /// HIP asks for no permission.
+    fn widen_shared_memory(&self, _: &Driver, _: Raw) -> Result<()> {
+        Ok(())
+    }
+
+    fn host_memory_flags(&self) -> HostFlags {
+        HostFlags::COHERENT
+    }
+}
+
+/// Whether to try HIP at all: loading it takes long, and is no use without the kernel's driver (or that of
+/// WSL).
+pub fn may_be_present() -> bool {
+    path_variable(LIBRARY_VARIABLE).is_some()
+        || ["/dev/kfd", "/dev/dxg"].iter().any(|node| Path::new(node).exists())
+}
+
+fn load() -> Result<Loaded> {
+    if let Some(path) = path_variable(LIBRARY_VARIABLE) {
+        return Loaded::open(&path, 0)
+            .map_err(|error| Error::Unavailable(format!("{LIBRARY_VARIABLE}: {error}")));
+    }
+    let folders = [
+        path_variable("ROCM_PATH").map(|root| root.join("lib")),
+        Some(PathBuf::new()),
+        Some("/opt/rocm/lib".into()),
+    ];
+    let paths = folders
+        .into_iter()
+        .flatten()
+        .flat_map(|folder| [7, 6].map(|major| folder.join(format!("libamdhip64.so.{major}"))));
+    let mut reason = "libamdhip64 was not found; install ROCm 6 or 7, or set ROCM_PATH".to_owned();
+    for path in paths {
+        match Loaded::open(&path, 0) {
+            Ok(library) => return Ok(library),
+            Err(error) if path.exists() => reason = error.to_string(),
+            Err(_) => {}
+        }
+    }
+    Err(Error::Unavailable(reason))
+}
+
+/// The GPUs that redden can translate for. Others are left out, unless there are no others.
+pub fn open(dump: Option<&Path>, tally: Option<&Path>) -> Result<Vec<Arc<dyn Device>>> {
+    let library = load()?;
+    let (driver, own) = (Arc::new(Driver::of(&library, Names::Hip)?), Functions::bind(&library, 0)?);
+    let no_gpu = "HIP finds no AMD GPU; check that this user may open /dev/kfd";
+    let count = driver.start().map_err(|error| Error::Unavailable(format!("{no_gpu} ({error})")))?;
+    let (mut devices, mut refusal) = (Vec::new(), Error::Unavailable(no_gpu.into()));
+    for ordinal in 0..count {
+        // SAFETY: the structure holds only numbers, so zeros are valid, and the pointer is to a local.
+        let described = unsafe {
+            let mut described = std::mem::zeroed();
+            call!(driver, own.describe, &mut described, ordinal).map(|()| described)?
+        };
+        match target_of(&described) {
+            Ok(target) => {
+                let translator = Translator::new(target, dump.map(Into::into))?;
+                let gpu = Gpu::new(&driver, Hip { ordinal, own }, translator, tally.map(Into::into));
+                devices.push(GpuDevice::open(gpu, properties(&described, target)));
+            }
+            Err(error) => refusal = error,
+        }
+    }
+    if devices.is_empty() { Err(refusal) } else { Ok(devices) }
+}

@@ -1,0 +1,173 @@
+//! All entry points, and the functions that look one up.
+
+use std::sync::LazyLock;
+
+use redden_abi::contexts::{LookupFlags, LookupResult};
+use redden_abi::{In, Out, Result, Status};
+
+use super::boundary::answer;
+use super::entry::{Entry, Group};
+use super::{
+    arrays, capture, contexts, copies, devices, errors, fills, graph_nodes, graphs, hip, kernels, linker,
+    memory, modules, pools, registration, streams, textures, unsupported,
+};
+use crate::context::{Call, DefaultStream, Interface};
+use crate::process::Release;
+
+pub static SERVED: &[&Group] = &[
+    &devices::GROUP,
+    &GROUP,
+    &contexts::GROUP,
+    &errors::GROUP,
+    &memory::GROUP,
+    &pools::GROUP,
+    &copies::GROUP,
+    &fills::GROUP,
+    &arrays::GROUP,
+    &textures::GROUP,
+    &streams::GROUP,
+    &kernels::GROUP,
+    &modules::GROUP,
+    &linker::GROUP,
+    &graphs::GROUP,
+    &graph_nodes::GROUP,
+    &capture::GROUP,
+    &registration::GROUP,
+    &hip::devices::GROUP,
+    &hip::memory::GROUP,
+    &hip::kernels::GROUP,
+    &hip::graphs::GROUP,
+    &hip::textures::GROUP,
+];
+
+fn served() -> impl Iterator<Item = &'static Entry> {
+    SERVED.iter().flat_map(|group| group.families).flat_map(|family| family.entries)
+}
+
+pub fn refused() -> impl Iterator<Item = &'static Entry> {
+    unsupported::ENTRIES.iter().chain(hip::unsupported::ENTRIES)
+}
+
+/// What a program can call, served or not.
+pub fn exported() -> impl Iterator<Item = &'static Entry> {
+    served().filter(|entry| entry.release.is_none()).chain(BY_RELEASE).chain(refused())
+}
+
+/// Exports the functions to which CUDA 13 gave new parameters under their old names. Each hands its arguments on to the
+/// row for the program's release.
+macro_rules! by_release {
+    ($($name:ident $(/ $per_thread:ident)?),* $(,)?) => {
+        static BY_RELEASE: &[Entry] = &[$(by_release!(@ Legacy $name), $(by_release!(@ PerThread $per_thread),)?)*];
+    };
+    (@ $stream:ident $name:ident) => {{
+        static CALL: Call = call!(Runtime $stream $name);
+        static FORMS: LazyLock<Vec<&Entry>> =
+            LazyLock::new(|| served().filter(|entry| entry.call.name == CALL.name).collect());
+        export!(Runtime $name: extern "C" fn function(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> Status {
+            hand_on(CALL, &FORMS, [a, b, c, d, e, f])
+        });
+        Entry { call: CALL, release: None, address: function as *const () }
+    }};
+}
+
+by_release! {
+    cudaGraphAddDependencies,
+    cudaGraphGetEdges,
+    cudaGraphNodeGetDependencies,
+    cudaGraphNodeGetDependentNodes,
+    cudaGraphRemoveDependencies,
+    cudaMemPrefetchAsync / cudaMemPrefetchAsync_ptsz,
+    cudaStreamUpdateCaptureDependencies / cudaStreamUpdateCaptureDependencies_ptsz,
+}
+
+fn hand_on(call: Call, forms: &[&Entry], [a, b, c, d, e, f]: [u64; 6]) -> Status {
+    type InRegisters = extern "C" fn(u64, u64, u64, u64, u64, u64) -> Status;
+    let of =
+        |release| forms.iter().find(|form| form.release == Some(release)).ok_or(Status::NOT_SUPPORTED.into());
+    match Release::certain().and_then(of) {
+        // SAFETY: these are the six registers that carry arguments, as the program left them. The `headers` test
+        // checks that no such row takes more.
+        Ok(form) => unsafe { std::mem::transmute::<*const (), InRegisters>(form.address)(a, b, c, d, e, f) },
+        Err(error) => answer(call, &|| Err(error.clone())),
+    }
+}
+
+/// The driver functions whose newest form is younger than CUDA 11, and the version that brought each form.
+const LATE_FORMS: &[(&str, i32)] = &[
+    ("cuCtxCreate_v3", 11040),
+    ("cuCtxCreate_v4", 12050),
+    ("cuCtxGetDevice_v2", 13000),
+    ("cuCtxSynchronize_v2", 13000),
+    ("cuGetProcAddress_v2", 12000),
+    ("cuGraphAddDependencies_v2", 12030),
+    ("cuGraphAddKernelNode_v2", 12000),
+    ("cuGraphExecKernelNodeSetParams_v2", 12000),
+    ("cuGraphExecUpdate_v2", 12000),
+    ("cuGraphGetEdges_v2", 12030),
+    ("cuGraphKernelNodeSetParams_v2", 12000),
+    ("cuGraphNodeGetDependencies_v2", 12030),
+    ("cuGraphNodeGetDependentNodes_v2", 12030),
+    ("cuGraphRemoveDependencies_v2", 12030),
+    ("cuMemAdvise_v2", 12020),
+    ("cuMemPrefetchAsync_v2", 12020),
+    ("cuStreamGetCaptureInfo_v2", 11030),
+    ("cuStreamGetCaptureInfo_v3", 12030),
+    ("cuStreamGetCtx_v2", 12050),
+    ("cuStreamUpdateCaptureDependencies_v2", 12030),
+];
+
+/// The first of `names` that an interface has.
+fn find(interface: Interface, mut names: impl Iterator<Item = String>) -> Option<&'static Entry> {
+    names.find_map(|name| {
+        exported().find(|entry| entry.call.interface == interface && entry.call.name == name)
+    })
+}
+
+/// The newest form of a driver function that `version` of CUDA had.
+fn find_in_driver(
+    call: Call,
+    name: In<u8>,
+    version: i32,
+    flags: LookupFlags,
+) -> Result<Option<&'static Entry>> {
+    let name = name.text()?;
+    let endings: &[&str] = match (flags, call.default_stream) {
+        (LookupFlags::LEGACY_STREAM, _) | (LookupFlags::DEFAULT, DefaultStream::Legacy) => &[""],
+        (LookupFlags::PER_THREAD_DEFAULT_STREAM | LookupFlags::DEFAULT, _) => &["_ptsz", "_ptds", ""],
+        _ => return Err(Status::INVALID_VALUE.into()),
+    };
+    let is_too_new = |form: &String| LATE_FORMS.iter().any(|(late, since)| late == form && *since > version);
+    let forms = ["_v4", "_v3", "_v2", ""].map(|form| format!("{name}{form}"));
+    let forms = forms.iter().filter(|form| !is_too_new(form));
+    Ok(find(
+        Interface::Driver,
+        forms.flat_map(|form| endings.iter().map(move |ending| format!("{form}{ending}"))),
+    ))
+}
+
+fn give(entry: Option<&Entry>, address: Out<u64>, result: Out<LookupResult>) -> Result<()> {
+    result.set_if_wanted(entry.map_or(LookupResult::SYMBOL_NOT_FOUND, |_| LookupResult::SUCCESS));
+    address.set(entry.map_or(0, |entry| entry.address as u64))
+}
+
+entry_points! { "Looking functions up", |call|
+    Driver[cuGetProcAddress]
+    (name: In<u8>, address: Out<u64>, version: i32, flags: LookupFlags) {
+        let entry = find_in_driver(call, name, version, flags)?;
+        give(entry, address, Out::unwanted()).and(Status::NOT_FOUND.unless(entry.is_some()))
+    }
+    Runtime[cudaGetDriverEntryPointByVersion / cudaGetDriverEntryPointByVersion_ptsz] Driver[cuGetProcAddress_v2]
+    (name: In<u8>, address: Out<u64>, version: i32, flags: LookupFlags, result: Out<LookupResult>) {
+        give(find_in_driver(call, name, version, flags)?, address, result)
+    }
+    Runtime[cudaGetDriverEntryPoint / cudaGetDriverEntryPoint_ptsz]
+    (name: In<u8>, address: Out<u64>, flags: LookupFlags, result: Out<LookupResult>) {
+        give(find_in_driver(call, name, devices::runtime_version(), flags)?, address, result)
+    }
+    Hip[hipGetProcAddress]
+    (name: In<u8>, address: Out<u64>, _version: i32, _flags: u64, result: Out<LookupResult>) {
+        let name = name.text()?;
+        let entry = find(Interface::Hip, [format!("{name}R0600"), name].into_iter());
+        give(entry, address, result).and(Status::INVALID_VALUE.unless(entry.is_some()))
+    }
+}

@@ -1,0 +1,15 @@
+//! Memory: what is allocated, and the copies and fills that reach it.
+
+pub mod allocation;
+mod allocator;
+pub mod array;
+pub mod boxes;
+pub mod format;
+pub mod idle;
+pub mod ledger;
+pub mod ordered;
+pub mod pool;
+pub mod texture;
+pub mod transfer;
+
+pub use allocator::{allocate, free, reserve, synchronize};

@@ -1,0 +1,56 @@
+//! Pools of stream-ordered memory. A pool holds no memory of its own, only settings and figures.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use redden_abi::memory::PoolAttribute;
+use redden_abi::{Handle, Status};
+
+use crate::context::{Context, PerContext};
+use crate::handles::{self, Handles, lock};
+
+pub static POOLS: Handles<Arc<Pool>> = Handles::new(Status::INVALID_VALUE);
+static DEFAULT: PerContext<OnceLock<Arc<Pool>>> = PerContext::new();
+/// The pool that the program has put in place of a primary context's default one.
+pub static CHOSEN: PerContext<Mutex<Option<Arc<Pool>>>> = PerContext::new();
+
+pub struct Pool {
+    pub handle: Handle,
+    pub ordinal: i32,
+    pub figures: Mutex<Figures>,
+}
+
+#[derive(Default)]
+pub struct Figures {
+    /// The reuse policies that the program has set, which are kept only to be read back.
+    pub policies: HashMap<PoolAttribute, i32>,
+    pub release_threshold: u64,
+    pub used: u64,
+    pub most_used: u64,
+}
+
+impl Pool {
+    pub fn create(ordinal: i32) -> Arc<Self> {
+        let pool = Arc::new(Self { handle: handles::fresh(), ordinal, figures: Mutex::default() });
+        POOLS.put(pool.handle, Arc::clone(&pool));
+        pool
+    }
+
+    pub fn default_of(primary: &Context) -> Arc<Self> {
+        Arc::clone(DEFAULT.of(primary).get_or_init(|| Self::create(primary.ordinal)))
+    }
+
+    pub fn current_of(primary: &Context) -> Arc<Self> {
+        lock(CHOSEN.of(primary)).clone().unwrap_or_else(|| Self::default_of(primary))
+    }
+
+    pub fn note_taken(&self, size: usize) {
+        let mut figures = lock(&self.figures);
+        figures.used += size as u64;
+        figures.most_used = figures.most_used.max(figures.used);
+    }
+
+    pub fn note_returned(&self, size: usize) {
+        lock(&self.figures).used -= size as u64;
+    }
+}

@@ -1,0 +1,93 @@
+//! A code object in the emulator's memory, and the launches of its kernels.
+
+use std::sync::{Arc, Once};
+
+use redden_device::{Counts, Error, FaultKind, Launch, LoadedModule, Result};
+use redden_emulator::{CodeObject, Fault, FaultKind as Kind, LoadError, Module, Options};
+use redden_jit::Variants;
+use redden_memory::Memory;
+
+use crate::engine::{Runnable, kind_of};
+
+pub struct LoadedCode {
+    pub module: Module,
+    memory: Arc<Memory>,
+}
+
+impl LoadedCode {
+    pub fn load(code: &CodeObject, memory: &Arc<Memory>) -> std::result::Result<Self, LoadError> {
+        Ok(Self { module: Module::load(code, memory)?, memory: Arc::clone(memory) })
+    }
+}
+
+impl Drop for LoadedCode {
+    fn drop(&mut self) {
+        let _ = self.memory.free(self.module.image().start);
+    }
+}
+
+pub struct EmulatedKernel {
+    code: Arc<LoadedCode>,
+    kernel: String,
+    options: Options,
+    warned: Once,
+    /// What a translation reaches outside its code object.
+    _data: Option<Arc<LoadedModule>>,
+}
+
+impl EmulatedKernel {
+    pub fn new(
+        code: Arc<LoadedCode>,
+        kernel: &str,
+        options: Options,
+        data: Option<Arc<LoadedModule>>,
+    ) -> Self {
+        Self { code, kernel: kernel.to_owned(), options, warned: Once::new(), _data: data }
+    }
+}
+
+impl Runnable for EmulatedKernel {
+    fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
+        let &Launch { grid, block, dynamic_shared, ref arguments, cooperative, stack_bytes } = launch;
+        let launch =
+            redden_emulator::Launch { grid, block, dynamic_lds: dynamic_shared, arguments, cooperative };
+        let options =
+            Options { dynamic_stack: self.options.dynamic_stack.max(stack_bytes), ..self.options.clone() };
+        let stats = self.code.module.launch(memory, &self.kernel, &launch, &options).map_err(convert)?;
+        if let Some(read) = &stats.stray_read {
+            self.warned
+                .call_once(|| eprintln!("redden: warning: {read}; it read zeros (--strict stops here)"));
+        }
+        Ok(Counts {
+            wave_instructions: Some(stats.wave_instructions),
+            memory_instructions: Some(stats.memory_instructions),
+            warp_instructions: None,
+        })
+    }
+}
+
+impl Runnable for Variants<EmulatedKernel> {
+    fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
+        let (kernel, mut counts) = (self.serving(launch)?, Counts::default());
+        self.pieces(launch, |grid, added| {
+            let mut piece = Launch { grid, ..launch.clone() };
+            if !added.is_empty() {
+                piece.arguments.resize(launch.arguments.len().next_multiple_of(4), 0);
+                piece.arguments.extend(added);
+            }
+            kernel.run(memory, &piece).map(|more| counts.add(more))
+        })?;
+        Ok(counts)
+    }
+}
+
+fn convert(fault: Fault) -> Error {
+    let kind = match &fault.kind {
+        Kind::Memory(error) => kind_of(error),
+        Kind::LdsOutOfRange { .. } | Kind::ScratchOverflow { .. } => FaultKind::IllegalAddress,
+        Kind::IllegalInstruction(_) | Kind::Unsupported(_) => FaultKind::IllegalInstruction,
+        Kind::Deadlock | Kind::StepLimit(_) => FaultKind::Hang,
+        Kind::Launch(_) | Kind::Trap { .. } | Kind::Violation(_) | Kind::MemoryLimit(_) => FaultKind::Other,
+    };
+    Error::Fault { kind, message: fault.to_string() }
+}
