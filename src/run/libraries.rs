@@ -14,13 +14,11 @@ pub const RUNTIME: &str = "libredden_runtime.so";
 /// HIP's libraries lie apart, because the HIP device must find the real one.
 pub const HIP_FOLDER: &str = "hip";
 
-static FILES: [(&str, &[u8]); 5] = [
-    ("hip/libamdhip64.so.6", include_bytes!(concat!(env!("OUT_DIR"), "/libamdhip64.so.6"))),
-    ("hip/libamdhip64.so.7", include_bytes!(concat!(env!("OUT_DIR"), "/libamdhip64.so.7"))),
-    ("libcudart.so.12", include_bytes!(concat!(env!("OUT_DIR"), "/libcudart.so.12"))),
-    ("libcudart.so.13", include_bytes!(concat!(env!("OUT_DIR"), "/libcudart.so.13"))),
-    (RUNTIME, include_bytes!(concat!(env!("OUT_DIR"), "/libredden_runtime.so"))),
-];
+pub const AUDIT: &str = "libredden_audit.so";
+
+/// By their paths in the folder.
+static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
 /// The driver's library has no symbol versions, so the runtime itself can go by that name.
 const ALIASES: [(&str, &str); 3] =
     [("libcuda.so.1", RUNTIME), ("libcuda.so", RUNTIME), ("hip/libamdhip64.so", "libamdhip64.so.6")];
@@ -59,10 +57,10 @@ fn unpack_under(parent: &Path) -> Result<PathBuf> {
     let folder = parent.join(env!("RUNTIME_DIGEST"));
     let has_separator = folder.as_os_str().as_encoded_bytes().iter().any(|byte| b":;$".contains(byte));
     ensure!(!has_separator, "the loader cannot be told of {}", folder.display());
-    for (name, bytes) in FILES {
+    for &(name, bytes) in FILES {
         let path = folder.join(name);
         if !path.metadata().is_ok_and(|file| file.len() == bytes.len() as u64) {
-            fs::create_dir_all(folder.join(HIP_FOLDER))?;
+            fs::create_dir_all(path.parent().unwrap_or(&folder))?;
             let readable = fs::Permissions::from_mode(0o755);
             let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(&folder)?;
             file.write_all(bytes)?;
@@ -76,7 +74,14 @@ fn unpack_under(parent: &Path) -> Result<PathBuf> {
         "{} is on a file system that is mounted noexec",
         parent.display()
     );
-    for (alias, file) in ALIASES.map(|(alias, file)| (folder.join(alias), file)) {
+    // A name with no version is for linking, and stands for the newest.
+    let unversioned =
+        FILES.iter().rev().filter(|(file, _)| !file.contains('/') && !file.starts_with("libcudart"));
+    let unversioned =
+        unversioned.filter_map(|&(file, _)| Some((&file[..file.find(".so.")? + ".so".len()], file)));
+    for (alias, file) in
+        ALIASES.into_iter().chain(unversioned).map(|(alias, file)| (folder.join(alias), file))
+    {
         // Another process may get there first.
         symlink(file, &alias).or_else(|error| if alias.exists() { Ok(()) } else { Err(error) })?;
     }

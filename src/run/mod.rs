@@ -41,7 +41,11 @@ pub fn command(words: &[OsString], settings: &Settings) -> Result<Command> {
     let has_space = folders[0].as_os_str().as_encoded_bytes().contains(&b' ');
     let preloads =
         preloads.iter().map(|path| if has_space { path.file_name() } else { Some(path.as_os_str()) });
-    let [others, elsewhere] = ["LD_PRELOAD", "LD_LIBRARY_PATH"].map(std::env::var_os);
+    let [others, elsewhere, auditors] = ["LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"].map(std::env::var_os);
+    command.env(
+        "LD_AUDIT",
+        joined([Some(folders[0].join(libraries::AUDIT).as_os_str()), auditors.as_deref()].into_iter()),
+    );
     // AddressSanitizer wants to be first, lest another library replace the functions that it watches. This replaces none.
     let sanitizer = std::env::var_os("ASAN_OPTIONS");
     command.env(

@@ -22,6 +22,9 @@ class Kind(Enum):
 class Signature:
     parameters: tuple[tuple[str, ...], ...]
     optional: int
+    names: tuple[str, ...] = field(default=(), compare=False)
+    """Of the parameters. One that has none has an empty one."""
+    result: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass
@@ -83,18 +86,19 @@ def words(items: Items) -> list[str]:
     return [item for item in items if isinstance(item, str) and item.isidentifier()]
 
 
-def signature(group: Group) -> Signature:
+def signature(group: Group, result: Items) -> Signature:
     parts = [part for part in split(group.items) if part != ["void"]]
-    types = []
+    types, names = [], []
     for part in parts:
         declared = part[: part.index("=")] if "=" in part else part
         spelt = ["*" if isinstance(item, Group) else item for item in declared]
         spelt = [word for word in spelt if word not in ("const", "struct", "enum", "union", "__restrict__")]
         named = [word for word in spelt if word.isidentifier()]
-        if len(named) > 1 and named[-1] not in ("int", "long", "char", "short"):
-            spelt.pop(len(spelt) - 1 - spelt[::-1].index(named[-1]))
+        has_name = len(named) > 1 and named[-1] not in ("int", "long", "char", "short")
+        names.append(spelt.pop(len(spelt) - 1 - spelt[::-1].index(named[-1])) if has_name else "")
         types.append(tuple(spelt))
-    return Signature(tuple(types), sum("=" in part for part in parts))
+    given = tuple(item for item in result if isinstance(item, str))
+    return Signature(tuple(types), sum("=" in part for part in parts), tuple(names), given)
 
 
 class Headers:
@@ -174,7 +178,8 @@ class Headers:
                         alias.alias_of = named[-2] if named[-2] != name else None
         elif call and (before := words(items[: items.index(call)])):
             parameters = Group("(", self._without_markers(call.items))
-            self._add(before[-1], Kind.FUNCTION).signatures.append(signature(parameters))
+            result = items[: items.index(call) - 1]
+            self._add(before[-1], Kind.FUNCTION).signatures.append(signature(parameters, result))
 
 
 def values(names: Sequence[str], headers: Sequence[str], flags: Sequence[str]) -> dict[str, int]:

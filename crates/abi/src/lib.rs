@@ -24,7 +24,7 @@ pub mod streams;
 pub mod textures;
 
 pub use error::{Error, Result, unsupported};
-pub use pointers::{Handle, In, Out, PointerSlot, Untyped};
+pub use pointers::{Handle, In, Out, Passed, PointerSlot, Untyped};
 pub use shape::{CName, CType, Constant, Enumeration, Field, Shape, Signature, Structure};
 pub use status::{Description, Status};
 

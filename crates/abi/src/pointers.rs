@@ -143,7 +143,15 @@ impl Untyped {
     }
 
     pub fn set<T>(self, value: T) -> Result<()> {
-        Out(self.0.cast::<T>()).set(value)
+        self.output().set(value)
+    }
+
+    pub fn input<T>(self) -> In<T> {
+        In(self.0.cast_const().cast())
+    }
+
+    pub fn output<T>(self) -> Out<T> {
+        Out(self.0.cast())
     }
 }
 
@@ -185,4 +193,29 @@ impl CType for PointerSlot {
 
 impl CType for Handle {
     const SHAPE: Shape = u64::SHAPE;
+}
+
+/// For arguments that arrive as bare words.
+pub trait Passed {
+    /// # Safety
+    /// A C caller passed the address for a parameter of this type.
+    unsafe fn passed(address: u64) -> Self;
+}
+
+impl<T> Passed for Out<T> {
+    unsafe fn passed(address: u64) -> Self {
+        Self(address as *mut T)
+    }
+}
+
+impl<T> Passed for In<T> {
+    unsafe fn passed(address: u64) -> Self {
+        Self(address as *const T)
+    }
+}
+
+impl Passed for Untyped {
+    unsafe fn passed(address: u64) -> Self {
+        Self(address as *mut c_void)
+    }
 }

@@ -1,6 +1,7 @@
 //! The one interface between the runtime and whatever runs kernels.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -68,6 +69,10 @@ pub trait Device: Any + Send + Sync {
     fn mark(&self, queue: Queue) -> Result<Arc<dyn Marker>>;
     /// Runs `function` on some other thread once the queue gets there. Later work waits for it.
     fn call(&self, queue: Queue, function: HostFunction) -> Result<()>;
+    /// Runs a library's work on the CPU, in its place in the queue. Only a device whose memory is the host's can.
+    fn compute(&self, _queue: Queue, _job: Computation) -> Result<()> {
+        Err(Error::Unavailable("a GPU's memory is out of the CPU's reach".into()))
+    }
     fn is_idle(&self, queue: Queue) -> Result<bool>;
     /// Whether every queue is idle, destroyed ones included.
     fn is_all_idle(&self) -> Result<bool>;
@@ -123,3 +128,11 @@ pub trait Marker: Any + Send + Sync {
 }
 
 pub type HostFunction = Box<dyn FnOnce() + Send>;
+
+pub type Computation = Box<dyn FnOnce(&dyn Reach) -> Result<()> + Send>;
+
+/// A device's memory, as the CPU reaches it. A range that does not lie in one allocation gives `None`.
+pub trait Reach {
+    fn read(&self, address: u64, length: usize) -> Option<Cow<'_, [u8]>>;
+    fn write(&self, address: u64, bytes: &[u8]) -> Option<()>;
+}

@@ -16,7 +16,7 @@ mod services;
 mod storage;
 mod tally;
 
-pub use device::{Device, HostFunction, Marker};
+pub use device::{Computation, Device, HostFunction, Marker, Reach};
 pub use error::{Error, FaultKind, Result};
 pub use image::Image;
 pub use kernel::{Kernel, KernelInfo, Launch, Queue, Vendor};

@@ -16,9 +16,8 @@ impl<T: Read + Seek> Source for T {}
 /// Every cudart defines it, and every object with kernels calls it.
 const REGISTER: &str = "__cudaRegisterFatBinary";
 
-/// NVIDIA's libraries of kernels. They are closed, and use the driver's private interfaces.
-const CLOSED_LIBRARIES: [&str; 10] =
-    ["cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "cutensor", "nccl", "npp", "nvjpeg"];
+/// NVIDIA's libraries of kernels that redden has no stand-in for. They are closed, and use the driver's private interfaces.
+const CLOSED_LIBRARIES: [&str; 4] = ["cutensor", "cufftw", "cudss", "npp"];
 
 pub struct HostObject {
     pub linkage: Linkage,
@@ -155,8 +154,8 @@ impl HostObject {
             |name: &&String| CLOSED_LIBRARIES.iter().any(|closed| name.starts_with(&format!("lib{closed}")));
         if let Some(library) = self.needed.iter().find(is_closed) {
             return Some(format!(
-                "it needs {library}, and redden neither translates nor replaces NVIDIA's libraries; \
-                 ROCm has counterparts, such as hipBLAS and hipFFT, for a port of the source"
+                "it needs {library}, which redden does not replace, and it never translates NVIDIA's libraries; \
+                 ROCm may have a counterpart, for a port of the source"
             ));
         }
         match (&self.linkage, self.cuda_release) {

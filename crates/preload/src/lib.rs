@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use redden_device::{Device, Result};
 use redden_devices::Settings;
+// Its one function is exported from here.
+use redden_libraries as _;
 use redden_software::SoftwareDevice;
 use redden_verify::Comparing;
 

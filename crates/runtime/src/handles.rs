@@ -7,10 +7,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use redden_abi::{Handle, Result, Status};
 
+const FIRST: u64 = 1 << 60;
+
 /// Never given out twice, and above every user address, because kernels go by handle or by their stub's address.
 pub fn fresh() -> Handle {
-    static NEXT: AtomicU64 = AtomicU64::new(1 << 60);
+    static NEXT: AtomicU64 = AtomicU64::new(FIRST);
     Handle(NEXT.fetch_add(16, Ordering::Relaxed))
+}
+
+/// Whether it is one of redden's, and not an address.
+pub fn is_fresh(handle: Handle) -> bool {
+    handle.0 >= FIRST
 }
 
 pub struct Handles<T> {

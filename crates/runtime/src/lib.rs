@@ -4,6 +4,7 @@
 //!
 //! | module | what it holds |
 //! | --- | --- |
+//! | [`library`] | what the stand-ins for NVIDIA's libraries need |
 //! | `redirect` | makes a statically linked cudart call this library |
 //! | [`api`] | the C entry points, each a few lines over the rest |
 //! | `attributes`, `reset` | what a device says of itself; emptying a context |
@@ -20,6 +21,7 @@ mod attributes;
 mod context;
 mod handles;
 mod kernel;
+pub mod library;
 mod memory;
 mod process;
 mod redirect;

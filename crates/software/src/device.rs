@@ -1,16 +1,17 @@
 //! Memory and queues for any [`Engine`].
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use redden_device::{
-    Device, Error, HostFunction, Kernel, LoadedModule, Marker, NOMINAL_CLOCK_KHZ, NativeImage, NativeModule,
-    Pattern, Placement, Properties, Queue, Rectangle, Result, Rows,
+    Computation, Device, Error, HostFunction, Kernel, LoadedModule, Marker, NOMINAL_CLOCK_KHZ, NativeImage,
+    NativeModule, Pattern, Placement, Properties, Queue, Reach, Rectangle, Result, Rows,
 };
-use redden_memory::MemoryError;
+use redden_memory::{Memory, MemoryError};
 use redden_services::host::Printed;
 
 use crate::engine::{Engine, MULTIPROCESSORS};
@@ -179,6 +180,11 @@ impl Device for SoftwareDevice {
         self.queue(queue, function)
     }
 
+    fn compute(&self, _: Queue, job: Computation) -> Result<()> {
+        let memory = Arc::clone(&self.launcher.memory);
+        self.launcher.worker.submit(move || job(&InPlace(&memory))).map(drop)
+    }
+
     fn is_idle(&self, _: Queue) -> Result<bool> {
         self.is_all_idle()
     }
@@ -198,6 +204,22 @@ impl Device for SoftwareDevice {
     fn recover(&self) {
         self.launcher.worker.forget_fault();
         self.engine.recover();
+    }
+}
+
+/// Is used only on the worker's thread, so no kernel is running, and nothing is freed.
+struct InPlace<'a>(&'a Memory);
+
+impl Reach for InPlace<'_> {
+    fn read(&self, address: u64, length: usize) -> Option<Cow<'_, [u8]>> {
+        let room = self.0.allocation(address)?.end - address;
+        // SAFETY: the bytes lie in one allocation, at their own address in the host's memory.
+        (length as u64 <= room)
+            .then(|| Cow::from(unsafe { std::slice::from_raw_parts(address as *const u8, length) }))
+    }
+
+    fn write(&self, address: u64, bytes: &[u8]) -> Option<()> {
+        self.0.write(address, bytes).ok()
     }
 }
 

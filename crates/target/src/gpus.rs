@@ -47,6 +47,8 @@ pub(crate) static GPUS: &[&Gpu] = &[
     &gpu("gfx1103", &RDNA3, 110, 0x44, STANDARD),
     &gpu("gfx1150", &RDNA3_5, 115, 0x43, STANDARD),
     &gpu("gfx1151", &RDNA3_5, 115, 0x4a, LARGE),
+    &gpu("gfx1152", &RDNA3_5, 115, 0x55, STANDARD),
+    &gpu("gfx1153", &RDNA3_5, 115, 0x58, STANDARD),
     &gpu("gfx1200", &RDNA4, 120, 0x48, LARGE),
     &gpu("gfx1201", &RDNA4, 120, 0x4e, LARGE),
     PTX,

@@ -15,7 +15,7 @@ use crate::reset::reset;
 use crate::stream::capture;
 
 /// The version of CUDA's interfaces that redden serves.
-const DRIVER_VERSION: i32 = 13000;
+pub const DRIVER_VERSION: i32 = 13000;
 
 /// A program that asks to wait for everything also asks to wait for streams under capture, which never run.
 pub fn synchronize(context: &Context) -> Result<()> {

@@ -6,11 +6,11 @@ mod entry;
 mod unsupported;
 
 mod arrays;
-mod boundary;
+pub(crate) mod boundary;
 mod capture;
 mod contexts;
 mod copies;
-mod devices;
+pub(crate) mod devices;
 mod errors;
 mod fills;
 mod graph_nodes;

@@ -42,3 +42,8 @@ pub fn remove(block: &Allocation) {
 pub fn find(address: u64) -> Option<Arc<Allocation>> {
     lock(&LEDGERS).values().find_map(|ledger| ledger.blocks.get(&address)?.0.upgrade())
 }
+
+pub fn containing(address: u64) -> Option<Arc<Allocation>> {
+    let last_before = |ledger: &Ledger| ledger.blocks.range(..=address).next_back()?.1.0.upgrade();
+    lock(&LEDGERS).values().filter_map(last_before).find(|block| block.holds(address, 1))
+}

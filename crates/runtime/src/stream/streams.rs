@@ -41,6 +41,18 @@ impl Stream {
         Ok(STREAMS.put(stream.id, stream))
     }
 
+    /// Another stream on a software device's queue, which no capture reaches. Through it, ROCm's libraries put their
+    /// kernels in that queue when the emulator runs them.
+    pub fn alias(queue: Queue) -> Handle {
+        let stream = Self::new(queue.context, queue.id, StreamFlags::NON_BLOCKING);
+        STREAMS.put(stream.id, stream)
+    }
+
+    /// A reset of the device ends every stream.
+    pub fn is_live(handle: u64) -> bool {
+        STREAMS.get(Handle(handle)).is_ok()
+    }
+
     /// The stream that a handle means in this call.
     pub fn get(call: Call, handle: Handle) -> Result<Arc<Self>> {
         let default = match BuiltInStream(handle.0) {
@@ -67,7 +79,7 @@ impl Stream {
         Ok(Arc::clone(streams.entry(owner).or_insert(Self::new(context, queue, StreamFlags::NONE))))
     }
 
-    pub(crate) fn queue(&self) -> Queue {
+    pub fn queue(&self) -> Queue {
         self.participant.queue
     }
 
@@ -107,7 +119,7 @@ impl Stream {
         self.context.after_wait(self.context.device.wait(self.queue().id))
     }
 
-    pub(crate) fn query(&self) -> Result<()> {
+    pub fn query(&self) -> Result<()> {
         self.forbid_capture()?;
         match self.context.device.is_idle(self.queue().id) {
             Ok(false) => Err(Status::NOT_READY.into()),
