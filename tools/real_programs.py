@@ -20,64 +20,48 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from prebuilt import Installation, Packages, install
+from prebuilt import Installation, install
+from prebuilt.catalogue import PACKAGES
 
-SCRIPTS = Path(__file__).resolve().parent.parent / "tests" / "real"
-SECONDS = 1200
-NUMPY = "numpy==2.4.6"
+ROOT = Path(__file__).resolve().parent.parent
+SCRIPTS = ROOT / "tests" / "real"
+SECONDS = 5400
 
 
 @dataclass(frozen=True)
 class Program:
     name: str
+    # A key of PACKAGES.
+    packages: str
+    # A script and its arguments.
     script: str
-    packages: Packages
     # Parts of names of kernels that redden must launch: a program that falls back on the CPU agrees with it.
     kernels: tuple[str, ...]
     # Whether --quick runs it. The script is then given --quick too, and may do less.
-    quick: bool
+    quick: bool = False
 
+
+TORCH_KERNELS = ("elementwise", "max_pool", "layer_norm")
 
 PROGRAMS = [
-    Program(
-        "triton",
-        "triton_dot.py",
-        Packages(pypi=("triton==3.9.0", NUMPY)),
-        kernels=("matmul", "attention"),
-        quick=True,
-    ),
+    Program("triton", "triton", "triton_dot.py", ("matmul", "attention"), quick=True),
     Program(
         "llama",
+        "llama",
         "llama_model.py",
-        Packages(
-            pypi=("gguf==0.19.0", "PyYAML==6.0.5", "tqdm==4.70.2", NUMPY),
-            conda=("llama.cpp ==7880 cuda129_heccb243_0", "cuda-cudart==12.9.79", "libcublas==12.9.2.10"),
-        ),
-        kernels=("mul_mat_qI", "mul_mat_vec_q", "flash_attn_ext_f16", "rms_norm", "rope"),
+        ("mul_mat_qI", "mul_mat_vec_q", "mul_mat_vec_f", "flash_attn_ext_f16", "rms_norm", "rope"),
         quick=True,
     ),
-    Program(
-        "cupy",
-        "cupy_arrays.py",
-        Packages(
-            pypi=(
-                "cupy-cuda13x==14.2.0",
-                "cuda-pathfinder==1.10.2",
-                "nvidia-cuda-nvrtc==13.0.88",
-                "nvidia-cuda-runtime==13.0.96",
-                NUMPY,
-            )
-        ),
-        kernels=("cupy_multiply", "Reduce", "Sort", "Scan", "transpose_tiles"),
-        quick=True,
-    ),
-    Program(
-        "xgboost",
-        "xgboost_trees.py",
-        Packages(pypi=("xgboost==3.2.0", "scipy==1.17.1", NUMPY)),
-        kernels=("HistKernel", "EvaluateSplitsKernel", "PredictKernel"),
-        quick=True,
-    ),
+    Program("smollm", "llama", "llama_smollm.py", ("mul_mat_qI", "mul_mat_vec_f", "rms_norm")),
+    Program("smollm-rocm", "llama", "llama_smollm.py --rocm", ("Cijk_", "mul_mat_vec_f", "rms_norm")),
+    Program("cupy", "cupy", "cupy_arrays.py", ("cupy_multiply", "Reduce", "Sort", "Scan", "transpose_tiles"), quick=True),
+    Program("cupy-libraries", "cupy", "cupy_libraries.py", ("cupy_",), quick=True),
+    Program("xgboost", "xgboost", "xgboost_trees.py", ("HistKernel", "EvaluateSplitsKernel", "PredictKernel"), quick=True),
+    Program("openmm", "openmm", "openmm_water.py", ("gridSpreadCharge", "reciprocalConvolution")),
+    Program("torch", "torch", "torch_models.py", TORCH_KERNELS, quick=True),
+    Program("torch-nvidia", "torch-nvidia", "torch_models.py", TORCH_KERNELS),
+    Program("operators", "torch-nvidia", "torch_operators.py", ("elementwise",)),
+    Program("operators-half", "torch-nvidia", "torch_operators.py --dtype float16 --count 150", ("elementwise",)),
 ]
 
 
@@ -88,7 +72,7 @@ class Failure(Exception):
 def environment(installation: Installation, scratch: Path) -> dict[str, str]:
     path = os.pathsep.join([os.environ.get("PATH", ""), str(installation.conda / "bin")])
     # Kernels that the programs compile are not kept, so no run depends on an earlier one.
-    caches = {name: str(scratch / name) for name in ("TRITON_CACHE_DIR", "CUPY_CACHE_DIR")}
+    caches = {name: str(scratch / name) for name in ("TRITON_CACHE_DIR", "CUPY_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "PYTORCH_KERNEL_CACHE_PATH")}
     # Triton warns unless it is told whether to fuse products and sums.
     return os.environ | caches | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
 
@@ -112,12 +96,13 @@ def run(command: list[str], scratch: Path, env: dict[str, str]) -> None:
 
 def check(program: Program, device: str, quick: bool) -> str:
     """Says how much ran through redden."""
-    installation = install(program.name, program.packages)
+    installation = install(program.packages, PACKAGES[program.packages])
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         report = scratch / "stats.json"
         command = ["redden", "run", "--device", device, "--stats", str(report), "--"]
-        command += [str(installation.python), str(SCRIPTS / program.script), *(["--quick"] if quick else [])]
+        script, *options = program.script.split()
+        command += [str(installation.python), str(SCRIPTS / script), *options, *(["--quick"] if quick else [])]
         run(command, scratch, environment(installation, scratch))
         stats = json.loads(report.read_text())
     launched = [kernel["name"] for kernel in stats["kernels"]]

@@ -88,11 +88,14 @@ structures! {
         border_color: [f32; 4],
         ..
     }
+    #[derive(Default)]
     HipTextureDescription: hipTextureDesc {
         address_mode: [AddressMode; 3],
         filter_mode: FilterMode,
         read_mode: ReadMode,
         srgb: u32,
+        border_color: [f32; 4],
+        normalized_coords: u32,
         ..
     }
     HipTextureReference: textureReference {

@@ -1,4 +1,4 @@
-//! The memory encodings: SMEM, DS, and FLAT with its global and scratch forms.
+//! The memory encodings: SMEM, MUBUF, DS, and FLAT with its global and scratch forms.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -7,7 +7,7 @@ use super::{DOUBLE_WORD, Decoded, Decoder, WORD, illegal, unsupported};
 use crate::isa::Part::{High, Low, Whole};
 use crate::isa::atomic::Atomic::{self, *};
 use crate::isa::{
-    Action, Cache, CrossLane, LANES, Op, Origin, Part, Piece, ScalarLoad, Space, Transfer, VectorAddress,
+    Action, BufferAddress, Cache, CrossLane, LANES, Op, Origin, Part, Piece, ScalarLoad, Space, Transfer, VectorAddress,
     sgpr,
 };
 
@@ -89,7 +89,7 @@ const LDS: &[Line] = &[
     (177, "ds_load_addtid_b32", 4, LoadByLane),         (176, "ds_store_addtid_b32", 4, StoreByLane),
 ];
 
-/// The mnemonics follow `flat_`, `scratch_` or `global_`.
+/// The mnemonics follow `flat_`, `scratch_`, `global_` or `buffer_`.
 #[rustfmt::skip]
 const FLAT: &[Line] = &[
     (16, "load_u8", 1, Load(Whole)),                    (17, "load_i8", 1, LoadSigned(Whole)),
@@ -123,16 +123,32 @@ const FLAT: &[Line] = &[
     (86, "atomic_add_f32", 4, Update(FloatAdd)),
 ];
 
-const SEGMENTS: [(Space, &str); 3] =
-    [(Space::Flat, "flat"), (Space::Scratch, "scratch"), (Space::Global, "global")];
+const SEGMENTS: [Space; 3] = [Space::Flat, Space::Scratch, Space::Global];
 
-static FLAT_MNEMONICS: LazyLock<HashMap<u32, [String; 3]>> = LazyLock::new(|| {
-    FLAT.iter()
-        .map(|&(opcode, name, ..)| (opcode, SEGMENTS.map(|(_, prefix)| format!("{prefix}_{name}"))))
-        .collect()
+/// For each segment, and then for buffers.
+static FLAT_MNEMONICS: LazyLock<HashMap<u32, [String; 4]>> = LazyLock::new(|| {
+    let prefixes = ["flat", "scratch", "global", "buffer"];
+    FLAT.iter().map(|&(opcode, name, ..)| (opcode, prefixes.map(|prefix| format!("{prefix}_{name}")))).collect()
 });
 
+const FORMATTED_LOADS: [&str; 4] =
+    ["buffer_load_format_x", "buffer_load_format_xy", "buffer_load_format_xyz", "buffer_load_format_xyzw"];
+
+#[rustfmt::skip]
+const SCALAR_LOADS: [[&str; 5]; 2] = [
+    ["s_load_b32", "s_load_b64", "s_load_b128", "s_load_b256", "s_load_b512"],
+    ["s_buffer_load_b32", "s_buffer_load_b64", "s_buffer_load_b128", "s_buffer_load_b256", "s_buffer_load_b512"],
+];
+
 impl Form {
+    /// Outside LDS, it follows the first.
+    fn second_operand(self, data: u8, bytes: u32) -> Decoded<u8> {
+        match self {
+            Update(kind) if kind.takes_second_operand() => register_after(data, bytes),
+            _ => Ok(data),
+        }
+    }
+
     fn action(self, second_operand: u8, target: u8, flat_returns: bool) -> Action {
         match self {
             Load(part) => Action::Load { signed: false, part },
@@ -146,7 +162,7 @@ impl Form {
     }
 }
 
-fn register_after(first: u8, bytes: u32) -> Decoded<u8> {
+pub(super) fn register_after(first: u8, bytes: u32) -> Decoded<u8> {
     first.checked_add((bytes / 4) as u8).map_or_else(|| illegal("its registers run past v255"), Ok)
 }
 
@@ -172,19 +188,19 @@ impl Decoder<'_> {
         let opcode = self.bits(25, 18);
         let op;
         (self.mnemonic, op) = match opcode {
-            0..=4 => {
-                self.mnemonic = ["s_load_b32", "s_load_b64", "s_load_b128", "s_load_b256", "s_load_b512"]
-                    [opcode as usize];
+            0..=4 | 8..=12 => {
+                let (is_buffer, size, base) = (opcode >= 8, opcode % 8, 2 * self.bits(5, 0));
+                self.mnemonic = SCALAR_LOADS[usize::from(is_buffer)][size as usize];
                 return Ok(Op::ScalarLoad(ScalarLoad {
-                    target: self.scalar_target(self.bits(12, 6), 1 << opcode)?,
-                    words: 1 << opcode,
-                    base: self.origin(2 * self.bits(5, 0), DOUBLE_WORD)?,
+                    target: self.scalar_target(self.bits(12, 6), 1 << size)?,
+                    words: 1 << size,
+                    base: self.origin(base, DOUBLE_WORD)?,
                     index: self.origin(self.bits(63, 57), WORD)?,
                     offset: (self.word(1) as i32) << 11 >> 11,
                     coherent: self.bit(14),
+                    buffer: is_buffer.then(|| self.scalar_target(base, 4)).transpose()?,
                 }));
             }
-            8..=12 => return unsupported("s_buffer_load"),
             32 => ("s_gl1_inv", Op::Invalidate(Cache::L1)),
             33 => ("s_dcache_inv", Op::Invalidate(Cache::Scalar)),
             _ => return self.unknown("SMEM", opcode),
@@ -193,42 +209,35 @@ impl Decoder<'_> {
     }
 
     pub(super) fn buffer(&mut self) -> Decoded {
-        let cache;
-        (self.mnemonic, cache) = match self.bits(25, 18) {
-            components @ 0..=3 => return self.formatted_load(components),
-            43 => ("buffer_gl0_inv", Cache::L0),
-            44 => ("buffer_gl1_inv", Cache::L1),
-            other => return unsupported(format!("buffer instructions (MUBUF opcode {other})")),
+        let (opcode, coherent) = (self.bits(25, 18), self.bit(14));
+        let plain = FLAT.iter().find(|line| line.0 == opcode && !matches!(line.3, LoadByLane | StoreByLane));
+        let (bytes, form);
+        (self.mnemonic, bytes, form) = match (opcode, plain) {
+            (43, _) => return self.named("buffer_gl0_inv", |_| Ok(Op::Invalidate(Cache::L0))),
+            (44, _) => return self.named("buffer_gl1_inv", |_| Ok(Op::Invalidate(Cache::L1))),
+            (0..=3, _) => (FORMATTED_LOADS[opcode as usize], 4 * (opcode + 1), Load(Whole)),
+            (_, Some(&(.., bytes, form))) => (&*FLAT_MNEMONICS[&opcode][SEGMENTS.len()], bytes, form),
+            (_, None) => return self.unknown("MUBUF", opcode),
         };
-        Ok(Op::Invalidate(cache))
-    }
-
-    /// The form that reads a texture in linear memory.
-    fn formatted_load(&mut self, last_component: u32) -> Decoded {
-        self.mnemonic = [
-            "buffer_load_format_x",
-            "buffer_load_format_xy",
-            "buffer_load_format_xyz",
-            "buffer_load_format_xyzw",
-        ][last_component as usize];
-        const BY_INDEX_ALONE: u32 = 0b100;
-        let has_offset =
-            self.bits(11, 0) != 0 || !matches!(self.origin(self.bits(63, 56), WORD)?, Origin::Constant(0));
-        if self.bits(55, 53) != BY_INDEX_ALONE || has_offset {
-            return unsupported("buffer loads that are not addressed by an index alone");
+        if self.bit(53) {
+            return unsupported("partially resident buffers");
         }
-        let descriptor = self.scalar_target(4 * self.bits(52, 48), 4)?;
-        let register = self.byte(40);
-        register_after(register, 4 * last_component)?;
+        let ([address, data], has_offset, has_index) = ([32, 40].map(|low| self.byte(low)), self.bit(54), self.bit(55));
+        let address = BufferAddress {
+            descriptor: self.scalar_target(4 * self.bits(52, 48), 4)?,
+            index: has_index.then_some(address),
+            offset: has_offset.then(|| register_after(address, 4 * u32::from(has_index))).transpose()?,
+            is_formatted: plain.is_none(),
+        };
         Ok(Op::Transfer(Transfer {
             space: Space::Global,
-            vector_address: VectorAddress::Element { index: self.byte(32), descriptor },
-            scalar_address: Origin::Constant(0),
-            bytes: 4 * (last_component + 1),
-            action: Action::Load { signed: false, part: Whole },
-            first: Piece { offset: 0, register },
+            vector_address: VectorAddress::Buffer(address),
+            scalar_address: self.origin(self.bits(63, 56), WORD)?,
+            bytes,
+            action: form.action(form.second_operand(data, bytes)?, data, coherent),
+            first: Piece { offset: self.bits(11, 0) as i32, register: data },
             second: None,
-            coherent: self.bit(14),
+            coherent,
         }))
     }
 
@@ -284,7 +293,7 @@ impl Decoder<'_> {
 
     pub(super) fn flat(&mut self) -> Decoded {
         let (opcode, segment, coherent) = (self.bits(24, 18), self.bits(17, 16) as usize, self.bit(14));
-        let (Some(&(.., bytes, form)), Some(&(space, _))) =
+        let (Some(&(.., bytes, form)), Some(&space)) =
             (FLAT.iter().find(|line| line.0 == opcode), SEGMENTS.get(segment))
         else {
             return self.unknown("FLAT", opcode);
@@ -310,11 +319,7 @@ impl Decoder<'_> {
         };
         let offset =
             if space == Space::Flat { self.bits(11, 0) as i32 } else { (self.word(0) as i32) << 19 >> 19 };
-        let second_operand = match form {
-            Update(kind) if kind.takes_second_operand() => register_after(data, bytes)?,
-            _ => data,
-        };
-        let action = form.action(second_operand, target, coherent);
+        let action = form.action(form.second_operand(data, bytes)?, target, coherent);
         let first =
             Piece { offset, register: if matches!(action, Action::Load { .. }) { target } else { data } };
         Ok(Op::Transfer(Transfer {

@@ -1,6 +1,7 @@
 //! From machine code to [`Instruction`]s.
 
 mod blocks;
+mod image;
 mod memory;
 mod packed;
 mod scalar;
@@ -78,7 +79,7 @@ impl Decoder<'_> {
             0x1e8..0x1f0 => self.scalar_memory(),
             0x19a..0x19e => unsupported("interpolation instructions"),
             0x1d0..0x1d8 => unsupported("typed buffer instructions"),
-            0x1e0..0x1e8 => unsupported("image instructions"),
+            0x1e0..0x1e8 => self.image(),
             0x1f0..0x1f8 => unsupported("export instructions"),
             _ => illegal(format!("{word:#010x} is in no encoding")),
         }
@@ -99,6 +100,11 @@ impl Decoder<'_> {
 
     fn byte(&self, low: u32) -> u8 {
         self.bits(low + 7, low) as u8
+    }
+
+    fn named(&mut self, mnemonic: &'static str, op: impl FnOnce(&mut Self) -> Decoded) -> Decoded {
+        self.mnemonic = mnemonic;
+        op(self)
     }
 
     fn unknown<T>(&self, encoding: &str, opcode: u32) -> Decoded<T> {

@@ -40,11 +40,6 @@ impl Decoder<'_> {
         self.scalar_target(self.bits(22, 16), words)
     }
 
-    fn named(&mut self, mnemonic: &'static str, op: impl FnOnce(&mut Self) -> Decoded) -> Decoded {
-        self.mnemonic = mnemonic;
-        op(self)
-    }
-
     fn branch_target(&self) -> u64 {
         (self.address + 4).wrapping_add_signed(4 * i64::from(self.bits(15, 0) as i16))
     }

@@ -1,104 +1,126 @@
-//! Loads from a buffer whose descriptor gives the format of its elements.
+//! Accesses through a buffer descriptor. Beyond a buffer's end, loads give zeros and stores are dropped, and
+//! hand-written kernels rely on that at the edges of their tiles.
 
-use super::global::Request;
+use super::format::Format;
+use super::global::{Port, Request};
+use super::route::Route;
 use super::{Outcome, State, Surroundings, stop};
 use crate::FaultKind;
-use crate::isa::float::{F16, Float};
-use crate::isa::{Row, Transfer, each_lane};
+use crate::isa::{Action, BufferAddress, LANES, Piece, Row, ScalarLoad, Transfer, each_lane};
 
-#[derive(Clone, Copy)]
-enum Number {
-    UnsignedFraction,
-    SignedFraction,
-    UnsignedScaled,
-    SignedScaled,
-    Unsigned,
-    Signed,
-    Real,
-}
-use Number::*;
+struct Descriptor([u32; 4]);
 
-const NUMBERS: [Number; 7] =
-    [UnsignedFraction, SignedFraction, UnsignedScaled, SignedScaled, Unsigned, Signed, Real];
-
-/// The bits of a component, the components, and what they hold. Packed formats are left out.
-fn format(code: u32) -> Option<(u32, u32, Number)> {
-    let (first, bits, components) = match code {
-        1..=6 => (1, 8, 1),
-        7..=13 => (7, 16, 1),
-        14..=19 => (14, 8, 2),
-        20..=22 => (20, 32, 1),
-        23..=29 => (23, 16, 2),
-        42..=47 => (42, 8, 4),
-        48..=50 => (48, 32, 2),
-        51..=57 => (51, 16, 4),
-        58..=60 => (58, 32, 3),
-        61..=63 => (61, 32, 4),
-        _ => return None,
-    };
-    Some((bits, components, NUMBERS[(code - first) as usize + if bits == 32 { 4 } else { 0 }]))
-}
-
-impl Number {
-    /// The component is in the low bits of `word`.
-    fn widen(self, word: u32, bits: u32) -> u32 {
-        let spare = 32 - bits;
-        let (unsigned, signed) = (word << spare >> spare, (word << spare) as i32 >> spare);
-        match self {
-            UnsignedFraction => (unsigned as f32 / (u32::MAX >> spare) as f32).to_bits(),
-            SignedFraction => (signed as f32 / (i32::MAX >> spare) as f32).max(-1.0).to_bits(),
-            UnsignedScaled => (unsigned as f32).to_bits(),
-            SignedScaled => (signed as f32).to_bits(),
-            Real if bits == 16 => (F16(word as u16).widen() as f32).to_bits(),
-            Unsigned | Real => unsigned,
-            Signed => signed as u32,
-        }
+impl Descriptor {
+    fn of(state: &State, first: u8) -> Self {
+        Self([0, 1, 2, 3].map(|word| state.sgpr(first + word)))
     }
 
-    fn one(self) -> u32 {
-        if matches!(self, Unsigned | Signed) { 1 } else { 1.0_f32.to_bits() }
+    fn base(&self) -> u64 {
+        u64::from(self.0[1] & 0xffff) << 32 | u64::from(self.0[0])
+    }
+
+    fn stride(&self) -> u64 {
+        u64::from(self.0[1] >> 16 & 0x3fff)
+    }
+
+    fn records(&self) -> u64 {
+        self.0[2].into()
+    }
+
+    /// Zero marks a descriptor that is not bound.
+    fn format_code(&self) -> u32 {
+        self.0[3] >> 12 & 63
+    }
+
+    /// It has no swizzle, does not add the lane to the index, and is not of another type of resource.
+    fn is_plain(&self) -> bool {
+        self.0[1] >> 30 == 0 && self.0[3] & 0xc080_0000 == 0
+    }
+
+    /// Whether an access that ends at `end` in its record is in range, by the check that the descriptor selects.
+    fn holds(&self, index: u64, end: u64, scalar_offset: u64) -> bool {
+        self.format_code() != 0
+            && match self.0[3] >> 28 & 3 {
+                0 => index < self.records() && end <= self.stride(),
+                1 => index < self.records(),
+                2 => self.records() != 0,
+                _ => scalar_offset + end <= self.records(),
+            }
+    }
+
+    fn refuse(&self) -> Outcome {
+        stop(FaultKind::Unsupported(format!("the buffer descriptor {:08x?}", self.0)), None)
     }
 }
 
-/// An element beyond the buffer's end reads as zeros.
 #[inline(never)]
-pub fn load(
+pub fn transfer(
     transfer: &Transfer,
-    (elements, descriptor): (u8, u8),
+    address: BufferAddress,
     index: u8,
     state: &mut State,
     around: &mut Surroundings,
 ) -> Outcome {
-    let [low, high, count, layout] = [0, 1, 2, 3].map(|word| state.sgpr(descriptor + word));
-    let (base, stride) = (u64::from(high & 0xffff) << 32 | u64::from(low), u64::from(high >> 16 & 0x3fff));
-    // Swizzles, the lane as an index, other checks of the range, and other types of resource.
-    let is_plain = high >> 30 == 0 && layout & 0xe080_0000 == 0 && stride != 0;
-    let selects = [0, 3, 6, 9].map(|shift| layout >> shift & 7);
-    let exists =
-        |components| selects.iter().all(|&select| select < 2 || (4..4 + components).contains(&select));
-    let Some((bits, components, number)) =
-        format(layout >> 12 & 63).filter(|format| is_plain && exists(format.1))
-    else {
-        let what = format!("the buffer descriptor {:08x?}", [low, high, count, layout]);
-        return stop(FaultKind::Unsupported(what), None);
-    };
-    let (exec, elements, bytes) = (state.exec(), *state.vgpr(elements), bits / 8 * components);
-    let request = Request {
-        addresses: elements.0.map(|element| base + u64::from(element) * stride),
-        lanes: each_lane(exec).filter(|&lane| elements.0[lane] < count).fold(0, |set, lane| set | 1 << lane),
-        bytes,
-        coherent: transfer.coherent,
-        index,
-    };
-    let mut words = [Row::default(); 4];
-    around.port.load(&request, &mut words[..bytes.div_ceil(4) as usize])?;
-    let targets = &mut state.vgprs[transfer.first.register.into()..][..transfer.words()];
-    for (target, select) in targets.iter_mut().zip(selects) {
-        let value = |lane: usize| match select.checked_sub(4).map(|component| component * bits) {
-            Some(at) => number.widen(words[at as usize / 32].0[lane] >> (at % 32), bits),
-            None => select * number.one(),
-        };
-        target.merge(&Row::from_fn(value), exec, u32::MAX);
+    let buffer = Descriptor::of(state, address.descriptor);
+    if !buffer.is_plain() {
+        return buffer.refuse();
     }
-    Ok(())
+    let (exec, scalar_offset) = (state.exec(), u64::from(state.uniform(transfer.scalar_address) as u32));
+    let [records, offsets] =
+        [address.index, address.offset].map(|number| number.map_or(Row::default(), |number| *state.vgpr(number)));
+    // The part of each lane's access that starts so many bytes in.
+    let request = |start: u32, bytes: u32| {
+        let mut request = Request { addresses: [0; LANES], lanes: 0, bytes, coherent: transfer.coherent, index };
+        for lane in each_lane(exec) {
+            let record = u64::from(records.0[lane]);
+            let offset = u64::from(offsets.0[lane]) + transfer.first.offset as u64 + u64::from(start);
+            request.addresses[lane] = buffer.base() + scalar_offset + record * buffer.stride() + offset;
+            request.lanes |= u32::from(buffer.holds(record, offset + u64::from(bytes), scalar_offset)) << lane;
+        }
+        request
+    };
+    let first = transfer.first.register;
+    if address.is_formatted {
+        let Some(format) = Format::new(buffer.format_code(), buffer.0[3]) else { return buffer.refuse() };
+        let mut words = [Row::default(); 4];
+        around.port.load(&request(0, format.bytes()), &mut words[..format.bytes().div_ceil(4) as usize])?;
+        for (component, target) in state.vgprs[first.into()..][..transfer.words()].iter_mut().enumerate() {
+            target.merge(&format.component(&words, component), exec, u32::MAX);
+        }
+        return Ok(());
+    }
+
+    // Each word of a load or a store is checked by itself.
+    let (whole, is_atomic) = (request(0, transfer.bytes), matches!(transfer.action, Action::Atomic { .. }));
+    if is_atomic || transfer.bytes <= 4 || whole.lanes == exec || whole.lanes == request(0, 4).lanes {
+        return access(transfer, whole, first, state, around);
+    }
+    (0..transfer.words() as u8)
+        .try_for_each(|word| access(transfer, request(4 * u32::from(word), 4), first + word, state, around))
+}
+
+fn access(transfer: &Transfer, request: Request, register: u8, state: &mut State, around: &mut Surroundings) -> Outcome {
+    let (bytes, beyond) = (request.bytes, state.exec() & !request.lanes);
+    // Narrower loads and atomics start from zeros anyway.
+    if matches!(transfer.action, Action::Load { .. }) && bytes >= 4 {
+        for target in &mut state.vgprs[register.into()..][..bytes as usize / 4] {
+            target.merge(&Row::default(), beyond, u32::MAX);
+        }
+    }
+    let route = Route { local: Row::default(), lds: 0, scratch: 0, global: Some(request) };
+    route.act(transfer.action, bytes, Piece { offset: 0, register }, state, around)
+}
+
+pub fn load_scalar(load: &ScalarLoad, descriptor: u8, offset: i64, state: &mut State, port: &mut dyn Port) -> Outcome {
+    if load.offset < 0 {
+        return stop(FaultKind::IllegalInstruction("a buffer's offset is negative".into()), None);
+    }
+    let buffer = Descriptor::of(state, descriptor);
+    let room = (buffer.stride().max(1) * buffer.records()).saturating_sub(offset as u64).div_ceil(4);
+    let words = &mut state.sgprs[load.target.into()..][..load.words.into()];
+    words.fill(0);
+    match room.min(load.words.into()) as usize {
+        0 => Ok(()),
+        count => port.load_scalar((buffer.base() & !3) + offset as u64, load.coherent, &mut words[..count]),
+    }
 }

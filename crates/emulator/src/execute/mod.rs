@@ -2,10 +2,13 @@
 
 mod buffer;
 mod cross_lane;
+mod format;
 pub mod global;
+mod image;
 pub mod local;
 mod matrix;
 mod outcome;
+mod route;
 mod scalar;
 mod setting;
 mod state;

@@ -56,6 +56,9 @@ fn compute_float(scalar: &Scalar, mut values: [u64; 3], mode: Mode) -> (u64, boo
 
 pub fn load(load: &ScalarLoad, state: &mut State, port: &mut dyn Port) -> Outcome {
     let offset = i64::from(load.offset & !3) + (state.uniform(load.index) & 0xffff_fffc) as i64;
+    if let Some(descriptor) = load.buffer {
+        return super::buffer::load_scalar(load, descriptor, offset, state, port);
+    }
     let address = (state.uniform(load.base) & !3).wrapping_add_signed(offset);
     port.load_scalar(address, load.coherent, &mut state.sgprs[load.target.into()..][..load.words.into()])
 }

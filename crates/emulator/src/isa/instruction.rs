@@ -256,6 +256,8 @@ pub struct ScalarLoad {
     pub index: Origin,
     pub offset: i32,
     pub coherent: bool,
+    /// The first of the four registers of a buffer descriptor, which takes the place of `base`.
+    pub buffer: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -287,11 +289,65 @@ pub enum VectorAddress {
     Pair(u8),
     /// Four times the lane's number.
     Lane,
-    /// An element of the buffer that four scalar registers describe. It is converted to a word for each component.
-    Element {
-        index: u8,
-        descriptor: u8,
-    },
+    Buffer(BufferAddress),
+    Image(ImageAddress),
+}
+
+/// A place in the buffer that four scalar registers describe.
+#[derive(Clone, Copy)]
+pub struct BufferAddress {
+    pub descriptor: u8,
+    pub index: Option<u8>,
+    pub offset: Option<u8>,
+    /// The descriptor gives the element's format, and each component is converted to a word.
+    pub is_formatted: bool,
+}
+
+/// A place in the image that eight scalar registers describe.
+#[derive(Clone, Copy)]
+pub struct ImageAddress {
+    pub descriptor: u8,
+    pub dimension: Dimension,
+    /// The registers of as many coordinates as the dimension has.
+    pub coordinates: [u8; 3],
+    /// A bit for each component that has a data register.
+    pub components: u8,
+    pub sampling: Option<Sampling>,
+}
+
+/// Numbered as in the instruction's `dim` field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dimension {
+    Line = 0,
+    Plane = 1,
+    Volume = 2,
+    Lines = 4,
+    Planes = 5,
+}
+
+impl Dimension {
+    /// Those along which texels are filtered.
+    pub fn axes(self) -> usize {
+        match self {
+            Self::Line | Self::Lines => 1,
+            Self::Plane | Self::Planes => 2,
+            Self::Volume => 3,
+        }
+    }
+
+    pub fn coordinates(self) -> usize {
+        self.axes() + usize::from(matches!(self, Self::Lines | Self::Planes))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    /// The first of four scalar registers.
+    pub sampler: u8,
+    /// Coordinates count texels, whatever the sampler says.
+    pub is_unnormalised: bool,
+    /// It gives one component of each of the four texels that a filter would blend.
+    pub gathers: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -92,6 +92,7 @@ impl Usage {
             Op::ScalarLoad(load) => {
                 reads.origin(load.base);
                 reads.origin(load.index);
+                load.buffer.into_iter().for_each(|descriptor| reads.sgprs(descriptor, 4));
                 writes.sgprs(load.target, load.words.into());
             }
             Op::Transfer(transfer) => usage.transfer(transfer),
@@ -190,9 +191,14 @@ impl Usage {
         match transfer.vector_address {
             VectorAddress::Word(number) => reads.vgpr(number),
             VectorAddress::Pair(first) => reads.vgprs(first, 2, Part::Whole),
-            VectorAddress::Element { index, descriptor } => {
-                reads.vgpr(index);
+            VectorAddress::Buffer(BufferAddress { descriptor, index, offset, .. }) => {
+                index.into_iter().chain(offset).for_each(|number| reads.vgpr(number));
                 reads.sgprs(descriptor, 4);
+            }
+            VectorAddress::Image(ImageAddress { descriptor, dimension, coordinates, sampling, .. }) => {
+                coordinates[..dimension.coordinates()].iter().for_each(|&number| reads.vgpr(number));
+                reads.sgprs(descriptor, 8);
+                sampling.into_iter().for_each(|sampling| reads.sgprs(sampling.sampler, 4));
             }
             VectorAddress::None | VectorAddress::Lane => {}
         }

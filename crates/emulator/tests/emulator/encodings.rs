@@ -39,14 +39,17 @@ fn encodings() -> Vec<(u64, u32, u64, Vec<u64>)> {
         (0xc800_0000, 17, 512, vec![1 << 41 | 4 << 32, 4 << 32, 1 << 41 | 1 << 56 | 1 << 10]),
         (0xd800_0000, 18, 256, vec![0]),
         (0xdc00_0000, 18, 128, flat),
-        (0xe000_0000, 18, 256, vec![0]),
+        (0xe000_0000, 18, 256, vec![0, 1 << 14]),
+        (0xf000_0180, 18, 256, vec![0, 0b100, 0b101]),
     ]
 }
 
 /// What LLVM knows and the emulator refuses: graphics, debugging, wave64 and a few things no compiler emits.
 #[rustfmt::skip]
 const REFUSED: &[&str] = &[
-    "buffer_", "s_buffer_", "s_atc_probe", "ds_gws", "ds_bvh", "ds_ordered", "_gs_reg_", "ds_append", "ds_consume",
+    "store_format", "d16_format", "d16_hi_format", "buffer_load_lds", "buffer_wbinvl1", "_mip", "_pck", "image_atomic",
+    "image_get", "image_msaa", "image_bvh", "image_sample_", "image_gather4",
+    "s_atc_probe", "ds_gws", "ds_bvh", "ds_ordered", "_gs_reg_", "ds_append", "ds_consume",
     "ds_nop", "ds_condxchg", "ds_storexchg_2addr", "exec_b64", "s_cbranch_cdbg", "s_endpgm_", "s_sethalt",
     "s_setkill", "s_sendmsghalt", "s_ttrace", "s_rfe", "s_wait_event", "s_subvector", "s_code_end", "s_movrelsd_2",
     "v_illegal", "v_swaprel", "v_mullit", "v_mqsad_u32", "s_singleuse",

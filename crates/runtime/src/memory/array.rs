@@ -12,13 +12,16 @@ use redden_services::image::ROW_ALIGNMENT;
 use super::allocation::{Allocation, Origin};
 use super::allocator;
 use super::transfer::{Transfer, Volume};
-use crate::context::{Call, Context};
+use crate::context::{Call, Context, Interface};
 use crate::handles::Handles;
 use crate::process::lifecycle;
 
 pub static ARRAYS: Handles<Array> = Handles::new(Status::INVALID_HANDLE);
 /// The handles of each mipmapped array's levels.
 pub static PYRAMIDS: Handles<Vec<Handle>> = Handles::new(Status::INVALID_HANDLE);
+
+/// Where an image that a Radeon's own instructions read must start, and each of its rows.
+pub const HIP_ALIGNMENT: u32 = 256;
 
 const PLAIN: ArrayFlags = ArrayFlags::NONE;
 const LAYERED: ArrayFlags = ArrayFlags::LAYERED;
@@ -71,11 +74,12 @@ fn allocate(
     let size = [extent.width, extent.height, extent.depth].map(|side| side as u32);
     let shrinking = if shape == Shape::Volume { 3 } else { 2 };
     let count = wanted.clamp(1, 1 + size[..shrinking].iter().fold(1, |most, &side| side.max(most)).ilog2());
+    let alignment = if call.interface == Interface::Hip { HIP_ALIGNMENT } else { ROW_ALIGNMENT };
     let (mut layouts, mut bytes) = (Vec::new(), 0);
     for level in 0..count {
         let mut size = size;
         size[..shrinking].iter_mut().for_each(|side| *side = (*side >> level).max(1).min(*side));
-        let pitch = (size[0] * format.texel_bytes() as u32).next_multiple_of(ROW_ALIGNMENT);
+        let pitch = (size[0] * format.texel_bytes() as u32).next_multiple_of(alignment);
         layouts.push(Layout { address: bytes, format, shape, size, pitch, levels: 1 });
         bytes += u64::from(pitch) * u64::from(size[1].max(1)) * u64::from(size[2].max(1));
     }

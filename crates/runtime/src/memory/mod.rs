@@ -5,6 +5,7 @@ mod allocator;
 pub mod array;
 pub mod boxes;
 pub mod format;
+pub mod hip_texture;
 pub mod idle;
 pub mod ledger;
 pub mod ordered;

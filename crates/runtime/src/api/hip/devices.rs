@@ -10,12 +10,12 @@ use crate::handles::lock;
 use crate::kernel::library::LIBRARIES;
 use crate::reset::reset;
 
-/// Those that are left, image support among them, are features that redden lacks.
+/// Those that are left are features that redden lacks.
 fn attribute(call: Call, context: &Context, which: HipAttribute) -> i32 {
     let device = context.device.properties();
     match which {
         HipAttribute::TOTAL_GLOBAL_MEM => device.total_memory.try_into().unwrap_or(i32::MAX),
-        HipAttribute::NUMBER_OF_XCCS => 1,
+        HipAttribute::NUMBER_OF_XCCS | HipAttribute::IMAGE_SUPPORT => 1,
         HipAttribute::MAX_AVAILABLE_VGPRS_PER_THREAD => {
             device.target.unwrap_or_default().family.vector_registers as i32
         }

@@ -1,10 +1,9 @@
-//! The functions of HIP that redden does not serve. Surfaces and most textures are among them, because the
-//! emulator has no image instructions.
+//! The functions of HIP that redden does not serve.
 
 refused! { Hip[
-    hipBindTexture2D hipBindTextureToArray hipBindTextureToMipmappedArray hipConfigureCall hipCreateSurfaceObject
+    hipBindTexture2D hipBindTextureToArray hipBindTextureToMipmappedArray hipConfigureCall
     hipCtxDisablePeerAccess hipCtxEnablePeerAccess hipDestroyExternalMemory hipDestroyExternalSemaphore
-    hipDestroySurfaceObject hipDeviceGetGraphMemAttribute hipDeviceGetTexture1DLinearMaxWidth
+    hipDeviceGetGraphMemAttribute hipDeviceGetTexture1DLinearMaxWidth
     hipDeviceSetGraphMemAttribute hipDrvGraphAddMemsetNode hipDrvGraphExecMemcpyNodeSetParams
     hipDrvGraphExecMemsetNodeSetParams hipDrvGraphMemcpyNodeGetParams hipDrvGraphMemcpyNodeSetParams
     hipExtGetLinkTypeAndHopCount hipExtLaunchMultiKernelMultiDevice hipExtStreamCreateWithCUMask
