@@ -45,6 +45,25 @@ fn hip_jumps(runtime: &[u8]) -> String {
     names.into_iter().map(jump).collect()
 }
 
+/// HIP 6 also exports hipRTC's functions, and rocFFT counts on that. Each stays ROCm's own: it saves its arguments, asks
+/// the runtime where that is, and jumps there.
+fn hiprtc_jumps() -> String {
+    const NAMES: &str = "AddNameExpression CompileProgram CreateProgram DestroyProgram GetBitcode GetBitcodeSize GetCode \
+        GetCodeSize GetErrorString GetLoweredName GetProgramLog GetProgramLogSize LinkAddData LinkAddFile LinkComplete \
+        LinkCreate LinkDestroy Version";
+    let registers = ["rax", "rdi", "rsi", "rdx", "rcx", "r8", "r9"];
+    let saves: String = registers.iter().map(|name| format!("push %{name}\n")).collect();
+    let restores: String = registers.iter().rev().map(|name| format!("pop %{name}\n")).collect();
+    let jump = |name| named_entry(&format!("hiprtc{name}"));
+    let jumps: String = NAMES.split(' ').map(jump).collect();
+    format!(".Lcall: {saves}mov %r11, %rdi\ncall redden_hiprtc_function@PLT\nmov %rax, %r11\n{restores}jmp *%r11\n{jumps}")
+}
+
+/// A function that goes to `.Lcall` with its name in R11.
+fn named_entry(name: &str) -> String {
+    format!(".globl {name}\n.type {name},@function\n{name}: lea 1f(%rip), %r11\njmp .Lcall\n1: .asciz \"{name}\"\n")
+}
+
 /// The code for a library's table: each function saves the registers, and calls `redden_library_call` with its name.
 fn library_code(library: &str, soname_number: &str, table: &[Vec<&str>]) -> String {
     let integers = ["rdi", "rsi", "rdx", "rcx", "r8", "r9"].map(String::from);
@@ -59,9 +78,7 @@ fn library_code(library: &str, soname_number: &str, table: &[Vec<&str>]) -> Stri
     );
     for line in table {
         code += &match line[..] {
-            ["call" | "query" | "value", name, ..] => format!(
-                ".globl {name}\n.type {name},@function\n{name}: lea 1f(%rip), %r11\njmp .Lcall\n1: .asciz \"{name}\"\n"
-            ),
+            ["call" | "query" | "value", name, ..] => named_entry(name),
             ["variable", name] => format!(
                 ".data\n.globl {name}\n.type {name},@object\n.size {name}, 8\n{name}: .quad 0\n.text\n"
             ),
@@ -122,8 +139,8 @@ pub fn build_all(out: &Path, runtime: &[u8]) -> Result<Vec<String>> {
     // Each release of HIP puts its new functions under a version of its own.
     let versions =
         Vec::from_iter((4..=7).flat_map(|major| (0..20).map(move |minor| format!("hip_{major}.{minor}"))));
-    for major in [6, 7] {
-        files.push(stand_in(out, &format!("hip/libamdhip64.so.{major}"), &versions, &hip_jumps(runtime))?);
+    for (major, more) in [(6, hiprtc_jumps()), (7, String::new())] {
+        files.push(stand_in(out, &format!("hip/libamdhip64.so.{major}"), &versions, &(hip_jumps(runtime) + &more))?);
     }
     Ok(files)
 }

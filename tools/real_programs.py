@@ -49,7 +49,7 @@ PROGRAMS = [
         "llama",
         "llama",
         "llama_model.py",
-        ("mul_mat_qI", "mul_mat_vec_q", "mul_mat_vec_f", "flash_attn_ext_f16", "rms_norm", "rope"),
+        ("mul_mat_qI", "mul_mat_vec_q", "mul_mat_vec_fI6__halfS0_Li1ELi128ELb1", "flash_attn_ext_f16", "rms_norm", "rope"),
         quick=True,
     ),
     Program("smollm", "llama", "llama_smollm.py", ("mul_mat_qI", "mul_mat_vec_f", "rms_norm")),
@@ -73,8 +73,10 @@ def environment(installation: Installation, scratch: Path) -> dict[str, str]:
     path = os.pathsep.join([os.environ.get("PATH", ""), str(installation.conda / "bin")])
     # Kernels that the programs compile are not kept, so no run depends on an earlier one.
     caches = {name: str(scratch / name) for name in ("TRITON_CACHE_DIR", "CUPY_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "PYTORCH_KERNEL_CACHE_PATH")}
+    # NVRTC's PTX needs a ptxas that is as new.
+    ptxas = {"REDDEN_PTXAS": str(own) for own in installation.venv.glob("lib/*/site-packages/nvidia/*/bin/ptxas")}
     # Triton warns unless it is told whether to fuse products and sums.
-    return os.environ | caches | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
+    return os.environ | caches | ptxas | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
 
 
 def run(command: list[str], scratch: Path, env: dict[str, str]) -> None:

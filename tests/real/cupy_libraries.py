@@ -43,6 +43,12 @@ def distribution(name, samples, reference):
     record(name, chance > 1e-3, f"Kolmogorov and Smirnov's test gives {chance:.2g}")
 
 
+def rebuilt_from_eigenvectors(xp, matrix):
+    """The vectors themselves have any sign, and are ill-conditioned where values lie close."""
+    values, vectors = xp.linalg.eigh(matrix)
+    return vectors * values @ vectors.T
+
+
 ALL = ("float32", "float64", "complex64", "complex128")
 dense("matmul", lambda xp, a, b: a @ b, a, b, types=(*ALL, "float16"))
 dense("solve", lambda xp, a, b: xp.linalg.solve(a, b), definite, b, types=ALL)
@@ -63,7 +69,7 @@ if not QUICK:
     dense("pseudo-inverse", lambda xp, a: xp.linalg.pinv(a), tall)
     dense("least squares", lambda xp, a, b: xp.linalg.lstsq(a[:24], b, rcond=None)[0], tall, b)
     dense("eigenvalues", lambda xp, a: xp.linalg.eigvalsh(a), definite)
-    dense("eigenvectors", lambda xp, a: abs(xp.linalg.eigh(a)[1]), definite, types=("float64",))
+    dense("eigenvectors", rebuilt_from_eigenvectors, definite)
     dense("real FFT and back", lambda xp, a: xp.fft.irfft(xp.fft.rfft(a, axis=0) * 2, axis=0), tall)
     dense("FFT of a plane", lambda xp, a: xp.fft.fft2(a), tall, types=ALL[2:])
     dense("real FFT of a volume", lambda xp, s: xp.fft.rfftn(s), stack)

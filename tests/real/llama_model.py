@@ -18,6 +18,11 @@ ERROR_RATIO = 3
 HALF_ERROR = 0.02
 
 
+def check_text(quantisation, model, prompt):
+    want, got = (greedy_text(model, prompt, device, NEW_TOKENS) for device in ("cpu", "gpu"))
+    record(f"{quantisation} greedy tokens", got == want and len(want) >= NEW_TOKENS, f"{got} for {want}")
+
+
 def check(quantisation, prompt):
     model = f"{quantisation}.gguf"
     call("llama-quantize", "half.gguf", model, quantisation)
@@ -29,8 +34,7 @@ def check(quantisation, prompt):
         # As in generation, which has other kernels.
         stepwise = logits(model, prompt, "gpu", "--ubatch-size", "1")
         close(f"{quantisation} logits, a token at a time", stepwise, exact, bound)
-    want, got = (greedy_text(model, prompt, device, NEW_TOKENS) for device in ("cpu", "gpu"))
-    record(f"{quantisation} greedy tokens", got == want and len(want) >= NEW_TOKENS, f"{got} for {want}")
+    check_text(quantisation, model, prompt)
 
 
 def check_halves():
@@ -43,6 +47,8 @@ def check_halves():
     for name, (prompt, *options) in cases.items():
         exact = logits("single.gguf", prompt, "cpu")
         close(f"F16 logits, {name}", logits("half.gguf", prompt, "gpu", *options), exact, HALF_ERROR * exact.std())
+    # Only generation fuses products with what follows, and then a result may overwrite an input.
+    check_text("F16", "half.gguf", PROMPTS["Q8_0"])
 
 
 write_model("half.gguf", SEED)

@@ -11,6 +11,7 @@ import collections
 import json
 import random
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,7 @@ UNPREDICTABLE = re.compile(
 FREE_PHASE = re.compile(r"(linalg\.)?svd|linalg\.eigh")
 TOLERANCES = {"float32": 1e-3, "float16": 2e-2}
 LEAST_SHARE = 0.97
+SECONDS = 120
 
 
 def comparable(name, result):
@@ -44,6 +46,11 @@ def comparable(name, result):
     return result
 
 
+def drops_out(name, sample):
+    is_attention = name == "nn.functional.multi_head_attention_forward"
+    return sample.kwargs.get("dropout_p") or is_attention and sample.args[9] > 0
+
+
 def judge(op, dtype, most_samples):
     import torch
     from torch.utils._pytree import tree_map, tree_map_only
@@ -59,6 +66,8 @@ def judge(op, dtype, most_samples):
 
     torch.manual_seed(0)
     samples = list(op.sample_inputs("cpu", dtype))
+    # PyTorch has no other driver of least squares for a GPU.
+    samples = [sample for sample in samples if sample.kwargs.get("driver", "gels") == "gels"]
     tolerance, compared = TOLERANCES[str(dtype).removeprefix("torch.")], 0
     for sample in random.Random(0).sample(samples, min(most_samples, len(samples))):
         arguments, options = tree_map(on_gpu, ((sample.input, *sample.args), sample.kwargs))
@@ -69,11 +78,11 @@ def judge(op, dtype, most_samples):
         except (RuntimeError, AssertionError):
             continue
         got = tree_map_only(torch.Tensor, lambda it: it.cpu(), op(*arguments, **options))
-        if UNPREDICTABLE.fullmatch(op.name) or options.get("dropout_p") or options.get("p") and "attention" in op.name:
+        if UNPREDICTABLE.fullmatch(op.name) or drops_out(op.name, sample):
             got, want = tree_map_only(torch.Tensor, lambda it: torch.zeros(it.shape, dtype=it.dtype), (got, want))
         try:
             got, want = comparable(op.name, got), comparable(op.name, want)
-            torch.testing.assert_close(got, want, rtol=tolerance, atol=tolerance, equal_nan=True)
+            torch.testing.assert_close(got, want, rtol=tolerance, atol=tolerance, equal_nan=True, check_device=False)
         except AssertionError as difference:
             return "differs", str(difference)
         compared += 1
@@ -92,7 +101,8 @@ def work(options):
         chosen = random.Random(0).sample(chosen, options.count)
     done = {line["name"] for line in read(options.log)}
     for op in (op for op in chosen if op.full_name not in done):
-        note(options.log, op.full_name, "crashes", "")
+        note(options.log, op.full_name, "stops", f"it crashed, or took over {SECONDS} s")
+        signal.alarm(SECONDS)
         try:
             note(options.log, op.full_name, *judge(op, dtype, options.samples))
         except Exception as error:
@@ -114,7 +124,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--dtype", choices=TOLERANCES, default="float32")
     parser.add_argument("--count", type=int, help="only so many operators, drawn with a fixed seed")
-    parser.add_argument("--samples", type=int, default=3, help="the most samples of each")
+    parser.add_argument("--samples", type=int, default=10, help="the most samples of each")
     parser.add_argument("--log", type=Path, default=Path(tempfile.mkdtemp(), "log"), help="a run resumes from this")
     parser.add_argument("--worker", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -126,7 +136,7 @@ def main():
         if subprocess.run([sys.executable, *sys.argv, "--worker", "--log", options.log], check=False).returncode == 0:
             break
         assert len(read(options.log)) > before, "the worker gets nowhere"
-    verdicts = {line["name"]: line for line in read(options.log) if line["verdict"] != "crashes"}
+    verdicts = {line["name"]: line for line in read(options.log) if line["verdict"] != "stops"}
     verdicts = {line["name"]: verdicts.get(line["name"], line) for line in read(options.log)}
     counts = collections.Counter(line["verdict"] for line in verdicts.values())
     for line in verdicts.values():

@@ -35,6 +35,9 @@ pub struct Options {
     /// Waves of a few work-groups go side by side, and each makes way before each store. So of two that read and then
     /// write a word with no atomic operation, one loses its update.
     pub lockstep: bool,
+    /// Hides the races that a GPU hides by running things together. Blocks form a [cohort](redden_memory::Cohort), and
+    /// after a barrier every warp gets as far as its first store to shared memory before any makes one.
+    pub together: bool,
     /// The last work-group and the last wave go first.
     pub reversed: bool,
     /// Only the work-groups with these numbers run. The last may be repeated, and runs once. The grid may then have more
@@ -74,6 +77,7 @@ impl Default for Options {
             strict: false,
             seed: None,
             lockstep: false,
+            together: false,
             reversed: false,
             sample: None,
             perturbation: None,

@@ -60,6 +60,7 @@ impl Block {
             paths: Paths::new(kernel.entry(), low_bits(kernel.threads - index * WARP_SIZE as u32)),
             stack: Rows::new(garbage),
             barrier_result: (0, 0),
+            is_ahead: false,
         };
         Self {
             id,
@@ -89,6 +90,7 @@ impl Block {
                 Pause::Polling | Pause::Working => {}
                 Pause::Stuck => self.blocked |= 1 << index,
                 Pause::Barrier(arrival) => {
+                    warp.is_ahead = kernel.options.together;
                     self.arrive(index, arrival);
                     self.complete(arrival.barrier, host);
                 }

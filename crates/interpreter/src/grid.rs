@@ -6,9 +6,10 @@
 use crate::block::{Block, Progress};
 use crate::host::Host;
 use crate::kernel::{Kernel, coordinates};
+use crate::lanes::WARP_SIZE;
 use crate::random::Order;
 use crate::{Error, Launch, Observer, Options, Report};
-use redden_memory::Memory;
+use redden_memory::{Cohort, Memory};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
@@ -33,8 +34,10 @@ pub fn run(
     let kernel = Kernel::new(*launch, memory, *options)?;
     let mut window: Vec<u64> = (0..kernel.blocks.min(MOST_RESIDENT as u64)).collect();
     Order::new(options.seed).arrange(&mut window);
+    let cohort = Cohort::of(memory, kernel.blocks, kernel.threads.div_ceil(WARP_SIZE as u32).into());
+    let cohort = cohort.filter(|_| options.together && !launch.cooperative);
     let grid =
-        Grid { kernel, window, taken: AtomicU64::new(0), steps: AtomicU64::new(0), failure: OnceLock::new() };
+        Grid { kernel, cohort, window, taken: AtomicU64::new(0), steps: AtomicU64::new(0), failure: OnceLock::new() };
 
     let mut may_share = observer.is_none() && options.seed == 0;
     let mut first = Worker::new(&grid, observer.map(|observer| observer as _));
@@ -65,6 +68,7 @@ fn cores() -> usize {
 
 struct Grid<'a> {
     kernel: Kernel<'a>,
+    cohort: Option<Cohort<'a>>,
     /// The seed's order for each run of this many blocks, which are few enough to be resident together.
     window: Vec<u64>,
     taken: AtomicU64,
@@ -99,7 +103,7 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(grid: &'a Grid<'a>, observer: Option<&'a mut dyn Observer>) -> Self {
         let host = Host {
-            accessor: grid.kernel.memory.accessor(),
+            accessor: grid.kernel.memory.accessor().in_cohort(grid.cohort.as_ref()),
             observer,
             order: Order::new(grid.kernel.options.seed),
             report: Report::default(),
@@ -125,6 +129,10 @@ impl<'a> Worker<'a> {
     fn round(&mut self) -> bool {
         let Grid { kernel, steps, failure, .. } = self.grid;
         if self.wants_block() {
+            match self.resident.is_empty() {
+                true => self.host.accessor.end_block(),
+                false => self.host.accessor.disband(),
+            }
             self.resident.extend(self.grid.take_block());
             self.took_at = self.host.report.warp_instructions;
         }

@@ -37,6 +37,9 @@ pub struct Options {
     pub multiprocessors: u32,
     /// Only the blocks with these numbers run. The last may be repeated, and runs once.
     pub sample: Option<[u64; 4]>,
+    /// Hides the races that a GPU hides by running things together. Blocks form a [cohort](redden_memory::Cohort), and
+    /// after a barrier every warp gets as far as its first store to shared memory before any makes one.
+    pub together: bool,
 }
 
 impl Default for Options {
@@ -48,6 +51,7 @@ impl Default for Options {
             spare_stack: 64 << 10,
             multiprocessors: 1,
             sample: None,
+            together: false,
         }
     }
 }

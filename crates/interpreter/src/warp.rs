@@ -11,4 +11,6 @@ pub struct Warp {
     pub stack: Rows,
     /// The count and the mask of truth that `B2R.RESULT` reads.
     pub barrier_result: (u32, u32),
+    /// It has left a barrier, and lets the other warps read before it first writes shared memory.
+    pub is_ahead: bool,
 }

@@ -5,11 +5,13 @@
 //! records what it writes. An address outside every region is an error and is never dereferenced.
 
 mod accessor;
+mod cohort;
 mod compare;
 mod memory;
 mod region;
 
 pub use accessor::Accessor;
+pub use cohort::Cohort;
 pub use memory::{Memory, PAGE_SIZE, PageFiller};
 pub use region::Region;
 

@@ -18,7 +18,7 @@ impl Interpreter {
     pub fn new(seed: Option<u64>) -> Self {
         // No perturbation: NVIDIA's exact division counts on the very bits of its own reciprocal.
         let options =
-            Options { seed: seed.unwrap_or(0), multiprocessors: MULTIPROCESSORS, ..Options::default() };
+            Options { seed: seed.unwrap_or(0), multiprocessors: MULTIPROCESSORS, together: seed.is_none(), ..Options::default() };
         Self { memory: Arc::default(), options }
     }
 }

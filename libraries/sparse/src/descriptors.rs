@@ -49,7 +49,7 @@ fn create_sparse(
 }
 
 fn create_progress(handle: Out<Handle>, functions: [&'static str; 2]) -> Result<()> {
-    Descriptor::create(handle, Progress { functions, product: Arc::default(), buffer: 0 })
+    Descriptor::create(handle, Progress { functions, product: Arc::default(), buffer: 0, analysed: None })
 }
 
 /// Destroying a null descriptor does nothing.

@@ -285,6 +285,23 @@ pub struct Progress {
     pub product: Arc<Mutex<Entries>>,
     /// The buffer that the analysis was given.
     pub buffer: Address,
+    pub analysed: Option<Arc<Analysed>>,
+}
+
+/// A solve's own descriptor of its matrix. rocSPARSE keeps the analysis in the matrix, and skips any later one, even of
+/// another kind, whereas cuSPARSE lets many solves share a matrix.
+pub struct Analysed(pub Handle);
+
+impl Analysed {
+    pub fn of(matrix: SparseMatrix) -> Self {
+        Self(redden_library::register(Descriptor(Mutex::new((matrix, None)))))
+    }
+}
+
+impl Drop for Analysed {
+    fn drop(&mut self) {
+        _ = destroy::<Descriptor<SparseMatrix>>(self.0);
+    }
 }
 
 impl State for Progress {

@@ -8,7 +8,7 @@ use redden_library::prelude::*;
 use redden_library::rocm::Factor;
 
 use crate::descriptors::{DnMat, DnVec, SpMat, Steps};
-use crate::objects::SparseMatrix;
+use crate::objects::{Analysed, SparseMatrix};
 use crate::state::{BUFFER_BYTES, prepare};
 use crate::{HIPSPARSE, UNSUPPORTED_EVERYWHERE};
 
@@ -33,6 +33,17 @@ fn triangular(a: SparseMatrix, transpose: Transpose, b: &Operand, x: &Tensor) ->
     check_shapes(a.first.shape(transpose), shape(x), b.shape())
         .and(invalid_unless(a.first.rows == a.first.columns))?;
     Ok(Triangular { matrix: a.first, half: a.half, is_unit: a.diagonal == Diagonal::Unit, transpose })
+}
+
+/// `index` is that of the matrix among the arguments.
+fn analyse(call: &Call, index: usize, matrix: &SpMat, steps: &Steps, buffer: Address) -> Result<()> {
+    let analysed = Arc::new(Analysed::of(matrix.get()));
+    steps.note(|steps| (steps.buffer, steps.analysed) = (buffer, Some(analysed)));
+    prepare(&call.with_argument(index, analysed_matrix(steps)?.0))
+}
+
+fn analysed_matrix(steps: &Steps) -> Result<Handle> {
+    Ok(steps.get().analysed.ok_or(Status::INVALID_VALUE)?.0)
 }
 
 /// Each step of a product of sparse matrices is first called with no buffer, to learn the size of that.
@@ -69,10 +80,14 @@ rows! { pub ROWS: Plain, |call|
             (0..c.count).try_for_each(|index| products::sampled(memory, scalars, &sides(index).0, &sides(index).1, &c.member(index)))
         })
     }
-    ["cusparseSpSV_solve"] (handle: Arc<Session>, transpose: Transpose, alpha: Address, a: SpMat, b: DnVec, x: DnVec, ty: Type) {
+    ["cusparseSpSV_analysis"] (_: Arc<Session>, _: (), _: (), a: SpMat, _: (), _: (), _: (), _: (), steps: Steps, buffer: Address) {
+        analyse(call, 3, &a, &steps, buffer)
+    }
+    ["cusparseSpSV_solve"]
+    (handle: Arc<Session>, transpose: Transpose, alpha: Address, a: SpMat, b: DnVec, x: DnVec, ty: Type, _: (), steps: Steps) {
         let (alpha, b, x) = (call.scalar(&handle, alpha, ty)?, Operand::from(b.get().0), x.get().0);
         let a = triangular(a.get(), transpose, &b, &x)?;
-        call.submit(&handle, move |memory| a.solve(memory, alpha, &b, &x))
+        call.with_argument(3, analysed_matrix(&steps)?.0).submit(&handle, move |memory| a.solve(memory, alpha, &b, &x))
     }
 
     ["cusparseSpGEMM_workEstimation"]
@@ -117,14 +132,15 @@ rows! { pub ROWS: Plain, |call|
 }
 
 rows! { pub SOLVE_MANY: Both, |call|
-    ["cusparseSpSM_analysis"] (_: Arc<Session>, _: (), _: (), _: (), _: (), _: (), _: (), _: (), _: (), steps: Steps, buffer: Address) {
-        steps.note(|steps| steps.buffer = buffer);
-        prepare(call)
+    ["cusparseSpSM_analysis"]
+    (_: Arc<Session>, _: (), _: (), _: (), a: SpMat, _: (), _: (), _: (), _: (), steps: Steps, buffer: Address) {
+        analyse(call, 4, &a, &steps, buffer)
     }
     ["cusparseSpSM_solve"]
     (handle: Arc<Session>, of_a: Transpose, of_b: Transpose, alpha: Address, a: SpMat, b: DnMat, x: DnMat, ty: Type, _: (), steps: Steps) {
         let (alpha, right, solution) = (call.scalar(&handle, alpha, ty)?, Operand::from(b.get().first).with(of_b), x.get().first);
         let (triangle, buffer) = (triangular(a.get(), of_a, &right, &solution)?, steps.get().buffer);
+        let a: SpMat = redden_library::find(analysed_matrix(&steps)?)?;
         let objects: [&dyn Object; 4] = [&*a, &*b, &*x, &*steps];
         let twins = if call.uses_rocm()? { objects.map(|object| object.twin().ok().flatten()) } else { Default::default() };
         // hipSPARSE wants the analysis's buffer again.

@@ -33,7 +33,7 @@ rows! { pub ROWS: Host, |call|
         let size = unsafe { Out::<usize>::take(last)? };
         size.set(BUFFER_BYTES).and_then(|()| prepare(call))
     }
-    ["cusparseSpMV_preprocess", "cusparseSpMM_preprocess", "cusparseSDDMM_preprocess", "cusparseSpSV_analysis"]
+    ["cusparseSpMV_preprocess", "cusparseSpMM_preprocess", "cusparseSDDMM_preprocess"]
     (_: Arc<Session>) { prepare(call) }
 }
 

@@ -1,5 +1,7 @@
 // cuBLAS on matrices: products in all their types and batches, triangles, and small factorisations.
 // libraries: cublas
+// rocm-kernels: Cijk_ rocblas_trsm
+// not-in-rocm: cublasDmatinvBatched
 #include <cublas_v2.h>
 
 #include "arrays.cuh"

@@ -1,5 +1,6 @@
 // cuBLAS on vectors, and on a matrix and vectors.
 // libraries: cublas
+// rocm-kernels: rocblas_axpy rocblas_gemvn
 #include <cublas_v2.h>
 
 #include "arrays.cuh"

@@ -1,5 +1,7 @@
 // cuBLASLt: layouts, batches, epilogues and scales.
 // libraries: cublasLt
+// rocm-kernels: _SB_MT _HHS_BH_MT _HHS_BH_Bias _S_B_Bias
+// not-in-rocm: cublasLtMatmul cublasLtMatrixTransform
 #include <cublasLt.h>
 #include <cuda_fp8.h>
 

@@ -1,5 +1,7 @@
 // cuDNN: convolution through both interfaces, batch normalisation, and the simple layers.
 // libraries: cudnn
+// rocm-kernels: Im2d2Col Col2Im _fwd_nhwc _bwd_nhwc _wrw_nhwc BatchNormFwdTrain BatchNormBwd
+// not-in-rocm: cudnnConvolution* cudnnActivation* cudnnPooling* cudnnSoftmax* cudnnAddTensor
 #include <cudnn.h>
 
 #include "arrays.cuh"

@@ -1,5 +1,6 @@
 // cuFFT in one to three dimensions, in place and not, in packed and advanced layouts.
 // libraries: cufft
+// rocm-kernels: fft_rtc
 #include <cufftXt.h>
 
 #include "arrays.cuh"

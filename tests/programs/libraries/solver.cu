@@ -1,5 +1,7 @@
 // cuSOLVER's dense routines.
 // libraries: cusolver
+// rocm-kernels: getf2 bdsqr
+// not-in-rocm: cusolverDnXsytrs cusolverDnXgeev
 #include <cusolverDn.h>
 
 #include "arrays.cuh"

@@ -1,5 +1,6 @@
 // cuSPARSE: products, solves and conversions.
 // libraries: cusparse
+// rocm-kernels: csrmvn csrgemm csrsm
 #include <cusparse.h>
 
 #include "arrays.cuh"

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::decode;
 use crate::isa::usage::Usage;
-use crate::isa::{Action, CrossLane, Instruction, Op, Transfer, Wait};
+use crate::isa::{Action, CrossLane, Instruction, Op, Space, Transfer, Wait};
 
 /// It lets a position fit a byte.
 const MAX_BLOCK_LENGTH: usize = 256;
@@ -38,6 +38,8 @@ pub struct Block {
     pub memory_instructions: u32,
     /// Its first instruction looks at what other waves have done. A wave can make way just before that.
     pub polls: bool,
+    /// It may store to LDS, and loads nothing from there before that.
+    pub writes_lds: bool,
     usage: OnceLock<Vec<Usage>>,
 }
 
@@ -93,14 +95,22 @@ impl Code {
             vgprs_needed: 0,
             memory_instructions: 0,
             polls: false,
+            writes_lds: false,
             usage: OnceLock::new(),
         };
+        let mut reads_lds = false;
         loop {
             let instruction = self.instruction(block.end);
             let op = &instruction.op;
             let is_store = matches!(op, Op::Transfer(Transfer { action: Action::Store { .. }, .. }));
             if ends_at_store && is_store && !block.instructions.is_empty() {
                 break;
+            }
+            if matches!(op, Op::Transfer(Transfer { space: Space::Lds | Space::Flat, .. })) && !block.writes_lds {
+                if is_store && reads_lds {
+                    break;
+                }
+                (reads_lds, block.writes_lds) = (true, is_store);
             }
             if matches!(op, Op::Transfer(transfer) if transfer.polls()) {
                 if !block.instructions.is_empty() {

@@ -73,8 +73,12 @@ impl Decoder<'_> {
             return self.scalar(operation, [source, self.bits(22, 16), UNUSED]).map(Op::Scalar);
         }
         if let Some(operation) = find(SOP1_EXEC, opcode) {
-            let writes =
-                if opcode < S_AND_NOT0_WREXEC { ScalarWrite::SaveExec } else { ScalarWrite::AlsoExec };
+            let writes = match (opcode < S_AND_NOT0_WREXEC, opcode % 2 == 1) {
+                (true, false) => ScalarWrite::SaveExec,
+                (false, false) => ScalarWrite::AlsoExec,
+                (true, true) => ScalarWrite::SaveExecPair,
+                (false, true) => ScalarWrite::AlsoExecPair,
+            };
             return Ok(Op::Scalar(Scalar {
                 writes,
                 ..self.scalar(operation, [source, sgpr::EXEC.into(), UNUSED])?
@@ -112,7 +116,6 @@ impl Decoder<'_> {
             73 => self.named("s_swappc_b64", |d| jump(d, d.destination(2)?)),
             76 => self.named("s_sendmsg_rtn_b32", message(false)),
             77 => self.named("s_sendmsg_rtn_b64", message(true)),
-            33..=55 => unsupported("64-bit operations on EXEC, which belong to wave64"),
             _ => self.unknown("SOP1", opcode),
         }
     }

@@ -307,8 +307,7 @@ impl Decoder<'_> {
             0x1c8 => ("v_movrelsd_2_b32", relative(self, (0, 0x3ff), (16, 0x3ff))),
             0x1e5 => ("v_swap_b32", swap(self, V_MOV_B32)),
             0x1e6 => ("v_swap_b16", swap(self, V_MOV_B16)),
-            // In a wave of 32 lanes it does nothing.
-            0x1e7 => ("v_permlane64_b32", Ok(Op::System(System::VectorNop))),
+            0x1e7 => ("v_permlane64_b32", Ok(Op::System(System::SwapHalves))),
             0x1e8 => ("v_swaprel_b32", unsupported("v_swaprel_b32")),
             0x218 => ("v_mullit_f32", unsupported("v_mullit_f32")),
             0x23d => ("v_mqsad_u32_u8", unsupported("v_mqsad_u32_u8")),

@@ -138,7 +138,9 @@ impl Direct<'_> {
 
     fn store_lane(&mut self, address: u64, bytes: u32, lane: usize, rows: &[Row]) -> Result<(), MemoryError> {
         let value = rows.iter().rev().fold(0, |value, row| value << 32 | u128::from(row.0[lane]));
-        if bytes <= 8 {
+        if self.accessor.holds_stores() && self.accessor.hold(address, bytes as u8, value) {
+            Ok(())
+        } else if bytes <= 8 {
             self.accessor.store(address, bytes.into(), value as u64)
         } else {
             self.accessor.write(address, &value.to_le_bytes()[..bytes as usize])
@@ -172,7 +174,7 @@ impl Port for Direct<'_> {
         let mut lanes = request.lanes;
         self.changed |= lanes != 0;
         while lanes != 0 {
-            if request.bytes == 4 {
+            if request.bytes == 4 && !self.accessor.holds_stores() {
                 lanes = self.scatter::<1>(request, lanes, rows);
             }
             if let Some(lane) = each_lane(lanes).next() {
@@ -234,6 +236,7 @@ impl Port for Direct<'_> {
     fn invalidate(&mut self, _cache: Cache) {}
 
     fn note_clock_read(&mut self) {
+        self.accessor.disband();
         self.changed = true;
     }
 }

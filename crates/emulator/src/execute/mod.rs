@@ -11,31 +11,23 @@ mod outcome;
 mod route;
 mod scalar;
 mod setting;
+mod single;
 mod state;
 mod surroundings;
 mod transfer;
 mod vector;
+mod wave64;
 
-pub use outcome::{Outcome, Stop, stop};
+pub use outcome::{Flow, Outcome, Stop, stop};
 pub use setting::{Clock, Setting};
 pub use state::{Mode, State};
 pub use surroundings::Surroundings;
 pub use vector::Workspace;
 
-use crate::FaultKind;
+use self::single::{infrequent, steer};
 use crate::decode::Block;
 use crate::isa::operation::for_each_simd_level;
-use crate::isa::{Control, Op};
-
-/// How a block ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flow {
-    Continue(u64),
-    Barrier,
-    Sleep(u8),
-    Interrupt,
-    End,
-}
+use crate::isa::Op;
 
 /// Runs a block. The wave must have the registers that the block needs.
 #[inline]
@@ -46,6 +38,9 @@ pub fn run(block: &Block, state: &mut State, around: &mut Surroundings) -> Outco
             run_instructions(block, state, around)
         }
     );
+    if state.other_half.is_some() {
+        return wave64::run(block, state, around);
+    }
     // SAFETY: `Setting::new` checked that the host has this level.
     unsafe { RUNNERS[around.setting.simd as usize](block, state, around) }
 }
@@ -80,46 +75,4 @@ fn run_instructions(block: &Block, state: &mut State, around: &mut Surroundings)
         }
     }
     Ok(flow)
-}
-
-#[inline(never)]
-fn infrequent(op: &Op, address: u64, index: usize, state: &mut State, around: &mut Surroundings) -> Outcome {
-    match op {
-        Op::CrossLane(cross) => cross_lane::exchange(cross, state, around),
-        Op::Matrix(matrix) => matrix::multiply(matrix, state, around.setting.simd),
-        Op::ScalarLoad(load) => scalar::load(load, state, around.port),
-        Op::Wait(wait) => wait.stores.map_or(Ok(()), |allowed| around.port.await_stores(allowed.into())),
-        Op::Invalidate(cache) => {
-            around.port.invalidate(*cache);
-            Ok(())
-        }
-        Op::System(system) => scalar::system(system, address, index, state, around),
-        Op::Invalid(fault) => stop(FaultKind::clone(fault), None),
-        Op::Nop | Op::Scalar(_) | Op::Vector(_) | Op::Pair(_) | Op::Transfer(_) | Op::Control(_) => {
-            unreachable!("the main loop runs the frequent instructions")
-        }
-    }
-}
-
-#[inline(always)]
-fn steer(control: Control, next: u64, state: &mut State, base: u64) -> Outcome<Flow> {
-    Ok(match control {
-        Control::Branch { target, register, if_zero } => {
-            Flow::Continue(if (state.sgpr(register) == 0) == if_zero { target } else { next })
-        }
-        Control::Call { target, link } => {
-            state.set_pair(link, base.wrapping_add(next));
-            Flow::Continue(target)
-        }
-        Control::Jump { address, link } => {
-            let target = state.uniform(address).wrapping_sub(base);
-            state.set_pair(link, base.wrapping_add(next));
-            Flow::Continue(target)
-        }
-        Control::Barrier => Flow::Barrier,
-        Control::Sleep(duration) => Flow::Sleep(duration),
-        Control::Trap(id) => return stop(FaultKind::Trap { id }, None),
-        Control::Interrupt => Flow::Interrupt,
-        Control::End => Flow::End,
-    })
 }

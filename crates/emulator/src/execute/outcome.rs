@@ -1,6 +1,16 @@
-//! How an instruction fails.
+//! How a block ends, and how an instruction fails.
 
 use crate::FaultKind;
+
+/// How a block ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Continue(u64),
+    Barrier,
+    Sleep(u8),
+    Interrupt,
+    End,
+}
 
 /// Why an instruction could not complete.
 pub struct Stop {

@@ -32,6 +32,10 @@ pub fn compute(scalar: &Scalar, state: &mut State) {
             );
             state.set_sgpr(sgpr::EXEC, value as u32);
         }
+        ScalarWrite::SaveExecPair | ScalarWrite::AlsoExecPair => {
+            state.set_pair(scalar.target, if scalar.writes == ScalarWrite::SaveExecPair { b } else { value });
+            state.set_pair(sgpr::EXEC, value);
+        }
     }
     if scalar.operation.sets_flag {
         state.set_sgpr(sgpr::SCC, flag.into());
@@ -125,7 +129,7 @@ pub fn system(
             let value = state.uniform(source);
             if words == 2 { state.set_pair(target, value) } else { state.set_sgpr(target, value as u32) }
         }
-        System::VectorNop | System::ReleaseVgprs => {}
+        System::VectorNop | System::SwapHalves | System::ReleaseVgprs => {}
     }
     Ok(())
 }

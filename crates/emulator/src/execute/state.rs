@@ -13,9 +13,20 @@ pub struct State {
     /// The declared registers and a spare one, so that every operand can be borrowed as two rows.
     pub vgprs: Vec<Row>,
     pub scratch: Scratch,
+    /// In a wave of 64 lanes, what the other 32 have.
+    pub other_half: Option<Box<(Vec<Row>, Scratch)>>,
 }
 
 impl State {
+    /// Puts the other 32 lanes and their half of EXEC in the place of these.
+    pub fn swap_halves(&mut self) {
+        if let Some((vgprs, scratch)) = self.other_half.as_deref_mut() {
+            std::mem::swap(&mut self.vgprs, vgprs);
+            std::mem::swap(&mut self.scratch, scratch);
+            self.sgprs.swap(sgpr::EXEC.into(), usize::from(sgpr::EXEC) + 1);
+        }
+    }
+
     pub fn vgpr_count(&self) -> u32 {
         self.vgprs.len() as u32 - 1
     }

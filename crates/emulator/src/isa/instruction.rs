@@ -73,6 +73,9 @@ pub enum ScalarWrite {
     SaveExec,
     /// The result goes to both.
     AlsoExec,
+    /// The same two, for 64 lanes.
+    SaveExecPair,
+    AlsoExecPair,
 }
 
 #[derive(Clone)]
@@ -439,6 +442,8 @@ pub enum System {
     },
     /// `v_nop`, which separates vector instructions that must not be adjacent.
     VectorNop,
+    /// `v_permlane64_b32`, which does nothing in a wave of 32 lanes.
+    SwapHalves,
     ReleaseVgprs,
 }
 

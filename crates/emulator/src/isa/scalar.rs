@@ -154,17 +154,29 @@ pub static SOP1: &[Operation] = operations! {
 /// The SOP1 operations whose result is the new EXEC.
 pub static SOP1_EXEC: &[Operation] = operations! {
     32 s_and_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(a & exec);
+    33 s_and_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(a & exec);
     34 s_or_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(a | exec);
+    35 s_or_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(a | exec);
     36 s_xor_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(a ^ exec);
+    37 s_xor_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(a ^ exec);
     38 s_nand_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(!(a & exec));
+    39 s_nand_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(!(a & exec));
     40 s_nor_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(!(a | exec));
+    41 s_nor_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(!(a | exec));
     42 s_xnor_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(!(a ^ exec));
+    43 s_xnor_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(!(a ^ exec));
     44 s_and_not0_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(!a & exec);
+    45 s_and_not0_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(!a & exec);
     46 s_or_not0_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(!a | exec);
+    47 s_or_not0_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(!a | exec);
     48 s_and_not1_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(a & !exec);
+    49 s_and_not1_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(a & !exec);
     50 s_or_not1_saveexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(a | !exec);
+    51 s_or_not1_saveexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(a | !exec);
     52 s_and_not0_wrexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(!a & exec);
+    53 s_and_not0_wrexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(!a & exec);
     54 s_and_not1_wrexec_b32 (a: u32, exec: u32) -> (u32, bool) = nonzero(a & !exec);
+    55 s_and_not1_wrexec_b64 (a: u64, exec: u64) -> (u64, bool) = nonzero(a & !exec);
 };
 
 /// The first source is the destination's old value, and the second is the 16-bit immediate.

@@ -74,7 +74,8 @@ impl Usage {
         match op {
             Op::Scalar(scalar) => {
                 scalar.sources.iter().for_each(|&source| reads.origin(source));
-                writes.sgprs(scalar.target, if scalar.writes == ScalarWrite::Pair { 2 } else { 1 });
+                let is_word = matches!(scalar.writes, ScalarWrite::Word | ScalarWrite::SaveExec | ScalarWrite::AlsoExec);
+                writes.sgprs(scalar.target, if is_word { 1 } else { 2 });
             }
             Op::Vector(vector) => usage.vector(vector),
             Op::Pair(pair) => pair.iter().for_each(|vector| usage.vector(vector)),
@@ -105,7 +106,7 @@ impl Usage {
                     reads.origin(source);
                     writes.sgprs(target, words.into());
                 }
-                System::VectorNop | System::ReleaseVgprs => {}
+                System::VectorNop | System::SwapHalves | System::ReleaseVgprs => {}
             },
             Op::Control(control) => match *control {
                 Control::Branch { register, .. } => reads.sgprs(register, 1),

@@ -25,7 +25,7 @@ impl Descriptor {
     }
 
     pub fn vgprs(&self) -> u32 {
-        ((self.rsrc1 & 0x3f) + 1) * 8
+        ((self.rsrc1 & 0x3f) + 1) * 256 / self.lanes() as u32
     }
 
     /// The first value of the MODE register: rounding, denormals, DX10_CLAMP, IEEE and FP16_OVFL.
@@ -63,8 +63,8 @@ impl Descriptor {
         (self.rsrc2 >> 11 & 3).min(2) as usize + 1
     }
 
-    pub fn wave32(&self) -> bool {
-        self.properties >> 10 & 1 != 0
+    pub fn lanes(&self) -> usize {
+        if self.properties >> 10 & 1 != 0 { 32 } else { 64 }
     }
 
     pub fn dynamic_stack(&self) -> bool {

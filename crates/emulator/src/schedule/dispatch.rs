@@ -92,7 +92,9 @@ impl<'a> Dispatch<'a> {
                 mode: Mode(descriptor.mode()),
                 vgprs: (0..=descriptor.vgprs() as usize).map(|index| fill.row(index)).collect(),
                 scratch: Scratch::new(scratch_size, fill),
+                other_half: None,
             };
+            state.other_half = (descriptor.lanes() > LANES).then(|| Box::new((state.vgprs.clone(), state.scratch.clone())));
             for number in (0..sgpr::VCC + 2).chain([sgpr::M0]) {
                 state.set_sgpr(number, fill.word(usize::MAX - usize::from(number)));
             }
@@ -136,7 +138,7 @@ impl<'a> Dispatch<'a> {
     }
 
     pub fn waves_per_group(&self) -> usize {
-        (volume(self.block) as usize).div_ceil(LANES)
+        (volume(self.block) as usize).div_ceil(self.descriptor.lanes())
     }
 
     pub fn group_id(&self, index: u64) -> [u32; 3] {
@@ -145,13 +147,18 @@ impl<'a> Dispatch<'a> {
     }
 
     pub fn thread_id(&self, wave: usize, lane: usize) -> [u32; 3] {
-        coordinates((wave * LANES + lane) as u64, self.block)
+        coordinates((wave * self.descriptor.lanes() + lane) as u64, self.block)
     }
 
-    /// The EXEC and v0 that a wave starts with.
-    pub fn wave_start(&self, wave: usize) -> (u32, Row) {
-        let threads = (volume(self.block) as usize - wave * LANES).min(LANES);
-        let mut id = self.thread_id(wave, 0);
+    /// The EXEC and v0 that a wave starts with, for each 32 of its lanes.
+    pub fn wave_start(&self, wave: usize) -> Vec<(u32, Row)> {
+        let lanes = self.descriptor.lanes();
+        (wave * lanes..).step_by(LANES).take(lanes / LANES).map(|first| self.start_from(first as u64)).collect()
+    }
+
+    fn start_from(&self, first_thread: u64) -> (u32, Row) {
+        let threads = volume(self.block).saturating_sub(first_thread).min(LANES as u64);
+        let mut id = coordinates(first_thread, self.block);
         let ids = Row::from_fn(|_| {
             let packed =
                 (0..self.descriptor.work_item_dimensions()).map(|axis| id[axis] << (10 * axis)).sum();
@@ -163,7 +170,7 @@ impl<'a> Dispatch<'a> {
             }
             packed
         });
-        (u32::MAX >> (LANES - threads), ids)
+        (((1_u64 << threads) - 1) as u32, ids)
     }
 
     /// Returns a used state to what a new wave has.
@@ -173,13 +180,16 @@ impl<'a> Dispatch<'a> {
         fresh: &State,
         group: [u32; 3],
         wave: usize,
-        (exec, ids): &(u32, Row),
+        start: &[(u32, Row)],
     ) {
         (state.sgprs, state.mode) = (fresh.sgprs, fresh.mode);
-        state.vgprs.copy_from_slice(&fresh.vgprs);
-        state.scratch.reset();
-        state.vgprs[0].merge(ids, *exec, u32::MAX);
-        state.set_sgpr(sgpr::EXEC, *exec);
+        for (exec, ids) in start {
+            state.vgprs.copy_from_slice(&fresh.vgprs);
+            state.scratch.reset();
+            state.vgprs[0].merge(ids, *exec, u32::MAX);
+            state.set_sgpr(sgpr::EXEC, *exec);
+            state.swap_halves();
+        }
         let info = u32::from(wave == 0) << 31 | (wave as u32) << 20 | self.waves_per_group() as u32;
         let system = group
             .into_iter()
@@ -209,9 +219,6 @@ fn check(
 ) -> Result<(), FaultKind> {
     let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
     let most_threads = MAX_BLOCK.min(kernel.max_block_size.into());
-    if !descriptor.wave32() {
-        return Err(FaultKind::Unsupported("waves of 64 lanes".into()));
-    }
     if descriptor.mode() & !Mode::KNOWN != 0 {
         return Err(FaultKind::Unsupported("the FP16_OVFL mode".into()));
     }

@@ -19,8 +19,10 @@ pub struct Wave {
     pub state: State,
     pub pc: u64,
     pub status: Status,
+    /// It has left a barrier, and lets the other waves read before it first writes LDS.
+    pub is_ahead: bool,
     pub checks: Option<Box<WaveChecks>>,
-    start: (u32, Row),
+    start: Vec<(u32, Row)>,
 }
 
 /// It is used again for a later work-group, which inherits its caches as it would a compute unit's.
@@ -38,6 +40,7 @@ impl Group {
             state: state.clone(),
             pc: 0,
             status: Status::Done,
+            is_ahead: false,
             checks: twin.map(|(state, _)| Box::new(WaveChecks::new(state.clone()))),
             start: dispatch.wave_start(index),
         });
@@ -53,7 +56,7 @@ impl Group {
             checks.twin_lds.reset_to(&dispatch.fresh[1].1);
         }
         for (index, wave) in self.waves.iter_mut().enumerate() {
-            (wave.pc, wave.status) = (dispatch.descriptor.entry, Status::Running);
+            (wave.pc, wave.status, wave.is_ahead) = (dispatch.descriptor.entry, Status::Running, false);
             dispatch.reset(&mut wave.state, &dispatch.fresh[0].0, self.id, index, &wave.start);
             if let Some(checks) = &mut wave.checks {
                 checks.reset();

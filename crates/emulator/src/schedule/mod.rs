@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 pub use dispatch::Dispatch;
+use redden_memory::Cohort;
 
 use self::shared::Shared;
 use self::watchdog::Progress;
@@ -34,7 +35,9 @@ pub fn run(dispatch: &Dispatch, time: u64) -> Result<(Stats, u64), Fault> {
     }
     let threads = if options.threads == 0 { *CORES } else { options.threads };
     let workers = (threads as u64).min(groups).min(options.memory_limit / dispatch.group_bytes) as usize;
+    let cohort = Cohort::of(dispatch.memory, groups, dispatch.waves_per_group() as u64);
     let shared = Shared {
+        cohort: cohort.filter(|_| options.together && !dispatch.cooperative),
         workers,
         next_group: AtomicU64::new(0),
         steps: AtomicU64::new(0),

@@ -3,10 +3,13 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use redden_memory::Cohort;
+
 use super::watchdog::Progress;
 use crate::Fault;
 
-pub struct Shared {
+pub struct Shared<'a> {
+    pub cohort: Option<Cohort<'a>>,
     pub workers: usize,
     pub next_group: AtomicU64,
     pub steps: AtomicU64,

@@ -34,7 +34,7 @@ const NAP: Duration = Duration::from_micros(10);
 
 pub struct Worker<'a> {
     dispatch: &'a Dispatch<'a>,
-    shared: &'a Shared,
+    shared: &'a Shared<'a>,
     index: usize,
     groups: Vec<Group>,
     spare: Vec<Group>,
@@ -45,6 +45,7 @@ pub struct Worker<'a> {
     /// The passes and instructions so far when this worker last did something useful, or slept.
     active_at: (u64, u64),
     passes: u64,
+    admitted_at: u64,
     stuck_since: Option<(u64, Instant)>,
     order: Vec<usize>,
     core: Core<'a>,
@@ -74,7 +75,7 @@ impl<'a> Worker<'a> {
         let core = Core {
             dispatch,
             memory: Direct {
-                accessor: dispatch.memory.accessor(),
+                accessor: dispatch.memory.accessor().in_cohort(shared.cohort.as_ref()),
                 changed: false,
                 tolerates_stray_reads: options.tolerate_stray_reads,
                 checks_remote_atomics: options.strict || options.checks_remote_atomics,
@@ -99,6 +100,7 @@ impl<'a> Worker<'a> {
             polling_passes: 0,
             active_at: (0, 0),
             passes: 0,
+            admitted_at: 0,
             stuck_since: None,
             order: Vec::new(),
             core,
@@ -150,6 +152,7 @@ impl<'a> Worker<'a> {
         let next =
             self.shared.next_group.fetch_update(Relaxed, Relaxed, |next| (next < count).then_some(next + 1));
         let Ok(index) = next else { return false };
+        self.admitted_at = self.passes;
         let mut group = self.spare.pop().unwrap_or_else(|| Group::new(self.dispatch));
         group.start(self.dispatch, index);
         self.groups.push(group);
@@ -213,6 +216,7 @@ impl<'a> Worker<'a> {
         let (resident, now) = (self.groups.len(), (self.passes, self.core.stats.wave_instructions));
         self.spare.extend(self.groups.extract_if(.., |group| group.is_done()));
         if self.groups.len() < resident {
+            self.core.memory.accessor.end_block();
             self.watchdog.restart();
             (self.polling_passes, self.active_at) = (0, now);
             return Ok(());
@@ -221,6 +225,9 @@ impl<'a> Worker<'a> {
         let epoch = progress.epoch();
         let stuck = self.watchdog.observe(&self.groups, epoch);
         let waiting = stuck || !self.core.worked;
+        if waiting || self.passes - self.admitted_at > PASSES_BEFORE_HELP {
+            self.core.memory.accessor.disband();
+        }
         self.polling_passes = if waiting { self.polling_passes + 1 } else { 0 };
         let idle = now.0 - self.active_at.0 >= IDLE_PASSES && now.1 - self.active_at.1 >= IDLE_INSTRUCTIONS;
         let idle = idle && waiting && !changed;
@@ -275,6 +282,9 @@ impl Core<'_> {
             else {
                 return stop(FaultKind::IllegalInstruction("a jump leaves the code".into()), None);
             };
+            if block.writes_lds && std::mem::take(&mut wave.is_ahead) {
+                break;
+            }
             if block.polls {
                 if spent > 0 && spent + POLL_COST > length {
                     break;
@@ -310,7 +320,7 @@ impl Core<'_> {
             spent += instructions;
             match flow {
                 Flow::Continue(address) => wave.pc = address,
-                Flow::Barrier => (wave.pc, wave.status) = (block.end, Status::AtBarrier),
+                Flow::Barrier => (wave.pc, wave.status, wave.is_ahead) = (block.end, Status::AtBarrier, options.together),
                 Flow::Sleep(duration) => {
                     self.setting.time += 64 * u64::from(duration);
                     (wave.pc, spent, polled) = (block.end, length, true);

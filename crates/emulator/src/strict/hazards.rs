@@ -44,7 +44,7 @@ impl Hazards {
                 self.in_flight = Default::default();
             }
             // It separates matrix instructions, but is dropped too early to separate anything else.
-            Op::System(System::VectorNop) => {
+            Op::System(System::VectorNop | System::SwapHalves) => {
                 self.vector_instructions += 1;
                 if matches!(self.previous, Previous::Matrix(_)) {
                     self.previous = Previous::Other;

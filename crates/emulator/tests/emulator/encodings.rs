@@ -44,13 +44,13 @@ fn encodings() -> Vec<(u64, u32, u64, Vec<u64>)> {
     ]
 }
 
-/// What LLVM knows and the emulator refuses: graphics, debugging, wave64 and a few things no compiler emits.
+/// What LLVM knows and the emulator refuses: graphics, debugging and a few things no compiler emits.
 #[rustfmt::skip]
 const REFUSED: &[&str] = &[
     "store_format", "d16_format", "d16_hi_format", "buffer_load_lds", "buffer_wbinvl1", "_mip", "_pck", "image_atomic",
     "image_get", "image_msaa", "image_bvh", "image_sample_", "image_gather4",
     "s_atc_probe", "ds_gws", "ds_bvh", "ds_ordered", "_gs_reg_", "ds_append", "ds_consume",
-    "ds_nop", "ds_condxchg", "ds_storexchg_2addr", "exec_b64", "s_cbranch_cdbg", "s_endpgm_", "s_sethalt",
+    "ds_nop", "ds_condxchg", "ds_storexchg_2addr", "s_cbranch_cdbg", "s_endpgm_", "s_sethalt",
     "s_setkill", "s_sendmsghalt", "s_ttrace", "s_rfe", "s_wait_event", "s_subvector", "s_code_end", "s_movrelsd_2",
     "v_illegal", "v_swaprel", "v_mullit", "v_mqsad_u32", "s_singleuse",
 ];

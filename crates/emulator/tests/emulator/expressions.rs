@@ -81,3 +81,8 @@ fn unoptimised_code_agrees() {
 fn code_for_gfx1151_agrees() {
     check(&["-mcpu=gfx1151"], &[strict()]);
 }
+
+#[test]
+fn code_for_waves_of_64_lanes_agrees() {
+    check(&["-mwavefrontsize64"], &[strict()]);
+}

@@ -1,5 +1,6 @@
 //! The emulator on code that LLVM compiles or assembles natively, with no translator involved.
 
+mod buffers;
 mod encodings;
 mod expressions;
 mod faults;

@@ -120,6 +120,9 @@ impl Executor<'_, '_> {
             let old = self.host.accessor.update(address, size.into(), |old| change(old.into()) as u64);
             old.map_err(|error| LaneFault::new(lane, error))?.into()
         } else {
+            if space == Space::Global {
+                self.host.accessor.disband();
+            }
             let _guard =
                 (space == Space::Global).then(|| WIDE.lock().unwrap_or_else(PoisonError::into_inner));
             let old = self.get(lane, space, address, size)?;
@@ -205,6 +208,7 @@ impl Executor<'_, '_> {
     fn put(&mut self, lane: usize, space: Space, address: u64, size: u32, value: u128) -> Outcome {
         if space == Space::Global {
             let stored = match size {
+                _ if self.host.accessor.holds_stores() && self.host.accessor.hold(address, size as u8, value) => Ok(()),
                 16 => self.host.accessor.write(address, &value.to_le_bytes()),
                 _ => self.host.accessor.store(address, size.into(), value as u64),
             };

@@ -40,6 +40,7 @@ impl Emulator {
             seed,
             perturbation: seed,
             threads: seed.is_some().into(),
+            together: seed.is_none() && !strict,
             real_time: seed.is_none(),
             patience: PATIENCE,
             tolerate_stray_reads: !strict,

@@ -5,5 +5,6 @@ pub mod devices;
 pub mod graphs;
 pub mod kernels;
 pub mod memory;
+mod rtc;
 pub mod textures;
 pub mod unsupported;
