@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # In these, one type has its methods in several files, which therefore refer to each other.
 EXEMPT = {"cache", "compiler", "dataset", "memory", "port", "sass", "translate", "verify", "witness"}
+# A row is given its call, which knows its library, which lists the rows.
+EXEMPT |= {"library"}
 
 # The folders of the translator that see only the IR.
 BACK_HALF = ("ir", "passes", "llvm")

@@ -30,7 +30,7 @@ LEAST_SHARE = 0.97
 SECONDS = 120
 
 
-def comparable(name, result):
+def comparable(name, sample, result):
     """Takes out of a result what PyTorch leaves open."""
     import torch
 
@@ -40,6 +40,9 @@ def comparable(name, result):
     if name in ("linalg.eig", "linalg.eigvals"):
         values = result if isinstance(result, torch.Tensor) else result[0]
         return [values.real.sort().values, values.imag.sort().values]
+    # Outside training, the CPU leaves the saved statistics empty.
+    if "native_batch_norm" in name and not sample.args[4]:
+        return result[0]
     # Among equal values, any index will do.
     if name in ("topk", "sort", "mode", "kthvalue", "median", "nanmedian") and not isinstance(result, torch.Tensor):
         return result[0]
@@ -81,7 +84,7 @@ def judge(op, dtype, most_samples):
         if UNPREDICTABLE.fullmatch(op.name) or drops_out(op.name, sample):
             got, want = tree_map_only(torch.Tensor, lambda it: torch.zeros(it.shape, dtype=it.dtype), (got, want))
         try:
-            got, want = comparable(op.name, got), comparable(op.name, want)
+            got, want = comparable(op.name, sample, got), comparable(op.name, sample, want)
             torch.testing.assert_close(got, want, rtol=tolerance, atol=tolerance, equal_nan=True, check_device=False)
         except AssertionError as difference:
             return "differs", str(difference)

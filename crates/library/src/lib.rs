@@ -10,6 +10,7 @@ mod dispatch;
 pub mod enums;
 mod library;
 mod object;
+pub mod prelude;
 mod provider;
 pub mod rocm;
 mod row;
@@ -26,18 +27,3 @@ pub use provider::Provider;
 pub use row::{Group, Letters, Provision, Row, letters};
 pub use session::{Session, open};
 pub use status::{Statuses, invalid_unless, own};
-
-/// What every library's rows use.
-pub mod prelude {
-    pub use std::ffi::CStr;
-    pub use std::sync::{Arc, Mutex};
-
-    pub use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
-    pub use redden_embedded::{Axis, Batch, Memory, Outcome, Scalar, Tensor, Type};
-    pub use redden_runtime::library::lock;
-
-    pub use crate::{
-        Address, Call, Count, Group, Library, Object, Session, Statuses, create, destroy, enumerations,
-        invalid_unless, open, own, rows, table,
-    };
-}

@@ -35,7 +35,7 @@ macro_rules! rows {
                 body: |$call| {
                     let mut words = $call.words.iter().copied();
                     $(
-                        // SAFETY: the `rows` test holds each parameter's type against its kind in the table.
+                        // SAFETY: a test in `libraries/all` holds each parameter's type against its kind in the table.
                         let $parameter $(($inner))?: $type =
                             unsafe { $crate::Argument::take(words.next().unwrap_or(0))? };
                     )*

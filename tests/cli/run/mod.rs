@@ -3,6 +3,7 @@
 mod cache;
 mod devices;
 mod hip;
+mod libraries;
 mod processes;
 mod programs;
 

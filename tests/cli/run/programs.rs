@@ -140,9 +140,9 @@ fn a_program_that_cannot_be_served_is_told_before_it_fails() {
     assert_holds(as_child.lines().next().unwrap(), &["squares", "stripped"]);
 
     desk.write("empty.c", "int squares(void) { return 0; }");
-    desk.tool("cc", &["-shared", "empty.c", "-Wl,-soname,libcublas.so.13", "-o", "libcublas.so"]);
-    desk.tool("cc", &["opener.c", "-L.", "-lcublas", "-o", "algebra"]);
-    emulate(&desk, &["./algebra"]).exits(1).says(&["needs libcublas.so.13"]);
+    desk.tool("cc", &["-shared", "empty.c", "-Wl,-soname,libcutensor.so.2", "-o", "libcutensor.so"]);
+    desk.tool("cc", &["opener.c", "-L.", "-lcutensor", "-o", "algebra"]);
+    emulate(&desk, &["./algebra"]).exits(1).says(&["needs libcutensor.so.2"]);
 }
 
 #[test]

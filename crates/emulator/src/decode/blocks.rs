@@ -18,7 +18,7 @@ const MAX_OVERLAP: usize = 8;
 pub struct Code {
     start: u64,
     words: Vec<u32>,
-    /// RDNA 3.5: gfx1150 and gfx1151.
+    /// RDNA 3.5: gfx1150 and later.
     refreshed: bool,
     /// The block that starts at each word.
     blocks: Vec<OnceLock<Box<Block>>>,

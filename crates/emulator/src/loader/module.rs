@@ -66,10 +66,22 @@ impl Module {
         launch: &Launch,
         options: &Options,
     ) -> Result<Stats, Fault> {
+        self.launch_among(&[], memory, kernel, launch, options)
+    }
+
+    /// The same for a kernel that may be given pointers to the functions of other modules, as rocFFT's callbacks are.
+    pub fn launch_among(
+        &self,
+        others: &[&Self],
+        memory: &Memory,
+        kernel: &str,
+        launch: &Launch,
+        options: &Options,
+    ) -> Result<Stats, Fault> {
         let refused = |kind| Fault { kernel: kernel.into(), site: None, kind };
         let unknown = || refused(FaultKind::Launch("the code object has no such kernel".into()));
         let (code, kernel) = (&self.code_object.0.code, self.code_object.kernel(kernel).ok_or_else(unknown)?);
-        let dispatch = Dispatch::new(
+        let mut dispatch = Dispatch::new(
             code,
             self.code_object().target().family,
             self.base,
@@ -79,6 +91,7 @@ impl Module {
             options,
         )
         .map_err(refused)?;
+        dispatch.other_code.extend(others.iter().map(|other| (other.base, &other.code_object.0.code)));
         let (stats, time) = schedule::run(&dispatch, self.clock.load(Relaxed))?;
         self.clock.fetch_max(time, Relaxed);
         Ok(stats)

@@ -3,7 +3,7 @@
 use redden_memory::Memory;
 use redden_target::Family;
 
-use crate::decode::Code;
+use crate::decode::{Block, Code};
 use crate::execute::local::{Fill, Lds, Scratch};
 use crate::execute::{Mode, Setting, State};
 use crate::isa::{LANES, Row, sgpr};
@@ -20,6 +20,8 @@ const QUEUE_SIZE: usize = 256;
 pub struct Dispatch<'a> {
     kernel: &'a str,
     pub code: &'a Code,
+    /// That of other modules, each with its device address.
+    pub other_code: Vec<(u64, &'a Code)>,
     pub memory: &'a Memory,
     pub options: &'a Options,
     pub descriptor: Descriptor,
@@ -116,6 +118,7 @@ impl<'a> Dispatch<'a> {
         Ok(Self {
             kernel: &kernel.name,
             code,
+            other_code: Vec::new(),
             memory,
             options,
             descriptor,
@@ -126,6 +129,18 @@ impl<'a> Dispatch<'a> {
             kernarg,
             fresh,
             group_bytes,
+        })
+    }
+
+    /// The block at an address, which counts from the kernel's own module, and how far off the block's module lies.
+    #[inline]
+    pub fn block_at(&self, address: u64) -> Option<(&'a Block, u64)> {
+        let own = if self.options.lockstep { self.code.step(address) } else { self.code.block(address) };
+        own.map(|block| (block, 0)).or_else(|| {
+            self.other_code.iter().find_map(|&(base, code)| {
+                let distance = base.wrapping_sub(self.setting.base);
+                Some((code.block(address.wrapping_sub(distance))?, distance))
+            })
         })
     }
 

@@ -277,11 +277,10 @@ impl Core<'_> {
         self.setting.wave_index = index as u32;
         let (mut spent, mut polled) = (0, wave.status != Status::Running);
         while wave.status == Status::Running && spent < length {
-            let Dispatch { code, options, .. } = self.dispatch;
-            let Some(block) = (if options.lockstep { code.step(wave.pc) } else { code.block(wave.pc) })
-            else {
+            let Some((block, distance)) = self.dispatch.block_at(wave.pc) else {
                 return stop(FaultKind::IllegalInstruction("a jump leaves the code".into()), None);
             };
+            self.setting.base = self.dispatch.setting.base.wrapping_add(distance);
             if block.writes_lds && std::mem::take(&mut wave.is_ahead) {
                 break;
             }
@@ -318,19 +317,23 @@ impl Core<'_> {
             self.stats.memory_instructions += u64::from(block.memory_instructions);
             self.setting.time += instructions as u64;
             spent += instructions;
+            let next = if let Flow::Continue(address) = flow { address } else { block.end };
             match flow {
-                Flow::Continue(address) => wave.pc = address,
-                Flow::Barrier => (wave.pc, wave.status, wave.is_ahead) = (block.end, Status::AtBarrier, options.together),
+                Flow::Continue(_) => {}
+                Flow::Barrier => (wave.status, wave.is_ahead) = (Status::AtBarrier, self.dispatch.options.together),
                 Flow::Sleep(duration) => {
                     self.setting.time += 64 * u64::from(duration);
-                    (wave.pc, spent, polled) = (block.end, length, true);
+                    (spent, polled) = (length, true);
                 }
                 Flow::Interrupt => {
                     self.interrupt().map_err(|kind| Stop { kind, lane: None, index: instructions - 1 })?;
-                    wave.pc = block.end;
                 }
-                Flow::End => wave.status = Status::Draining,
+                Flow::End => {
+                    wave.status = Status::Draining;
+                    break;
+                }
             }
+            wave.pc = next.wrapping_add(distance);
         }
         self.worked |= !polled;
 

@@ -99,3 +99,22 @@ fn random_instructions_run_or_fault_cleanly() {
     }
     assert!(reached_the_end > ROUNDS / 20, "only {reached_the_end} ran");
 }
+
+#[test]
+fn a_kernel_calls_a_function_of_another_module() {
+    let device = Device::new(&compile(
+        "KERNEL test(GLOBAL u32 *out, u32 (*callback)(u32)) { *out = callback(3) + 1; }",
+        &[],
+    ));
+    let callee = "u32 factor = 7; static u32 scale(u32 x) { return factor * x; }
+        __attribute__((visibility(\"default\"))) u32 (*pointer)(u32) = scale;";
+    let other = Module::load(&CodeObject::parse(&compile(callee, &[])).unwrap(), &device.memory).unwrap();
+    let (out, mut pointer, mut result) = (device.memory.allocate(4).unwrap(), [0; 8], [0; 4]);
+    device.memory.read(other.global("pointer").unwrap().start, &mut pointer).unwrap();
+    let arguments = [out.to_le_bytes(), pointer].concat();
+    let launch = Launch { grid: [1; 3], block: [1; 3], arguments: &arguments, ..Launch::default() };
+    device.module.launch_among(&[&other], &device.memory, "test", &launch, &strict()).unwrap();
+    device.memory.read(out, &mut result).unwrap();
+    assert_eq!(u32::from_le_bytes(result), 22);
+    assert!(device.module.launch(&device.memory, "test", &launch, &strict()).is_err());
+}

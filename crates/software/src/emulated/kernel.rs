@@ -1,6 +1,6 @@
 //! A code object in the emulator's memory, and the launches of its kernels.
 
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
 
 use redden_device::{Counts, Error, FaultKind, Launch, LoadedModule, Result};
 use redden_emulator::{CodeObject, Fault, FaultKind as Kind, LoadError, Module, Options};
@@ -26,11 +26,28 @@ impl Drop for LoadedCode {
     }
 }
 
+/// The loaded code of a HIP program. Its kernels may call into any of it.
+#[derive(Default)]
+pub struct Neighbours(Mutex<Vec<Weak<LoadedCode>>>);
+
+impl Neighbours {
+    pub fn add(&self, code: &Arc<LoadedCode>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::downgrade(code));
+    }
+
+    fn loaded(&self) -> Vec<Arc<LoadedCode>> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain(|code| code.strong_count() > 0);
+        all.iter().filter_map(Weak::upgrade).collect()
+    }
+}
+
 pub struct EmulatedKernel {
     code: Arc<LoadedCode>,
     kernel: String,
     options: Options,
     warned: Once,
+    neighbours: Arc<Neighbours>,
     /// What a translation reaches outside its code object.
     _data: Option<Arc<LoadedModule>>,
 }
@@ -42,7 +59,11 @@ impl EmulatedKernel {
         options: Options,
         data: Option<Arc<LoadedModule>>,
     ) -> Self {
-        Self { code, kernel: kernel.to_owned(), options, warned: Once::new(), _data: data }
+        Self { code, kernel: kernel.to_owned(), options, warned: Once::new(), neighbours: Arc::default(), _data: data }
+    }
+
+    pub fn among(self, neighbours: Arc<Neighbours>) -> Self {
+        Self { neighbours, ..self }
     }
 }
 
@@ -53,7 +74,9 @@ impl Runnable for EmulatedKernel {
             redden_emulator::Launch { grid, block, dynamic_lds: dynamic_shared, arguments, cooperative };
         let options =
             Options { dynamic_stack: self.options.dynamic_stack.max(stack_bytes), ..self.options.clone() };
-        let stats = self.code.module.launch(memory, &self.kernel, &launch, &options).map_err(convert)?;
+        let neighbours = self.neighbours.loaded();
+        let others = Vec::from_iter(neighbours.iter().map(|code| &code.module));
+        let stats = self.code.module.launch_among(&others, memory, &self.kernel, &launch, &options).map_err(convert)?;
         if let Some(read) = &stats.stray_read {
             self.warned
                 .call_once(|| eprintln!("redden: warning: {read}; it read zeros (--strict stops here)"));

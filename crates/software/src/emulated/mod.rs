@@ -16,7 +16,7 @@ use redden_services::host::Printed;
 use redden_target::Target;
 use redden_translate::Variant;
 
-use self::kernel::{EmulatedKernel, LoadedCode};
+use self::kernel::{EmulatedKernel, LoadedCode, Neighbours};
 use crate::engine::{Engine, NativeCode, Runnable};
 
 /// The program runs on beside a kernel, and may be about to write what the kernel waits for.
@@ -27,6 +27,7 @@ pub struct Emulator {
     translator: Arc<Translator>,
     memory: Arc<Memory>,
     hostcalls: Arc<Hostcalls>,
+    native_code: Arc<Neighbours>,
     options: Options,
 }
 
@@ -51,6 +52,7 @@ impl Emulator {
             translator: Arc::new(translator),
             hostcalls: Arc::new(Hostcalls::new(&memory)),
             memory,
+            native_code: Arc::default(),
             options,
         })
     }
@@ -105,7 +107,7 @@ impl Engine for Emulator {
 
     fn load_native(&self, image: &dyn NativeImage) -> Result<Box<dyn NativeCode>> {
         let options = Options { host: Some(Arc::clone(&self.hostcalls) as _), ..self.options.clone() };
-        Ok(Box::new(native::Placed::load(image, &self.memory, options)?))
+        Ok(Box::new(native::Placed::load(image, &self.memory, Arc::clone(&self.native_code), options)?))
     }
 
     fn take_printed(&self) -> Printed {

@@ -10,7 +10,7 @@ use redden_emulator::{CodeObject, Options};
 use redden_memory::Memory;
 use redden_target::Target;
 
-use super::kernel::{EmulatedKernel, LoadedCode};
+use super::kernel::{EmulatedKernel, LoadedCode, Neighbours};
 use crate::engine::{NativeCode, Runnable};
 
 /// A managed variable `x` is a pointer, which the runtime aims at storage that starts as `x.managed` does.
@@ -77,17 +77,19 @@ fn describe(kernel: &redden_emulator::Kernel, target: Target) -> KernelInfo {
 /// A code object in memory, with its variables inside it.
 pub struct Placed {
     code: Arc<LoadedCode>,
+    neighbours: Arc<Neighbours>,
     options: Options,
 }
 
 impl Placed {
-    pub fn load(image: &dyn NativeImage, memory: &Arc<Memory>, options: Options) -> Result<Self> {
+    pub fn load(image: &dyn NativeImage, memory: &Arc<Memory>, neighbours: Arc<Neighbours>, options: Options) -> Result<Self> {
         let refuse = |cause: &dyn Display| {
             Error::Refused(format!("the emulator cannot load the program's code object: {cause}"))
         };
         let image: &Image = (image as &dyn Any).downcast_ref().ok_or_else(Error::native_code)?;
         let code = Arc::new(LoadedCode::load(&image.code, memory).map_err(|cause| refuse(&cause))?);
-        let placed = Self { code, options };
+        neighbours.add(&code);
+        let placed = Self { code, neighbours, options };
         for Variable { name, address, is_managed, .. } in placed.variables() {
             if let Some(pointer) = placed.code.module.global(name).filter(|_| is_managed) {
                 memory.write(pointer.start, &address.to_le_bytes()).map_err(|cause| refuse(&cause))?;
@@ -114,6 +116,6 @@ impl NativeCode for Placed {
     }
 
     fn prepare(&self, kernel: &str) -> Box<dyn Runnable> {
-        Box::new(EmulatedKernel::new(Arc::clone(&self.code), kernel, self.options.clone(), None))
+        Box::new(EmulatedKernel::new(Arc::clone(&self.code), kernel, self.options.clone(), None).among(Arc::clone(&self.neighbours)))
     }
 }

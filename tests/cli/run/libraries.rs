@@ -1,0 +1,58 @@
+//! How the stand-ins take the place of NVIDIA's libraries. What they compute is tested by `tests/programs/libraries`.
+
+use super::{emulate, emulate_with};
+use crate::support::Desk;
+
+const STATUSES: &str = "create 0\nserved 0\nforwarded 15\nlacking 15\n";
+
+/// With `./user`, and in `nvidia/` a cuBLAS that must not be loaded.
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("user.c", include_str!("fixtures/libraries.c"));
+    desk.write("closed.c", "#include <stdlib.h>\n__attribute__((constructor)) void start(void) { exit(9); }");
+    std::fs::create_dir(desk.path("nvidia")).unwrap();
+    desk.tool("cc", &["-shared", "-fPIC", "closed.c", "-Wl,-soname,libcublas.so.12", "-o", "nvidia/libcublas.so.12"]);
+    desk.tool("cc", &["-std=gnu17", "user.c", "-o", "user"]);
+    desk
+}
+
+#[test]
+fn a_stand_in_is_loaded_wherever_a_program_looks() {
+    let desk = desk();
+    let path = desk.path("nvidia/libcublas.so.12");
+    for name in ["libcublas.so.12", "libcublas.so.13", "libcublas.so", path.to_str().unwrap()] {
+        assert_eq!(emulate(&desk, &["./user", name, "calls"]).exits(0).stdout(), STATUSES, "{name}");
+    }
+    let rpath = "-Wl,--no-as-needed,--disable-new-dtags,-rpath,$ORIGIN/nvidia";
+    desk.tool("cc", &["-std=gnu17", "user.c", rpath, "nvidia/libcublas.so.12", "-o", "linked"]);
+    assert_eq!(emulate(&desk, &["./linked", "libcublas.so.12", "calls"]).exits(0).stdout(), STATUSES);
+}
+
+#[test]
+fn libraries_that_are_merely_linked_load() {
+    let desk = desk();
+    for name in ["cufile.so.0", "cupti.so.12", "cupti.so.13", "cusparseLt.so.0", "nvshmem_host.so.3", "nvidia-ml.so.1"] {
+        emulate(&desk, &["./user", &format!("lib{name}")]).exits(0);
+    }
+}
+
+#[test]
+fn a_function_that_is_not_served_names_itself() {
+    emulate(&desk(), &["./user", "libcublas.so.13", "calls"]).says(&[
+        "cublasSspr_v2: redden has this function of cuBLAS only on an AMD GPU, through hipBLAS",
+        "cublasXtCreate: redden does not support this function of cuBLAS",
+    ]);
+}
+
+#[test]
+fn a_rocm_library_that_does_not_load_names_its_package() {
+    let desk = desk();
+    for name in ["libhipblas.so.2", "libhipblas.so.3"] {
+        desk.write(&format!("nvidia/{name}"), "damaged");
+    }
+    let folder = desk.path("nvidia");
+    let settings = [("REDDEN_LIBRARIES", "rocm"), ("LD_LIBRARY_PATH", folder.to_str().unwrap())];
+    let ran = emulate_with(&desk, &settings, &["./user", "libcublas.so.13", "calls"]);
+    assert!(ran.says(&["it needs hipBLAS", "package hipblas", "libhipblas-dev"]).stdout().contains("served 1\n"));
+    emulate_with(&desk, &[("REDDEN_LIBRARIES", "cpu")], &["./user", "libcublas.so.13", "calls"]).says(&["rocm and embedded"]);
+}
