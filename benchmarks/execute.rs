@@ -47,7 +47,7 @@ fn main() -> anyhow::Result<()> {
     let code_object = CodeObject::parse(&fs::read(&request.code_object)?)?;
     let [kernel] = code_object.kernels() else { bail!("the code object must hold one kernel") };
     let (grid, block) = (request.grid, request.block);
-    let launch = Launch { grid, block, dynamic_lds: 0, arguments: &arguments, cooperative: false };
+    let launch = Launch { grid, block, arguments: &arguments, ..Launch::default() };
     let stats =
         Module::load(&code_object, &memory)?.launch(&memory, &kernel.name, &launch, &Options::default())?;
 

@@ -56,12 +56,16 @@ fn hiprtc_jumps() -> String {
     let restores: String = registers.iter().rev().map(|name| format!("pop %{name}\n")).collect();
     let jump = |name| named_entry(&format!("hiprtc{name}"));
     let jumps: String = NAMES.split(' ').map(jump).collect();
-    format!(".Lcall: {saves}mov %r11, %rdi\ncall redden_hiprtc_function@PLT\nmov %rax, %r11\n{restores}jmp *%r11\n{jumps}")
+    format!(
+        ".Lcall: {saves}mov %r11, %rdi\ncall redden_hiprtc_function@PLT\nmov %rax, %r11\n{restores}jmp *%r11\n{jumps}"
+    )
 }
 
 /// A function that goes to `.Lcall` with its name in R11.
 fn named_entry(name: &str) -> String {
-    format!(".globl {name}\n.type {name},@function\n{name}: lea 1f(%rip), %r11\njmp .Lcall\n1: .asciz \"{name}\"\n")
+    format!(
+        ".globl {name}\n.type {name},@function\n{name}: lea 1f(%rip), %r11\njmp .Lcall\n1: .asciz \"{name}\"\n"
+    )
 }
 
 /// The code for a library's table: each function saves the registers, and calls `redden_library_call` with its name.
@@ -140,7 +144,12 @@ pub fn build_all(out: &Path, runtime: &[u8]) -> Result<Vec<String>> {
     let versions =
         Vec::from_iter((4..=7).flat_map(|major| (0..20).map(move |minor| format!("hip_{major}.{minor}"))));
     for (major, more) in [(6, hiprtc_jumps()), (7, String::new())] {
-        files.push(stand_in(out, &format!("hip/libamdhip64.so.{major}"), &versions, &(hip_jumps(runtime) + &more))?);
+        files.push(stand_in(
+            out,
+            &format!("hip/libamdhip64.so.{major}"),
+            &versions,
+            &(hip_jumps(runtime) + &more),
+        )?);
     }
     Ok(files)
 }

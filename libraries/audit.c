@@ -5,10 +5,13 @@
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 // The build script defines REPLACED and FALLBACKS, as lists of sonames.
@@ -22,12 +25,21 @@ unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version :
 
 void la_activity(uintptr_t *cookie, unsigned activity) { is_loading_dependencies = activity == LA_ACT_ADD; }
 
+// What follows the stem of a library's name. A wheel that carries a copy puts a hash first: libcublas-2c4f01ab.so.12.
+static const char *after_hash(const char *rest) {
+    int has_hash = (rest[0] == '-' || rest[0] == '.') && strspn(rest + 1, "0123456789abcdef") == 8;
+    return has_hash ? rest + 9 : rest;
+}
+
 // The soname of which `path` is a file: libcublas.so.13.1.0.3 is one of libcublas.so.13.
 static const char *soname_of(const char *path, const char *const *sonames) {
     const char *name = basename(path);
     for (; *sonames; sonames++) {
-        size_t length = strlen(*sonames);
-        if (strncmp(name, *sonames, length) == 0 && (name[length] == 0 || name[length] == '.')) break;
+        const char *ending = strstr(*sonames, ".so.");
+        size_t stem = ending - *sonames, length = strlen(ending);
+        if (strncmp(name, *sonames, stem) != 0) continue;
+        const char *rest = after_hash(name + stem);
+        if (strncmp(rest, ending, length) == 0 && (rest[length] == 0 || rest[length] == '.')) break;
     }
     return *sonames;
 }
@@ -42,9 +54,29 @@ static const char *beside_this(const char *subfolder, const char *soname, const 
     return length < PATH_MAX ? path : otherwise;
 }
 
+// An object's symbol versions name the library that it needs. The loader learns a second name only for a file that it has
+// not loaded yet, so each such name gets a copy of the stand-in.
+static const char *copy_named(const char *name, const char *soname) {
+    char partial[PATH_MAX + 8];
+    int from = open(beside_this("", soname, ""), O_RDONLY | O_CLOEXEC);
+    const char *path = beside_this("renamed-", name, name);
+    snprintf(partial, sizeof partial, "%s.XXXXXX", path);
+    int to = from >= 0 && access(path, F_OK) != 0 ? mkostemp(partial, O_CLOEXEC) : -1;
+    if (to >= 0) {
+        ssize_t sent;
+        while ((sent = sendfile(to, from, NULL, INT_MAX)) > 0) {}
+        if (close(to) != 0 || sent != 0 || rename(partial, path) != 0) unlink(partial);
+    }
+    if (from >= 0) close(from);
+    return path;
+}
+
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned stage) {
     const char *soname;
-    if (stage == LA_SER_ORIG && (soname = soname_of(name, replaced))) return (char *)beside_this("", soname, name);
+    if (stage == LA_SER_ORIG && (soname = soname_of(name, replaced))) {
+        int is_renamed = !strchr(name, '/') && strcmp(name, soname) != 0;
+        return (char *)(is_renamed ? copy_named(name, soname) : beside_this("", soname, name));
+    }
     // The default folders come last, after the loader's cache of them.
     if (stage == LA_SER_DEFAULT && is_loading_dependencies && (soname = soname_of(name, fallbacks)) && access(name, F_OK) != 0)
         return (char *)beside_this("fallback/", soname, name);

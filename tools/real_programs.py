@@ -49,19 +49,40 @@ PROGRAMS = [
         "llama",
         "llama",
         "llama_model.py",
-        ("mul_mat_qI", "mul_mat_vec_q", "mul_mat_vec_fI6__halfS0_Li1ELi128ELb1", "flash_attn_ext_f16", "rms_norm", "rope"),
+        (
+            "mul_mat_qI",
+            "mul_mat_vec_q",
+            "mul_mat_vec_fI6__halfS0_Li1ELi128ELb1",
+            "flash_attn_ext_f16",
+            "rms_norm",
+            "rope",
+        ),
         quick=True,
     ),
     Program("smollm", "llama", "llama_smollm.py", ("mul_mat_qI", "mul_mat_vec_f", "rms_norm")),
     Program("smollm-rocm", "llama", "llama_smollm.py --rocm", ("Cijk_", "mul_mat_vec_f", "rms_norm")),
-    Program("cupy", "cupy", "cupy_arrays.py", ("cupy_multiply", "Reduce", "Sort", "Scan", "transpose_tiles"), quick=True),
+    Program(
+        "cupy",
+        "cupy",
+        "cupy_arrays.py",
+        ("cupy_multiply", "Reduce", "Sort", "Scan", "transpose_tiles"),
+        quick=True,
+    ),
     Program("cupy-libraries", "cupy", "cupy_libraries.py", ("cupy_",), quick=True),
-    Program("xgboost", "xgboost", "xgboost_trees.py", ("HistKernel", "EvaluateSplitsKernel", "PredictKernel"), quick=True),
+    Program(
+        "xgboost",
+        "xgboost",
+        "xgboost_trees.py",
+        ("HistKernel", "EvaluateSplitsKernel", "PredictKernel"),
+        quick=True,
+    ),
     Program("openmm", "openmm", "openmm_water.py", ("gridSpreadCharge", "reciprocalConvolution")),
     Program("torch", "torch", "torch_models.py", TORCH_KERNELS, quick=True),
     Program("torch-nvidia", "torch-nvidia", "torch_models.py", TORCH_KERNELS),
     Program("operators", "torch-nvidia", "torch_operators.py", ("elementwise",)),
-    Program("operators-half", "torch-nvidia", "torch_operators.py --dtype float16 --count 150", ("elementwise",)),
+    Program(
+        "operators-half", "torch-nvidia", "torch_operators.py --dtype float16 --count 150", ("elementwise",)
+    ),
 ]
 
 
@@ -72,9 +93,18 @@ class Failure(Exception):
 def environment(installation: Installation, scratch: Path) -> dict[str, str]:
     path = os.pathsep.join([os.environ.get("PATH", ""), str(installation.conda / "bin")])
     # Kernels that the programs compile are not kept, so no run depends on an earlier one.
-    caches = {name: str(scratch / name) for name in ("TRITON_CACHE_DIR", "CUPY_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "PYTORCH_KERNEL_CACHE_PATH")}
+    caches = {
+        name: str(scratch / name)
+        for name in (
+            "TRITON_CACHE_DIR",
+            "CUPY_CACHE_DIR",
+            "TORCHINDUCTOR_CACHE_DIR",
+            "PYTORCH_KERNEL_CACHE_PATH",
+        )
+    }
     # NVRTC's PTX needs a ptxas that is as new.
-    ptxas = {"REDDEN_PTXAS": str(own) for own in installation.venv.glob("lib/*/site-packages/nvidia/*/bin/ptxas")}
+    own = next(installation.venv.glob("lib/*/site-packages/nvidia/*/bin/ptxas"), None)
+    ptxas = {"REDDEN_PTXAS": str(own)} if own else {}
     # Triton warns unless it is told whether to fuse products and sums.
     return os.environ | caches | ptxas | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
 
@@ -104,7 +134,12 @@ def check(program: Program, device: str, quick: bool) -> str:
         report = scratch / "stats.json"
         command = ["redden", "run", "--device", device, "--stats", str(report), "--"]
         script, *options = program.script.split()
-        command += [str(installation.python), str(SCRIPTS / script), *options, *(["--quick"] if quick else [])]
+        command += [
+            str(installation.python),
+            str(SCRIPTS / script),
+            *options,
+            *(["--quick"] if quick else []),
+        ]
         run(command, scratch, environment(installation, scratch))
         stats = json.loads(report.read_text())
     launched = [kernel["name"] for kernel in stats["kernels"]]

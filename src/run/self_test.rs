@@ -89,6 +89,7 @@ impl SelfTest {
             (&self.device, self.device.load(holder.context("it is not built in")?, kernel)?);
         let buffer = device.allocate(bytes.len(), placement)?;
         let launch = Launch {
+            remainders: [0; 3],
             grid: cooperating.map_or(GRID, |blocks| [blocks, 1, 1]),
             block: BLOCK,
             dynamic_shared: 0,

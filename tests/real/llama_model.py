@@ -38,7 +38,7 @@ def check(quantisation, prompt):
 
 
 def check_halves():
-    """A long prompt goes through cuBLAS, as attention does unless it is fused. Single tokens have their own kernels."""
+    """A long prompt goes through cuBLAS, attention included. Single tokens have their own kernels."""
     call("llama-quantize", "half.gguf", "single.gguf", "F32")
     cases = {
         "a long prompt": ("Prompt:" + "0123456789" * 7, "--flash-attn", "off"),
@@ -46,7 +46,12 @@ def check_halves():
     }
     for name, (prompt, *options) in cases.items():
         exact = logits("single.gguf", prompt, "cpu")
-        close(f"F16 logits, {name}", logits("half.gguf", prompt, "gpu", *options), exact, HALF_ERROR * exact.std())
+        close(
+            f"F16 logits, {name}",
+            logits("half.gguf", prompt, "gpu", *options),
+            exact,
+            HALF_ERROR * exact.std(),
+        )
     # Only generation fuses products with what follows, and then a result may overwrite an input.
     check_text("F16", "half.gguf", PROMPTS["Q8_0"])
 

@@ -19,9 +19,10 @@ ROCM = "--rocm" in sys.argv
 NEW_TOKENS = 6
 # Over 64 tokens, from which llama.cpp hands its products to cuBLAS.
 PROMPT = (
-    "Here is a list of countries and their capitals. The capital of Italy is Rome. The capital of Spain is Madrid. "
-    "The capital of Japan is Tokyo. The capital of Egypt is Cairo. The capital of Peru is Lima. The capital of "
-    "Norway is Oslo. Now say the list again. The capital of Italy is Rome. The capital of Spain is"
+    "Here is a list of countries and their capitals. The capital of Italy is Rome. The capital of Spain is "
+    "Madrid. The capital of Japan is Tokyo. The capital of Egypt is Cairo. The capital of Peru is Lima. "
+    "The capital of Norway is Oslo. Now say the list again. The capital of Italy is Rome. "
+    "The capital of Spain is"
 )
 
 
@@ -32,7 +33,9 @@ def add_vocabulary(writer):
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(numbers, key=numbers.get))
     kind = gguf.TokenType
-    writer.add_token_types([kind.CONTROL if number in special else kind.NORMAL for number in range(len(numbers))])
+    writer.add_token_types(
+        [kind.CONTROL if number in special else kind.NORMAL for number in range(len(numbers))]
+    )
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_add_bos_token(False)
 
@@ -44,14 +47,19 @@ def add_weights(writer, config):
         for name, tensor in tensors.items():
             weights = (tensor.mmap_bytes().view(np.uint16).astype(np.uint32) << 16).view(np.float32)
             if "q_proj" in name or "k_proj" in name:
-                # llama.cpp rotates neighbours, where the model was trained to rotate the two halves of a head.
+                # llama.cpp rotates neighbours, where the model rotates the two halves of a head.
                 weights = weights.reshape(-1, 2, head // 2, tensor.shape[1]).swapaxes(1, 2)
-            weights = weights.reshape(tensor.shape).astype(np.float16 if len(tensor.shape) == 2 else np.float32)
+            weights = weights.reshape(tensor.shape).astype(
+                np.float16 if len(tensor.shape) == 2 else np.float32
+            )
             writer.add_tensor(names.get_name(name, [".weight"]), weights)
 
 
 def convert(path):
-    config, writer = json.loads(Path(hf_hub_download(MODEL, "config.json")).read_text()), gguf.GGUFWriter(path, "llama")
+    config, writer = (
+        json.loads(Path(hf_hub_download(MODEL, "config.json")).read_text()),
+        gguf.GGUFWriter(path, "llama"),
+    )
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
@@ -75,7 +83,11 @@ call("llama-quantize", "F16.gguf", "Q4_K_M.gguf", "Q4_K_M")
 tokens = json.loads(call("llama-tokenize", "--model", "F16.gguf", "--prompt", PROMPT, "--ids")[0])
 record("the prompt", len(tokens) > 64, f"{len(tokens)} tokens")
 if ROCM:
-    llama_programs.wrapper += [Path(__file__).parents[2] / "tools" / "rocm_root", "env", "REDDEN_LIBRARIES=rocm"]
+    llama_programs.wrapper += [
+        Path(__file__).parents[2] / "tools" / "rocm_root",
+        "env",
+        "REDDEN_LIBRARIES=rocm",
+    ]
 for model in ["F16"] if ROCM else ["F16", "Q4_K_M"]:
     want, got = (greedy_text(f"{model}.gguf", PROMPT, device, NEW_TOKENS) for device in ("cpu", "gpu"))
     record(f"{model} greedy text", got == want and len(want) >= NEW_TOKENS, f"{got} for {want}")

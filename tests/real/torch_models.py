@@ -13,7 +13,9 @@ QUICK = "--quick" in sys.argv
 
 
 def close(name, got, want, tolerance=1e-3):
-    torch.testing.assert_close(got, want, check_device=False, rtol=tolerance, atol=tolerance, msg=lambda it: f"{name}: {it}")
+    torch.testing.assert_close(
+        got, want, check_device=False, rtol=tolerance, atol=tolerance, msg=lambda it: f"{name}: {it}"
+    )
     print(name, "agrees", flush=True)
 
 
@@ -78,7 +80,9 @@ def layers():
     gradients("GRU", nn.GRU(4, 6, 2, bidirectional=True), steps, packed)
     gradients("RNN", nn.RNN(4, 6, nonlinearity="relu", bias=False, batch_first=True), steps)
     gradients("a transposed convolution", nn.ConvTranspose3d(4, 2, 2, 2), [torch.randn(2, 4, 3, 2, 3)])
-    gradients("a spatial transformer", nn.Identity(), [torch.randn(2, 3, 6, 5), torch.randn(2, 2, 3)], sampled)
+    gradients(
+        "a spatial transformer", nn.Identity(), [torch.randn(2, 3, 6, 5), torch.randn(2, 2, 3)], sampled
+    )
     gradients("CTC", nn.Identity(), [torch.randn(7, 2, 4)], ctc)
     x, weight, bias = torch.randn(2, 4, 5, 5), torch.randn(8, 4, 3, 3), torch.randn(8)
     fused = torch.cudnn_convolution_relu(x.cuda(), weight.cuda(), bias.cuda(), [1, 1], [1, 1], [1, 1], 1)

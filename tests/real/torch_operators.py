@@ -1,9 +1,10 @@
 """PyTorch's own samples for each of its operators, on the GPU against the CPU.
 
-    torch_operators.py [--dtype float16] [--count 150] [--samples 3] [--log FILE] [NAME...]
+    torch_operators.py [--dtype float16] [--count 150] [--samples 10] [--log FILE] [NAME...]
 
 A fault spoils a process, so a worker goes through the operators and is started again after any that does.
-It fails if an operator gives another result and no error, or if fewer than 97% agree.
+It fails if an operator gives another result and no error, or if fewer than 97% agree. The CPU's own
+arithmetic in float16 can be the less exact, so a result may also agree with the CPU's in float32.
 """
 
 import argparse
@@ -26,6 +27,13 @@ UNPREDICTABLE = re.compile(
 # Their vectors may have any sign or phase, so only magnitudes are held.
 FREE_PHASE = re.compile(r"(linalg\.)?svd|linalg\.eigh")
 TOLERANCES = {"float32": 1e-3, "float16": 2e-2}
+# These count as misses, but have a known cause in PyTorch.
+EXPLAINED = {
+    (
+        "float16",
+        "nn.functional.linear_cross_entropy.chunked_none",
+    ): "only on a GPU does it round its logits to float16",
+}
 LEAST_SHARE = 0.97
 SECONDS = 120
 
@@ -36,7 +44,12 @@ def comparable(name, sample, result):
 
     if FREE_PHASE.fullmatch(name) and not isinstance(result, torch.Tensor):
         rank = min((part.shape[-1] for part in result if part.ndim), default=0)
-        return [part.abs()[..., :rank, :rank] if part.ndim == result[0].ndim and name != "linalg.eigh" else part.abs() for part in result]
+        return [
+            part.abs()[..., :rank, :rank]
+            if part.ndim == result[0].ndim and name != "linalg.eigh"
+            else part.abs()
+            for part in result
+        ]
     if name in ("linalg.eig", "linalg.eigvals"):
         values = result if isinstance(result, torch.Tensor) else result[0]
         return [values.real.sort().values, values.imag.sort().values]
@@ -44,7 +57,9 @@ def comparable(name, sample, result):
     if "native_batch_norm" in name and not sample.args[4]:
         return result[0]
     # Among equal values, any index will do.
-    if name in ("topk", "sort", "mode", "kthvalue", "median", "nanmedian") and not isinstance(result, torch.Tensor):
+    if name in ("topk", "sort", "mode", "kthvalue", "median", "nanmedian") and not isinstance(
+        result, torch.Tensor
+    ):
         return result[0]
     return result
 
@@ -52,6 +67,30 @@ def comparable(name, sample, result):
 def drops_out(name, sample):
     is_attention = name == "nn.functional.multi_head_attention_forward"
     return sample.kwargs.get("dropout_p") or is_attention and sample.args[9] > 0
+
+
+def differs(op, sample, got, want, tolerance):
+    import torch
+
+    got, want = comparable(op.name, sample, got), comparable(op.name, sample, want)
+    try:
+        torch.testing.assert_close(
+            got, want, rtol=tolerance, atol=tolerance, equal_nan=True, check_device=False
+        )
+    except AssertionError as difference:
+        return str(difference)
+    return ""
+
+
+def in_float32(op, sample):
+    import torch
+    from torch.utils._pytree import tree_map_only
+
+    def changed(values, old, new):
+        return tree_map_only(torch.Tensor, lambda it: it.to(new) if it.dtype == old else it, values)
+
+    arguments, options = changed(((sample.input, *sample.args), sample.kwargs), torch.float16, torch.float32)
+    return changed(op(*arguments, **options), torch.float32, torch.float16)
 
 
 def judge(op, dtype, most_samples):
@@ -71,7 +110,7 @@ def judge(op, dtype, most_samples):
     samples = list(op.sample_inputs("cpu", dtype))
     # PyTorch has no other driver of least squares for a GPU.
     samples = [sample for sample in samples if sample.kwargs.get("driver", "gels") == "gels"]
-    tolerance, compared = TOLERANCES[str(dtype).removeprefix("torch.")], 0
+    tolerance, compared, remark = TOLERANCES[str(dtype).removeprefix("torch.")], 0, ""
     for sample in random.Random(0).sample(samples, min(most_samples, len(samples))):
         arguments, options = tree_map(on_gpu, ((sample.input, *sample.args), sample.kwargs))
         if op.name == "tensor_split":
@@ -82,14 +121,15 @@ def judge(op, dtype, most_samples):
             continue
         got = tree_map_only(torch.Tensor, lambda it: it.cpu(), op(*arguments, **options))
         if UNPREDICTABLE.fullmatch(op.name) or drops_out(op.name, sample):
-            got, want = tree_map_only(torch.Tensor, lambda it: torch.zeros(it.shape, dtype=it.dtype), (got, want))
-        try:
-            got, want = comparable(op.name, sample, got), comparable(op.name, sample, want)
-            torch.testing.assert_close(got, want, rtol=tolerance, atol=tolerance, equal_nan=True, check_device=False)
-        except AssertionError as difference:
-            return "differs", str(difference)
+            got, want = tree_map_only(
+                torch.Tensor, lambda it: torch.zeros(it.shape, dtype=it.dtype), (got, want)
+            )
+        if difference := differs(op, sample, got, want, tolerance):
+            if dtype != torch.float16 or differs(op, sample, got, in_float32(op, sample), tolerance):
+                return "differs", difference
+            remark = "only with the CPU in float32"
         compared += 1
-    return ("agrees", "") if compared else ("no samples", "")
+    return ("agrees", remark) if compared else ("no samples", "")
 
 
 def work(options):
@@ -119,7 +159,10 @@ def read(log):
 
 def note(log, name, verdict, detail):
     with log.open("a") as file:
-        print(json.dumps({"name": name, "verdict": verdict, "detail": " ".join(detail.split())[:240]}), file=file)
+        print(
+            json.dumps({"name": name, "verdict": verdict, "detail": " ".join(detail.split())[:240]}),
+            file=file,
+        )
 
 
 def main():
@@ -128,7 +171,9 @@ def main():
     parser.add_argument("--dtype", choices=TOLERANCES, default="float32")
     parser.add_argument("--count", type=int, help="only so many operators, drawn with a fixed seed")
     parser.add_argument("--samples", type=int, default=10, help="the most samples of each")
-    parser.add_argument("--log", type=Path, default=Path(tempfile.mkdtemp(), "log"), help="a run resumes from this")
+    parser.add_argument(
+        "--log", type=Path, default=Path(tempfile.mkdtemp(), "log"), help="a run resumes from this"
+    )
     parser.add_argument("--worker", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.worker:
@@ -136,17 +181,24 @@ def main():
 
     while True:
         before = len(read(options.log))
-        if subprocess.run([sys.executable, *sys.argv, "--worker", "--log", options.log], check=False).returncode == 0:
+        if (
+            subprocess.run(
+                [sys.executable, *sys.argv, "--worker", "--log", options.log], check=False
+            ).returncode
+            == 0
+        ):
             break
         assert len(read(options.log)) > before, "the worker gets nowhere"
     verdicts = {line["name"]: line for line in read(options.log) if line["verdict"] != "stops"}
     verdicts = {line["name"]: verdicts.get(line["name"], line) for line in read(options.log)}
     counts = collections.Counter(line["verdict"] for line in verdicts.values())
     for line in verdicts.values():
-        if line["verdict"] != "agrees":
-            print(line["name"], line["verdict"], line["detail"])
+        if line["verdict"] != "agrees" or line["detail"]:
+            print(line["name"], line["verdict"], EXPLAINED.get((options.dtype, line["name"]), line["detail"]))
     print(dict(counts))
-    assert not counts["differs"] and counts["agrees"] >= LEAST_SHARE * (len(verdicts) - counts["no samples"])
+    wrong = [name for name, line in verdicts.items() if line["verdict"] == "differs"]
+    assert all((options.dtype, name) in EXPLAINED for name in wrong)
+    assert counts["agrees"] >= LEAST_SHARE * (len(verdicts) - counts["no samples"])
 
 
 main()

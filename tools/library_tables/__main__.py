@@ -2,9 +2,9 @@
 
   PYTHONPATH=tools python3 -m library_tables --cuda DIR:DIR... --cuda DIR:DIR... --hip DIR... [NAME...]
 
-Each --cuda is the search path for the headers of one release of NVIDIA's libraries, the oldest first, and each
---hip is that of one ROCm. A call is forwarded only if every ROCm that has its counterpart takes the same
-parameters. crates/library/src/table.rs describes the format. Near misses are listed.
+Each --cuda is the search path for the headers of one release of NVIDIA's libraries, the oldest first, and
+each --hip is that of one ROCm. A call is forwarded only if every ROCm that has its counterpart takes the
+same parameters. crates/library/src/table.rs describes the format. Near misses are listed.
 """
 
 import argparse
@@ -31,9 +31,9 @@ ALGORITHM = re.compile(r"Algo?(Mode)?_t$")
 
 
 def kind(library: Library, parameter: Parameter) -> str:
-    if library.name == "solver" and WORKSPACE.fullmatch(parameter.name):
-        if parameter.base != "int" and parameter.base != "size" or not parameter.stars:
-            return "work" if parameter.stars or parameter.base != "int" else "lwork"
+    gives_size = parameter.stars and parameter.base in ("int", "size")
+    if library.name == "solver" and WORKSPACE.fullmatch(parameter.name) and not gives_size:
+        return "work" if parameter.stars or parameter.base != "int" else "lwork"
     if parameter.stars == 1 and parameter.name in SCALARS and parameter.base in SCALAR_BYTES:
         return f"scalar{SCALAR_BYTES[parameter.base]}"
     if parameter.stars:
@@ -160,7 +160,9 @@ def main() -> None:
     for library in LIBRARIES:
         if library.name in options.names or not options.names:
             text = "".join(f"{line}\n" for line in lines(library, options.cuda, options.hip))
-            (CRATES / ("linked" if library.is_only_linked else library.name) / f"{library.name}.txt").write_text(text)
+            (
+                CRATES / ("linked" if library.is_only_linked else library.name) / f"{library.name}.txt"
+            ).write_text(text)
 
 
 if __name__ == "__main__":

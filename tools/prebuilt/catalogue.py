@@ -41,10 +41,13 @@ PACKAGES = {
         pypi=pins("gguf==0.19.0") + HUB + NUMPY,
         conda=("llama.cpp ==7880 cuda129_heccb243_0", "cuda-cudart==12.9.79", "libcublas==12.9.2.10"),
     ),
-    "cupy": Packages(pins("cupy-cuda13x==14.2.0 cuda-pathfinder==1.10.2 nvidia-nvjitlink==13.5.79") + NVRTC + NUMPY + SCIPY),
+    "cupy": Packages(
+        pins("cupy-cuda13x==14.2.0 cuda-pathfinder==1.10.2 nvidia-nvjitlink==13.5.79") + NVRTC + NUMPY + SCIPY
+    ),
     "xgboost": Packages(pins("xgboost==3.2.0") + NUMPY + SCIPY),
     "openmm": Packages(
-        pins("openmm==8.6.1 openmm-cuda-13==8.6.1 nvidia-cuda-nvrtc==13.5.79 nvidia-cuda-nvcc==13.5.79.post1") + NUMPY
+        pins("openmm==8.6.1 openmm-cuda-13==8.6.1 nvidia-cuda-nvrtc==13.5.79 nvidia-cuda-nvcc==13.5.79.post1")
+        + NUMPY
     ),
     "torch": Packages(TORCH + AROUND_TORCH + NUMPY),
     "torch-nvidia": Packages(TORCH + NVIDIA_FOR_TORCH + AROUND_TORCH + NUMPY + SCIPY),

@@ -28,6 +28,8 @@ pub struct Launch {
     /// In blocks.
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// Along each axis, the threads of the last block if it has fewer, or else zero. Only HIP has such grids.
+    pub remainders: [u32; 3],
     pub dynamic_shared: u32,
     /// Every parameter at its CUDA offset.
     pub arguments: Vec<u8>,

@@ -19,6 +19,8 @@ pub struct Launch<'a> {
     /// In work-groups, as CUDA counts it.
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// Along each axis, the threads of the last work-group if it has fewer, or else zero.
+    pub remainders: [u32; 3],
     pub dynamic_lds: u32,
     /// The explicit arguments at their offsets; missing bytes are zero. Hidden arguments are filled in.
     pub arguments: &'a [u8],

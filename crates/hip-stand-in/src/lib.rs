@@ -100,7 +100,8 @@ const MOST_BLOCKS: u32 = 1 << 12;
 extern "C" fn engine_run(queued: &Queued) -> Outcome {
     let [gx, gy, gz, bx, by, bz, dynamic_lds, cooperative] = queued.shape;
     let (grid, block, arguments) = ([gx.min(MOST_BLOCKS), gy, gz], [bx, by, bz], &queued.arguments);
-    let launch = Launch { grid, block, dynamic_lds, arguments, cooperative: cooperative != 0 };
+    let launch =
+        Launch { grid, block, remainders: [0; 3], dynamic_lds, arguments, cooperative: cooperative != 0 };
     let options = Options { checks_remote_atomics: true, ..Options::default() };
     match queued.module.launch(&MEMORY, &queued.kernel, &launch, &options) {
         Ok(_) => Outcome::Finished,

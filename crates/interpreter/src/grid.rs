@@ -36,8 +36,14 @@ pub fn run(
     Order::new(options.seed).arrange(&mut window);
     let cohort = Cohort::of(memory, kernel.blocks, kernel.threads.div_ceil(WARP_SIZE as u32).into());
     let cohort = cohort.filter(|_| options.together && !launch.cooperative);
-    let grid =
-        Grid { kernel, cohort, window, taken: AtomicU64::new(0), steps: AtomicU64::new(0), failure: OnceLock::new() };
+    let grid = Grid {
+        kernel,
+        cohort,
+        window,
+        taken: AtomicU64::new(0),
+        steps: AtomicU64::new(0),
+        failure: OnceLock::new(),
+    };
 
     let mut may_share = observer.is_none() && options.seed == 0;
     let mut first = Worker::new(&grid, observer.map(|observer| observer as _));

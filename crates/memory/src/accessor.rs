@@ -152,7 +152,8 @@ impl<'m> Accessor<'m> {
             return false;
         }
         let (end, all) = (address + u64::from(size), &self.held_within);
-        self.held_within = if self.held.is_empty() { address..end } else { all.start.min(address)..all.end.max(end) };
+        self.held_within =
+            if self.held.is_empty() { address..end } else { all.start.min(address)..all.end.max(end) };
         self.held.push(Store { address, size, bytes: value.to_le_bytes() });
         true
     }

@@ -22,10 +22,10 @@ macro_rules! sections {
 type Section = (&'static str, &'static str);
 
 const FOR_HIP: &[Section] = sections!("hip":
-    "vectors" "versions" "dialect" "basics" "minmax" "overloads" "integers" "video" "rounding" "conversions" "undefined" "memory" "warp"
+    "vectors" "versions" "dialect" "basics" "minmax" "overloads" "integers" "video" "rounding" "conversions" "undefined" "memory" "gather" "warp"
     "half" "half_conversions" "half_atomics" "atomics" "scoped_atomics" "groups" "wmma" "ptx" "calls" "streams"
     "edges" "half_operators" "fp8" "compiler" "light" "complex" "markers" "first_cublas");
-const FOR_CUDA: &[Section] = sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "solver" "undefined");
+const FOR_CUDA: &[Section] = sections!("cuda": "platform" "device" "driver" "calls" "properties" "libraries" "complex" "fft" "solver" "undefined");
 
 const SERVING: [&str; 3] = ["// Serves:", "// Replaces:", "// Extends:"];
 

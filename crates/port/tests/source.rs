@@ -117,6 +117,16 @@ fn what_changes_its_meaning_is_reported() {
 }
 
 #[test]
+fn statuses_that_cuda_13_dropped_come_from_the_header() {
+    let ported = port_text(
+        Path::new("a.cpp"),
+        b"#include <hipfft/hipfft.h>\nint a = HIPFFT_PARSE_ERROR;",
+        Platform::Cuda,
+    );
+    assert!(String::from_utf8_lossy(&ported.text).contains("#include \"redden_cuda.h\""));
+}
+
+#[test]
 fn hip_goes_to_cuda() {
     let cases = [
         (

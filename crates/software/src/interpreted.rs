@@ -17,8 +17,12 @@ pub struct Interpreter {
 impl Interpreter {
     pub fn new(seed: Option<u64>) -> Self {
         // No perturbation: NVIDIA's exact division counts on the very bits of its own reciprocal.
-        let options =
-            Options { seed: seed.unwrap_or(0), multiprocessors: MULTIPROCESSORS, together: seed.is_none(), ..Options::default() };
+        let options = Options {
+            seed: seed.unwrap_or(0),
+            multiprocessors: MULTIPROCESSORS,
+            together: seed.is_none(),
+            ..Options::default()
+        };
         Self { memory: Arc::default(), options }
     }
 }

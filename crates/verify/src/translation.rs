@@ -170,6 +170,7 @@ impl<'a> Translation<'a> {
 
         let launch = experiment.launch;
         let launch = redden_emulator::Launch {
+            remainders: [0; 3],
             grid: launch.grid,
             block: launch.block,
             dynamic_lds: self.dynamic_shared(launch.dynamic_shared),

@@ -97,6 +97,7 @@ pub fn emulate(scenes: &[&Scene]) -> Result<Outcome> {
     let code = CodeObject::parse(&Compiler::find(Target::default())?.compile(&lifted, Emit::CodeObject)?)?;
     play(scenes.len(), |memory, arguments, services| {
         let launch = redden_emulator::Launch {
+            remainders: [0; 3],
             grid: GRID,
             block: BLOCK,
             dynamic_lds: SHARED_BYTES,

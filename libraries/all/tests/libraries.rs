@@ -7,6 +7,9 @@ use redden_libraries::all;
 use redden_library::table::Function;
 use redden_library::{Library, Provision};
 
+// Nothing here needs a device.
+redden_runtime::open_devices_with!(|| Ok(Vec::new()));
+
 const INTRODUCTION: &str = "# Library interfaces
 
 These are the functions of [NVIDIA's libraries](libraries.md) that redden serves, by provider. Any other names itself
@@ -46,9 +49,9 @@ fn each_row_takes_what_its_functions_are_passed() {
 fn no_function_has_two_rows() {
     for library in all() {
         let rows = library.groups.iter().flat_map(|group| group.rows);
-        let names = rows.flat_map(|row| row.names).flat_map(|(pattern, letters)| {
-            letters.iter().map(|(letter, _)| pattern.replace('*', letter))
-        });
+        let names = rows
+            .flat_map(|row| row.names)
+            .flat_map(|(pattern, letters)| letters.iter().map(|(letter, _)| pattern.replace('*', letter)));
         let mut seen = BTreeSet::new();
         names.for_each(|name| assert!(seen.insert(name.clone()), "{name}"));
     }
@@ -70,7 +73,10 @@ fn listed(names: impl Iterator<Item = impl AsRef<str>>) -> String {
     let mut families = BTreeMap::<(String, String), BTreeSet<char>>::new();
     for name in names {
         let name = name.as_ref().trim_end_matches("_64").trim_end_matches("_v2");
-        let stem = ["cublas", "cusparse", "cusolverDn"].into_iter().find(|stem| name.starts_with(stem)).unwrap_or("");
+        let stem = ["cublas", "cusparse", "cusolverDn"]
+            .into_iter()
+            .find(|stem| name.starts_with(stem))
+            .unwrap_or("");
         let mut rest = name[stem.len()..].chars();
         match rest.next().filter(|letter| !stem.is_empty() && "CDHSZ".contains(*letter)) {
             Some(letter) => drop(families.entry((rest.collect(), stem.into())).or_default().insert(letter)),
@@ -89,7 +95,8 @@ fn listed(names: impl Iterator<Item = impl AsRef<str>>) -> String {
 
 fn page() -> Result<String, std::fmt::Error> {
     let mut page = INTRODUCTION.to_owned();
-    for library in all().filter(|library| !redden_linked::LIBRARIES.iter().any(|it| it.name == library.name)) {
+    for library in all().filter(|library| !redden_linked::LIBRARIES.iter().any(|it| it.name == library.name))
+    {
         let functions = &library.table().functions;
         let count = functions.values().filter(|function| provision(library, function).is_some()).count();
         writeln!(page, "\n## {}\n\n{count} of its {} functions are served.", library.title, functions.len())?;
@@ -100,7 +107,8 @@ fn page() -> Result<String, std::fmt::Error> {
                 names => writeln!(page, "\n**{heading}.** {names}")?,
             }
         }
-        let mut noted = library.groups.iter().flat_map(|group| group.rows).filter(|row| !row.note.is_empty()).peekable();
+        let mut noted =
+            library.groups.iter().flat_map(|group| group.rows).filter(|row| !row.note.is_empty()).peekable();
         if noted.peek().is_some() {
             writeln!(page, "\n| function | note |\n| --- | --- |")?;
         }
@@ -114,7 +122,8 @@ fn page() -> Result<String, std::fmt::Error> {
 
 #[test]
 fn the_manual_lists_what_is_served() {
-    let path = std::path::Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../docs/library-api.md");
+    let path = std::path::Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap())
+        .join("../../docs/library-api.md");
     let page = page().unwrap();
     if std::env::var_os("REDDEN_UPDATE").is_some() {
         std::fs::write(&path, &page).unwrap();

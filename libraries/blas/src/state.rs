@@ -48,10 +48,14 @@ fn copy_matrix(
 rows! { pub ROWS: Host, |call|
     ["cublasCreate_v2"] (handle: Out<Handle>) { open(call, handle) }
     ["cublasDestroy_v2"] (handle: Handle) { destroy::<Session>(handle) }
-    ["cublasSetStream_v2"] (handle: Arc<Session>, stream: Handle) { Ok(handle.set_stream(stream)) }
+    ["cublasSetStream_v2"] (handle: Arc<Session>, stream: Handle) {
+        handle.set_stream(stream);
+        Ok(())
+    }
     ["cublasGetStream_v2"] (handle: Arc<Session>, stream: Out<Handle>) { stream.set(handle.stream()) }
     ["cublasSetPointerMode_v2"] (handle: Arc<Session>, mode: PointerMode) {
-        Ok(handle.set_device_scalars(mode == PointerMode::Device))
+        handle.set_device_scalars(mode == PointerMode::Device);
+        Ok(())
     }
     ["cublasGetPointerMode_v2"] (handle: Arc<Session>, mode: Out<i32>) { mode.set(handle.has_device_scalars().into()) }
 

@@ -209,7 +209,10 @@ fn set_dropout(slot: &Slot<Dropout>, share: f64, states: Address, seed: i64) -> 
 rows! { pub ROWS: Host, |call|
     ["cudnnCreate"] (handle: Out<Handle>) { open(call, handle) }
     ["cudnnDestroy"] (handle: Handle) { destroy::<Session>(handle) }
-    ["cudnnSetStream"] (handle: Arc<Session>, stream: Handle) { Ok(handle.set_stream(stream)) }
+    ["cudnnSetStream"] (handle: Arc<Session>, stream: Handle) {
+        handle.set_stream(stream);
+        Ok(())
+    }
     ["cudnnGetStream"] (handle: Arc<Session>, stream: Out<Handle>) { stream.set(handle.stream()) }
     /// It is 9.99, since programs refuse a cuDNN that is older than the one they were built with.
     ["cudnnGetVersion"] () -> i64 { Ok((10000 * VERSION[0] + 100 * VERSION[1] + VERSION[2]).into()) }

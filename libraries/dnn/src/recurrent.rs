@@ -216,7 +216,8 @@ rows! { pub DESCRIPTORS: Host, |call|
     ["cudnnGetRNNTempSpaceSizes"]
     (_: Arc<Session>, it: Desc<Recurrent>, is_training: i64, x: Desc<Steps>, work: Out<usize>, reserved: Out<usize>) {
         work.set_if_wanted(0);
-        Ok(reserved.set_if_wanted(if is_training == 0 { 0 } else { reserve_bytes(&it.get()?.network, &x.get()?) }))
+        reserved.set_if_wanted(if is_training == 0 { 0 } else { reserve_bytes(&it.get()?.network, &x.get()?) });
+        Ok(())
     }
     ["cudnnGetRNNWeightParams"]
     (_: Arc<Session>, it: Desc<Recurrent>, Count(unit): Count, _: (), weights: Address, Count(part): Count,

@@ -135,7 +135,10 @@ rows! { ROWS: Host, |call|
     }
     ["ncclBcast"] (_: (), _: (), _: Element, root: i64, _: Comm) { invalid_unless(root == 0) }
 
-    ["ncclGroupStart"] () { Ok(PENDING.with_borrow_mut(|pending| pending.depth += 1)) }
+    ["ncclGroupStart"] () {
+        PENDING.with_borrow_mut(|pending| pending.depth += 1);
+        Ok(())
+    }
     ["ncclGroupEnd"] () { end_group(call) }
     ["ncclSend"] (from: Address, count: Count, element: Element, peer: i64, _: Comm) {
         let bytes = bytes(count, element)?;

@@ -49,9 +49,13 @@ impl Source {
     fn change(&self, call: &Call, change: impl Fn(&mut Generator) + Send + Sync + 'static) -> Result<()> {
         let generator = Arc::clone(&self.generator);
         if self.is_on_host {
-            return Ok(change(&mut lock(&generator)));
+            change(&mut lock(&generator));
+            return Ok(());
         }
-        call.submit_to_cpu(self.session.stream(), move |_| Ok(change(&mut lock(&generator))))
+        call.submit_to_cpu(self.session.stream(), move |_| {
+            change(&mut lock(&generator));
+            Ok(())
+        })
     }
 
     fn generate(
@@ -104,7 +108,10 @@ rows! { ROWS: Host, |call|
     ["curandDestroyGenerator"] (handle: Handle) { destroy::<Source>(handle) }
     ["curandGetVersion"] (number: Out<i32>) { number.set(1000 * VERSION[0] + 100 * VERSION[1] + VERSION[2]) }
     ["curandGetProperty"] (Property(part): Property, number: Out<i32>) { number.set(VERSION[part]) }
-    ["curandSetStream"] (it: Arc<Source>, stream: Handle) { Ok(it.session.set_stream(stream)) }
+    ["curandSetStream"] (it: Arc<Source>, stream: Handle) {
+        it.session.set_stream(stream);
+        Ok(())
+    }
     ["curandGenerateSeeds"] (_: Arc<Source>) { Ok(()) }
     ["curandSetPseudoRandomGeneratorSeed"] (it: Arc<Source>, seed: i64) { it.change(call, move |it| it.set_seed(seed as u64)) }
     ["curandSetGeneratorOffset"] (it: Arc<Source>, offset: i64) { it.change(call, move |it| it.set_offset(offset as u64)) }

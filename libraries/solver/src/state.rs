@@ -48,14 +48,20 @@ fn version(call: &Call) -> [i32; 3] {
 rows! { pub ROWS: Host, |call|
     ["cusolverDnCreate", "cusolverSpCreate"] (handle: Out<Handle>) { open(call, handle) }
     ["cusolverDnDestroy", "cusolverSpDestroy"] (handle: Handle) { destroy::<Session>(handle) }
-    ["cusolverDnSetStream", "cusolverSpSetStream"] (handle: Arc<Session>, stream: Handle) { Ok(handle.set_stream(stream)) }
+    ["cusolverDnSetStream", "cusolverSpSetStream"] (handle: Arc<Session>, stream: Handle) {
+        handle.set_stream(stream);
+        Ok(())
+    }
     ["cusolverDnGetStream", "cusolverSpGetStream"] (handle: Arc<Session>, stream: Out<Handle>) { stream.set(handle.stream()) }
     ["cusolverDnSetDeterministicMode"] (handle: Arc<Session>, mode: i64) {
         invalid_unless(matches!(mode, 1 | 2)).map(|()| handle.set_hint("determinism", mode))
     }
     ["cusolverDnGetDeterministicMode"] (handle: Arc<Session>, mode: Out<i32>) { mode.set(handle.hint("determinism").unwrap_or(1) as i32) }
     /// Every mode gives full precision.
-    ["cusolverDnSetMathMode"] (handle: Arc<Session>, mode: i64) { Ok(handle.set_hint("math", mode)) }
+    ["cusolverDnSetMathMode"] (handle: Arc<Session>, mode: i64) {
+        handle.set_hint("math", mode);
+        Ok(())
+    }
     ["cusolverDnGetMathMode"] (handle: Arc<Session>, mode: Out<i32>) { mode.set(handle.hint("math").unwrap_or(1) as i32) }
     ["cusolverGetVersion"] (number: Out<i32>) {
         let [major, minor, patch] = version(call);

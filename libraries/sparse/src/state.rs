@@ -14,9 +14,15 @@ pub const BUFFER_BYTES: usize = 16;
 rows! { pub ROWS: Host, |call|
     ["cusparseCreate"] (handle: Out<Handle>) { open(call, handle) }
     ["cusparseDestroy"] (handle: Handle) { destroy::<Session>(handle) }
-    ["cusparseSetStream"] (handle: Arc<Session>, stream: Handle) { Ok(handle.set_stream(stream)) }
+    ["cusparseSetStream"] (handle: Arc<Session>, stream: Handle) {
+        handle.set_stream(stream);
+        Ok(())
+    }
     ["cusparseGetStream"] (handle: Arc<Session>, stream: Out<Handle>) { stream.set(handle.stream()) }
-    ["cusparseSetPointerMode"] (handle: Arc<Session>, mode: PointerMode) { Ok(handle.set_device_scalars(mode == PointerMode::Device)) }
+    ["cusparseSetPointerMode"] (handle: Arc<Session>, mode: PointerMode) {
+        handle.set_device_scalars(mode == PointerMode::Device);
+        Ok(())
+    }
     ["cusparseGetPointerMode"] (handle: Arc<Session>, mode: Out<i32>) { mode.set(handle.has_device_scalars().into()) }
     ["cusparseGetVersion"] (_: (), number: Out<i32>) { number.set(1000 * VERSION[0] + 100 * VERSION[1] + VERSION[2]) }
     ["cusparseGetProperty"] (Property(part): Property, number: Out<i32>) { number.set(VERSION[part]) }

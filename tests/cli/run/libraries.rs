@@ -11,7 +11,10 @@ fn desk() -> Desk {
     desk.write("user.c", include_str!("fixtures/libraries.c"));
     desk.write("closed.c", "#include <stdlib.h>\n__attribute__((constructor)) void start(void) { exit(9); }");
     std::fs::create_dir(desk.path("nvidia")).unwrap();
-    desk.tool("cc", &["-shared", "-fPIC", "closed.c", "-Wl,-soname,libcublas.so.12", "-o", "nvidia/libcublas.so.12"]);
+    desk.tool(
+        "cc",
+        &["-shared", "-fPIC", "closed.c", "-Wl,-soname,libcublas.so.12", "-o", "nvidia/libcublas.so.12"],
+    );
     desk.tool("cc", &["-std=gnu17", "user.c", "-o", "user"]);
     desk
 }
@@ -29,9 +32,34 @@ fn a_stand_in_is_loaded_wherever_a_program_looks() {
 }
 
 #[test]
+fn a_copy_that_a_wheel_has_renamed_is_replaced_too() {
+    let desk = desk();
+    desk.write("versions", "libcublas.so.12 { global: *; };");
+    desk.write("names.c", "int cublasDestroy_v2(void *handle) { return 9; }");
+    desk.write("caller.c", "int cublasDestroy_v2(void *); int main(void) { return cublasDestroy_v2(0); }");
+    let name = "libcublas-2c4f01ab.so.12.9.1";
+    desk.tool(
+        "cc",
+        &["-shared", "names.c", &format!("-Wl,--version-script=versions,-soname,{name}"), "-o", name],
+    );
+    // The stand-in is loaded under its own name first.
+    let flags = "-Wl,--no-as-needed,-rpath,$ORIGIN";
+    desk.tool("cc", &["caller.c", flags, "nvidia/libcublas.so.12", name, "-o", "caller"]);
+    // CUBLAS_STATUS_NOT_INITIALIZED
+    assert_eq!(emulate(&desk, &["./caller"]).exits(1).stderr(), "");
+}
+
+#[test]
 fn libraries_that_are_merely_linked_load() {
     let desk = desk();
-    for name in ["cufile.so.0", "cupti.so.12", "cupti.so.13", "cusparseLt.so.0", "nvshmem_host.so.3", "nvidia-ml.so.1"] {
+    for name in [
+        "cufile.so.0",
+        "cupti.so.12",
+        "cupti.so.13",
+        "cusparseLt.so.0",
+        "nvshmem_host.so.3",
+        "nvidia-ml.so.1",
+    ] {
         emulate(&desk, &["./user", &format!("lib{name}")]).exits(0);
     }
 }
@@ -53,6 +81,9 @@ fn a_rocm_library_that_does_not_load_names_its_package() {
     let folder = desk.path("nvidia");
     let settings = [("REDDEN_LIBRARIES", "rocm"), ("LD_LIBRARY_PATH", folder.to_str().unwrap())];
     let ran = emulate_with(&desk, &settings, &["./user", "libcublas.so.13", "calls"]);
-    assert!(ran.says(&["it needs hipBLAS", "package hipblas", "libhipblas-dev"]).stdout().contains("served 1\n"));
-    emulate_with(&desk, &[("REDDEN_LIBRARIES", "cpu")], &["./user", "libcublas.so.13", "calls"]).says(&["rocm and embedded"]);
+    assert!(
+        ran.says(&["it needs hipBLAS", "package hipblas", "libhipblas-dev"]).stdout().contains("served 1\n")
+    );
+    emulate_with(&desk, &[("REDDEN_LIBRARIES", "cpu")], &["./user", "libcublas.so.13", "calls"])
+        .says(&["rocm and embedded"]);
 }

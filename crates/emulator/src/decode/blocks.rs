@@ -106,7 +106,9 @@ impl Code {
             if ends_at_store && is_store && !block.instructions.is_empty() {
                 break;
             }
-            if matches!(op, Op::Transfer(Transfer { space: Space::Lds | Space::Flat, .. })) && !block.writes_lds {
+            if matches!(op, Op::Transfer(Transfer { space: Space::Lds | Space::Flat, .. }))
+                && !block.writes_lds
+            {
                 if is_store && reads_lds {
                     break;
                 }

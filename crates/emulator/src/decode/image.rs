@@ -48,7 +48,8 @@ impl Decoder<'_> {
             _ => return unsupported("cube maps and images with several samples"),
         };
         let components = self.bits(11, 8) as u8;
-        if components == 0 || form == Form::Gather && (!components.is_power_of_two() || dimension.axes() != 2) {
+        if components == 0 || form == Form::Gather && (!components.is_power_of_two() || dimension.axes() != 2)
+        {
             return illegal("its components or its dimension do not suit it");
         }
         let skipped = if form == Form::SampleByGradients { 2 * dimension.axes() } else { 0 };

@@ -7,8 +7,8 @@ use super::{DOUBLE_WORD, Decoded, Decoder, WORD, illegal, unsupported};
 use crate::isa::Part::{High, Low, Whole};
 use crate::isa::atomic::Atomic::{self, *};
 use crate::isa::{
-    Action, BufferAddress, Cache, CrossLane, LANES, Op, Origin, Part, Piece, ScalarLoad, Space, Transfer, VectorAddress,
-    sgpr,
+    Action, BufferAddress, Cache, CrossLane, LANES, Op, Origin, Part, Piece, ScalarLoad, Space, Transfer,
+    VectorAddress, sgpr,
 };
 
 #[derive(Clone, Copy)]
@@ -128,7 +128,9 @@ const SEGMENTS: [Space; 3] = [Space::Flat, Space::Scratch, Space::Global];
 /// For each segment, and then for buffers.
 static FLAT_MNEMONICS: LazyLock<HashMap<u32, [String; 4]>> = LazyLock::new(|| {
     let prefixes = ["flat", "scratch", "global", "buffer"];
-    FLAT.iter().map(|&(opcode, name, ..)| (opcode, prefixes.map(|prefix| format!("{prefix}_{name}")))).collect()
+    FLAT.iter()
+        .map(|&(opcode, name, ..)| (opcode, prefixes.map(|prefix| format!("{prefix}_{name}"))))
+        .collect()
 });
 
 const FORMATTED_LOADS: [&str; 4] =
@@ -222,7 +224,8 @@ impl Decoder<'_> {
         if self.bit(53) {
             return unsupported("partially resident buffers");
         }
-        let ([address, data], has_offset, has_index) = ([32, 40].map(|low| self.byte(low)), self.bit(54), self.bit(55));
+        let ([address, data], has_offset, has_index) =
+            ([32, 40].map(|low| self.byte(low)), self.bit(54), self.bit(55));
         let address = BufferAddress {
             descriptor: self.scalar_target(4 * self.bits(52, 48), 4)?,
             index: has_index.then_some(address),

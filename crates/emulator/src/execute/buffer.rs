@@ -66,16 +66,18 @@ pub fn transfer(
         return buffer.refuse();
     }
     let (exec, scalar_offset) = (state.exec(), u64::from(state.uniform(transfer.scalar_address) as u32));
-    let [records, offsets] =
-        [address.index, address.offset].map(|number| number.map_or(Row::default(), |number| *state.vgpr(number)));
+    let [records, offsets] = [address.index, address.offset]
+        .map(|number| number.map_or(Row::default(), |number| *state.vgpr(number)));
     // The part of each lane's access that starts so many bytes in.
     let request = |start: u32, bytes: u32| {
-        let mut request = Request { addresses: [0; LANES], lanes: 0, bytes, coherent: transfer.coherent, index };
+        let mut request =
+            Request { addresses: [0; LANES], lanes: 0, bytes, coherent: transfer.coherent, index };
         for lane in each_lane(exec) {
             let record = u64::from(records.0[lane]);
             let offset = u64::from(offsets.0[lane]) + transfer.first.offset as u64 + u64::from(start);
             request.addresses[lane] = buffer.base() + scalar_offset + record * buffer.stride() + offset;
-            request.lanes |= u32::from(buffer.holds(record, offset + u64::from(bytes), scalar_offset)) << lane;
+            request.lanes |=
+                u32::from(buffer.holds(record, offset + u64::from(bytes), scalar_offset)) << lane;
         }
         request
     };
@@ -99,7 +101,13 @@ pub fn transfer(
         .try_for_each(|word| access(transfer, request(4 * u32::from(word), 4), first + word, state, around))
 }
 
-fn access(transfer: &Transfer, request: Request, register: u8, state: &mut State, around: &mut Surroundings) -> Outcome {
+fn access(
+    transfer: &Transfer,
+    request: Request,
+    register: u8,
+    state: &mut State,
+    around: &mut Surroundings,
+) -> Outcome {
     let (bytes, beyond) = (request.bytes, state.exec() & !request.lanes);
     // Narrower loads and atomics start from zeros anyway.
     if matches!(transfer.action, Action::Load { .. }) && bytes >= 4 {
@@ -111,7 +119,13 @@ fn access(transfer: &Transfer, request: Request, register: u8, state: &mut State
     route.act(transfer.action, bytes, Piece { offset: 0, register }, state, around)
 }
 
-pub fn load_scalar(load: &ScalarLoad, descriptor: u8, offset: i64, state: &mut State, port: &mut dyn Port) -> Outcome {
+pub fn load_scalar(
+    load: &ScalarLoad,
+    descriptor: u8,
+    offset: i64,
+    state: &mut State,
+    port: &mut dyn Port,
+) -> Outcome {
     if load.offset < 0 {
         return stop(FaultKind::IllegalInstruction("a buffer's offset is negative".into()), None);
     }

@@ -31,18 +31,18 @@ impl Format {
     /// `selects` has three bits for each component. Packed formats are left out.
     pub fn new(code: u32, selects: u32) -> Option<Self> {
         let (first, bits, channels) = match code {
-        1..=6 => (1, 8, 1),
-        7..=13 => (7, 16, 1),
-        14..=19 => (14, 8, 2),
-        20..=22 => (20, 32, 1),
-        23..=29 => (23, 16, 2),
-        42..=47 => (42, 8, 4),
-        48..=50 => (48, 32, 2),
-        51..=57 => (51, 16, 4),
-        58..=60 => (58, 32, 3),
-        61..=63 => (61, 32, 4),
-        _ => return None,
-    };
+            1..=6 => (1, 8, 1),
+            7..=13 => (7, 16, 1),
+            14..=19 => (14, 8, 2),
+            20..=22 => (20, 32, 1),
+            23..=29 => (23, 16, 2),
+            42..=47 => (42, 8, 4),
+            48..=50 => (48, 32, 2),
+            51..=57 => (51, 16, 4),
+            58..=60 => (58, 32, 3),
+            61..=63 => (61, 32, 4),
+            _ => return None,
+        };
         let number = NUMBERS[(code - first) as usize + if bits == 32 { 4 } else { 0 }];
         let selects = [0, 3, 6, 9].map(|shift| selects >> shift & 7);
         let exist = selects.iter().all(|&select| select < 2 || (4..4 + channels).contains(&select));
@@ -98,7 +98,8 @@ impl Number {
 
     /// What does not fit is clamped.
     fn narrow(self, word: u32, bits: u32) -> u32 {
-        let (most, most_signed, real) = (u32::MAX >> (32 - bits), i32::MAX >> (32 - bits), f32::from_bits(word));
+        let (most, most_signed, real) =
+            (u32::MAX >> (32 - bits), i32::MAX >> (32 - bits), f32::from_bits(word));
         let signed = |value: i32| value.clamp(!most_signed, most_signed) as u32;
         match self {
             UnsignedFraction => (real.clamp(0.0, 1.0) * most as f32).round_ties_even() as u32,
@@ -115,4 +116,3 @@ impl Number {
         if matches!(self, Unsigned | Signed) { 1 } else { 1.0_f32.to_bits() }
     }
 }
-

@@ -45,7 +45,12 @@ impl Image {
             Dimension::Lines => ([width, depth_or_pitch, 1], row),
             Dimension::Volume | Dimension::Planes => ([width, height, depth_or_pitch], row),
         };
-        Ok(Self { base: (field(1, 0, 8) << 32 | u64::from(words[0])) << 8, format, size, strides: [texel, row, row * height] })
+        Ok(Self {
+            base: (field(1, 0, 8) << 32 | u64::from(words[0])) << 8,
+            format,
+            size,
+            strides: [texel, row, row * height],
+        })
     }
 }
 
@@ -62,10 +67,14 @@ impl Texels<'_> {
     fn request(&self, places: &Places) -> Request {
         let Self { image, coherent, index, .. } = self;
         let bytes = image.format.bytes();
-        let mut request = Request { addresses: [0; LANES], lanes: 0, bytes, coherent: *coherent, index: *index };
+        let mut request =
+            Request { addresses: [0; LANES], lanes: 0, bytes, coherent: *coherent, index: *index };
         for lane in each_lane(self.exec) {
-            if let Some(place) = places[lane].filter(|place| place.iter().zip(image.size).all(|(&at, size)| at < size)) {
-                request.addresses[lane] = image.base + (0..3).map(|axis| place[axis] * image.strides[axis]).sum::<u64>();
+            if let Some(place) =
+                places[lane].filter(|place| place.iter().zip(image.size).all(|(&at, size)| at < size))
+            {
+                request.addresses[lane] =
+                    image.base + (0..3).map(|axis| place[axis] * image.strides[axis]).sum::<u64>();
                 request.lanes |= 1 << lane;
             }
         }
@@ -147,7 +156,13 @@ struct Footprint {
 }
 
 impl Footprint {
-    fn new(sampler: Sampler, dimension: Dimension, size: [u64; 3], coordinates: &[Row; 3], has_neighbours: bool) -> Self {
+    fn new(
+        sampler: Sampler,
+        dimension: Dimension,
+        size: [u64; 3],
+        coordinates: &[Row; 3],
+        has_neighbours: bool,
+    ) -> Self {
         let (axes, size) = (dimension.axes(), size.map(|side| side as i64));
         let position = |axis: usize, coordinate: f32| {
             if axis >= axes {
@@ -187,7 +202,9 @@ impl Footprint {
         for corner in 0..1 << self.axes {
             let components = texels.load(&self.places(corner))?;
             // A texel of no weight may be infinite.
-            for (lane, weight) in (0..LANES).map(|lane| (lane, self.weight(corner, lane))).filter(|it| it.1 != 0.0) {
+            for (lane, weight) in
+                (0..LANES).map(|lane| (lane, self.weight(corner, lane))).filter(|it| it.1 != 0.0)
+            {
                 for (sum, component) in sums.iter_mut().zip(&components) {
                     sum[lane] += weight * f64::from(f32::from_bits(component.0[lane]));
                 }
@@ -221,9 +238,11 @@ pub fn transfer(
         }
         (_, None) => values = texels.load(&exact())?,
         (_, Some(sampling)) => {
-            let sampler = Sampler::of(&state.sgprs[sampling.sampler.into()..][..4], sampling, texels.image.format)?;
+            let sampler =
+                Sampler::of(&state.sgprs[sampling.sampler.into()..][..4], sampling, texels.image.format)?;
             let has_neighbours = sampler.is_linear || sampling.gathers;
-            let footprint = Footprint::new(sampler, dimension, texels.image.size, &coordinates, has_neighbours);
+            let footprint =
+                Footprint::new(sampler, dimension, texels.image.size, &coordinates, has_neighbours);
             if sampling.gathers {
                 // Anticlockwise from the lower left.
                 for (value, corner) in values.iter_mut().zip([0b10, 0b11, 0b01, 0b00]) {

@@ -26,8 +26,8 @@ pub use vector::Workspace;
 
 use self::single::{infrequent, steer};
 use crate::decode::Block;
-use crate::isa::operation::for_each_simd_level;
 use crate::isa::Op;
+use crate::isa::operation::for_each_simd_level;
 
 /// Runs a block. The wave must have the registers that the block needs.
 #[inline]

@@ -19,7 +19,14 @@ pub struct Route {
 
 impl Route {
     #[inline(always)]
-    pub fn act(&self, action: Action, bytes: u32, piece: Piece, state: &mut State, around: &mut Surroundings) -> Outcome {
+    pub fn act(
+        &self,
+        action: Action,
+        bytes: u32,
+        piece: Piece,
+        state: &mut State,
+        around: &mut Surroundings,
+    ) -> Outcome {
         let exec = state.exec();
         let registers = usize::from(piece.register)..usize::from(piece.register) + bytes.div_ceil(4) as usize;
         match action {

@@ -5,7 +5,13 @@ use crate::FaultKind;
 use crate::isa::{Control, Op};
 
 #[inline(never)]
-pub fn infrequent(op: &Op, address: u64, index: usize, state: &mut State, around: &mut Surroundings) -> Outcome {
+pub fn infrequent(
+    op: &Op,
+    address: u64,
+    index: usize,
+    state: &mut State,
+    around: &mut Surroundings,
+) -> Outcome {
     match op {
         Op::CrossLane(cross) => cross_lane::exchange(cross, state, around),
         Op::Matrix(matrix) => matrix::multiply(matrix, state, around.setting.simd),

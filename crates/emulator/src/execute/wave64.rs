@@ -19,12 +19,18 @@ pub fn run(block: &Block, state: &mut State, around: &mut Surroundings) -> Outco
     for &index in &block.effective {
         let instruction = &block.instructions[usize::from(index)];
         let outcome = match &instruction.op {
-            Op::Control(Control::Branch { target, register: register @ (sgpr::VCC | sgpr::EXEC), if_zero }) => {
+            Op::Control(Control::Branch {
+                target,
+                register: register @ (sgpr::VCC | sgpr::EXEC),
+                if_zero,
+            }) => {
                 let is_zero = state.uniform(Origin::SgprPair(*register)) == 0;
                 flow = Flow::Continue(if is_zero == *if_zero { *target } else { block.end });
                 Ok(())
             }
-            Op::Control(control) => steer(*control, block.end, state, around.setting.base).map(|to| flow = to),
+            Op::Control(control) => {
+                steer(*control, block.end, state, around.setting.base).map(|to| flow = to)
+            }
             op => execute(op, instruction.address, index, state, around),
         };
         outcome.map_err(|mut stop| {
@@ -67,17 +73,24 @@ fn execute(op: &Op, address: u64, index: u8, state: &mut State, around: &mut Sur
             let first = state.uniform(Origin::SgprPair(sgpr::EXEC)).trailing_zeros();
             let lane = lane.map_or(first.into(), |lane| state.uniform(lane));
             let upper = state.other_half.as_deref().filter(|_| is_in_upper_half(lane));
-            let value = upper.map_or(&state.vgprs, |upper| &upper.0)[usize::from(source)].0[lane as usize % LANES];
+            let value =
+                upper.map_or(&state.vgprs, |upper| &upper.0)[usize::from(source)].0[lane as usize % LANES];
             state.set_sgpr(target, value);
             Ok(())
         }
         &Op::CrossLane(CrossLane::Write { target, value, lane }) => {
             let (value, lane) = (state.uniform(value) as u32, state.uniform(lane));
             let upper = state.other_half.as_deref_mut().filter(|_| is_in_upper_half(lane));
-            upper.map_or(&mut state.vgprs, |upper| &mut upper.0)[usize::from(target)].0[lane as usize % LANES] = value;
+            upper.map_or(&mut state.vgprs, |upper| &mut upper.0)[usize::from(target)].0
+                [lane as usize % LANES] = value;
             Ok(())
         }
-        Op::Vector(_) | Op::Pair(_) | Op::Transfer(_) | Op::CrossLane(_) | Op::Matrix(_) | Op::System(System::SwapHalves) => {
+        Op::Vector(_)
+        | Op::Pair(_)
+        | Op::Transfer(_)
+        | Op::CrossLane(_)
+        | Op::Matrix(_)
+        | Op::System(System::SwapHalves) => {
             stop(FaultKind::Unsupported("this instruction in a wave of 64 lanes".into()), None)
         }
         _ => infrequent(op, address, index.into(), state, around),
@@ -110,8 +123,10 @@ fn for_half(whole: &Vector, half: u8, state: &State) -> Vector {
         own.flag_target += half;
     }
     // Above the lower half, all its lanes count, and the upper half's count as the lower's did.
-    let is = |opcode| find(OPERATIONS, opcode).is_some_and(|operation| std::ptr::eq(operation, whole.operation));
-    let counterpart = [(V_MBCNT_LO, V_BCNT), (V_MBCNT_HI, V_MBCNT_LO)].into_iter().find(|pair| half == 1 && is(pair.0));
+    let is =
+        |opcode| find(OPERATIONS, opcode).is_some_and(|operation| std::ptr::eq(operation, whole.operation));
+    let counterpart =
+        [(V_MBCNT_LO, V_BCNT), (V_MBCNT_HI, V_MBCNT_LO)].into_iter().find(|pair| half == 1 && is(pair.0));
     own.operation = counterpart.and_then(|(_, opcode)| find(OPERATIONS, opcode)).unwrap_or(whole.operation);
     own
 }

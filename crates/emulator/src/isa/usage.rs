@@ -74,7 +74,10 @@ impl Usage {
         match op {
             Op::Scalar(scalar) => {
                 scalar.sources.iter().for_each(|&source| reads.origin(source));
-                let is_word = matches!(scalar.writes, ScalarWrite::Word | ScalarWrite::SaveExec | ScalarWrite::AlsoExec);
+                let is_word = matches!(
+                    scalar.writes,
+                    ScalarWrite::Word | ScalarWrite::SaveExec | ScalarWrite::AlsoExec
+                );
                 writes.sgprs(scalar.target, if is_word { 1 } else { 2 });
             }
             Op::Vector(vector) => usage.vector(vector),

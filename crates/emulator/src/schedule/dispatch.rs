@@ -29,6 +29,7 @@ pub struct Dispatch<'a> {
     pub cooperative: bool,
     grid: [u32; 3],
     block: [u32; 3],
+    remainders: [u32; 3],
     kernarg: u64,
     /// The state and LDS that a work-group starts from, and in strict mode those of its twin.
     pub fresh: Vec<(State, Lds)>,
@@ -96,7 +97,8 @@ impl<'a> Dispatch<'a> {
                 scratch: Scratch::new(scratch_size, fill),
                 other_half: None,
             };
-            state.other_half = (descriptor.lanes() > LANES).then(|| Box::new((state.vgprs.clone(), state.scratch.clone())));
+            state.other_half =
+                (descriptor.lanes() > LANES).then(|| Box::new((state.vgprs.clone(), state.scratch.clone())));
             for number in (0..sgpr::VCC + 2).chain([sgpr::M0]) {
                 state.set_sgpr(number, fill.word(usize::MAX - usize::from(number)));
             }
@@ -126,6 +128,7 @@ impl<'a> Dispatch<'a> {
             cooperative,
             grid,
             block,
+            remainders: launch.remainders,
             kernarg,
             fresh,
             group_bytes,
@@ -161,23 +164,34 @@ impl<'a> Dispatch<'a> {
         coordinates(self.options.sample.map_or(index, |sample| sample[index as usize]), self.grid)
     }
 
-    pub fn thread_id(&self, wave: usize, lane: usize) -> [u32; 3] {
-        coordinates((wave * self.descriptor.lanes() + lane) as u64, self.block)
+    pub fn shape_of(&self, group: [u32; 3]) -> [u32; 3] {
+        std::array::from_fn(|axis| match self.remainders[axis] {
+            remainder @ 1.. if group[axis] + 1 == self.grid[axis] => remainder,
+            _ => self.block[axis],
+        })
+    }
+
+    pub fn thread_id(&self, group: [u32; 3], wave: usize, lane: usize) -> [u32; 3] {
+        coordinates((wave * self.descriptor.lanes() + lane) as u64, self.shape_of(group))
     }
 
     /// The EXEC and v0 that a wave starts with, for each 32 of its lanes.
-    pub fn wave_start(&self, wave: usize) -> Vec<(u32, Row)> {
+    pub fn wave_start(&self, shape: [u32; 3], wave: usize) -> Vec<(u32, Row)> {
         let lanes = self.descriptor.lanes();
-        (wave * lanes..).step_by(LANES).take(lanes / LANES).map(|first| self.start_from(first as u64)).collect()
+        (wave * lanes..)
+            .step_by(LANES)
+            .take(lanes / LANES)
+            .map(|first| self.start_from(shape, first as u64))
+            .collect()
     }
 
-    fn start_from(&self, first_thread: u64) -> (u32, Row) {
-        let threads = volume(self.block).saturating_sub(first_thread).min(LANES as u64);
-        let mut id = coordinates(first_thread, self.block);
+    fn start_from(&self, shape: [u32; 3], first_thread: u64) -> (u32, Row) {
+        let threads = volume(shape).saturating_sub(first_thread).min(LANES as u64);
+        let mut id = coordinates(first_thread, shape);
         let ids = Row::from_fn(|_| {
             let packed =
                 (0..self.descriptor.work_item_dimensions()).map(|axis| id[axis] << (10 * axis)).sum();
-            for (coordinate, size) in id.iter_mut().zip(self.block) {
+            for (coordinate, size) in id.iter_mut().zip(shape) {
                 *coordinate = if *coordinate + 1 == size { 0 } else { *coordinate + 1 };
                 if *coordinate != 0 {
                     break;
@@ -242,6 +256,9 @@ fn check(
             "a grid of {grid:?} with blocks of {block:?}; a block has 1 to {most_threads} threads"
         ));
     }
+    if launch.remainders.iter().zip(block).any(|(&remainder, size)| remainder >= size) {
+        return refuse("the last work-group is not smaller than the others".into());
+    }
     let [_, reads_packet, ..] = descriptor.user_sgprs();
     let is_counted = options.sample.is_none() || reads_packet;
     if is_counted && grid.iter().zip(block).any(|(groups, size)| groups.checked_mul(size).is_none()) {
@@ -266,6 +283,10 @@ fn check(
     Ok(())
 }
 
+fn whole_groups(launch: &Launch, axis: usize) -> u32 {
+    launch.grid[axis] - u32::from(launch.remainders[axis] != 0)
+}
+
 fn dimensions(launch: &Launch) -> u32 {
     (1..3).rfind(|&axis| launch.grid[axis] > 1 || launch.block[axis] > 1).map_or(1, |axis| axis as u32 + 1)
 }
@@ -279,9 +300,9 @@ fn arguments(kernel: &Kernel, launch: &Launch, host: Option<&dyn Host>) -> Resul
     for argument in &kernel.arguments {
         let value = match argument.kind {
             ByValue | GlobalBuffer | DynamicSharedPointer => continue,
-            HiddenBlockCountX => launch.grid[0].into(),
-            HiddenBlockCountY => launch.grid[1].into(),
-            HiddenBlockCountZ => launch.grid[2].into(),
+            HiddenBlockCountX => whole_groups(launch, 0).into(),
+            HiddenBlockCountY => whole_groups(launch, 1).into(),
+            HiddenBlockCountZ => whole_groups(launch, 2).into(),
             HiddenGroupSizeX => launch.block[0].into(),
             HiddenGroupSizeY => launch.block[1].into(),
             HiddenGroupSizeZ => launch.block[2].into(),
@@ -289,7 +310,10 @@ fn arguments(kernel: &Kernel, launch: &Launch, host: Option<&dyn Host>) -> Resul
             HiddenDynamicLdsSize => launch.dynamic_lds.into(),
             HiddenPrivateBase => crate::isa::PRIVATE_APERTURE.into(),
             HiddenSharedBase => crate::isa::SHARED_APERTURE.into(),
-            HiddenRemainderX | HiddenRemainderY | HiddenRemainderZ | HiddenNone => 0,
+            HiddenRemainderX => launch.remainders[0].into(),
+            HiddenRemainderY => launch.remainders[1].into(),
+            HiddenRemainderZ => launch.remainders[2].into(),
+            HiddenNone => 0,
             HiddenGlobalOffsetX | HiddenGlobalOffsetY | HiddenGlobalOffsetZ => 0,
             HiddenQueuePtr | HiddenDefaultQueue | HiddenCompletionAction => 0,
             HiddenPrintfBuffer | HiddenHostcallBuffer | HiddenHeapV1 | HiddenMultigridSyncArg => {
@@ -305,8 +329,9 @@ fn arguments(kernel: &Kernel, launch: &Launch, host: Option<&dyn Host>) -> Resul
 /// An HSA kernel dispatch packet.
 fn packet(launch: &Launch, scratch_size: u32, lds_size: u32, kernarg: u64) -> Vec<u8> {
     const KERNEL_DISPATCH: u32 = 2;
-    let ([x, y, z], grid) = (launch.block, launch.grid);
-    let [width, height, depth] = [0, 1, 2].map(|axis| grid[axis].wrapping_mul(launch.block[axis]));
+    let [x, y, z] = launch.block;
+    let [width, height, depth] = [0, 1, 2]
+        .map(|axis| whole_groups(launch, axis).wrapping_mul(launch.block[axis]) + launch.remainders[axis]);
     let shape = [KERNEL_DISPATCH | dimensions(launch) << 16, x | y << 16, z, width, height, depth];
     let rest = [scratch_size, lds_size, 0, 0, kernarg as u32, (kernarg >> 32) as u32];
     shape.into_iter().chain(rest).flat_map(u32::to_le_bytes).collect()

@@ -28,6 +28,8 @@ pub struct Wave {
 /// It is used again for a later work-group, which inherits its caches as it would a compute unit's.
 pub struct Group {
     pub id: [u32; 3],
+    /// The one that its waves' `start` is for.
+    shape: [u32; 3],
     pub waves: Vec<Wave>,
     pub lds: Lds,
     pub checks: Option<Box<GroupChecks>>,
@@ -36,17 +38,17 @@ pub struct Group {
 impl Group {
     pub fn new(dispatch: &Dispatch) -> Self {
         let ((state, lds), twin) = (&dispatch.fresh[0], dispatch.fresh.get(1));
-        let waves = (0..dispatch.waves_per_group()).map(|index| Wave {
+        let waves = (0..dispatch.waves_per_group()).map(|_| Wave {
             state: state.clone(),
             pc: 0,
             status: Status::Done,
             is_ahead: false,
             checks: twin.map(|(state, _)| Box::new(WaveChecks::new(state.clone()))),
-            start: dispatch.wave_start(index),
+            start: Vec::new(),
         });
         let checks =
             twin.map(|(_, lds)| Box::new(GroupChecks::new(lds.clone(), dispatch.descriptor.wgp_mode())));
-        Self { id: [0; 3], waves: waves.collect(), lds: lds.clone(), checks }
+        Self { id: [0; 3], shape: [0; 3], waves: waves.collect(), lds: lds.clone(), checks }
     }
 
     pub fn start(&mut self, dispatch: &Dispatch, index: u64) {
@@ -55,7 +57,16 @@ impl Group {
         if let Some(checks) = &mut self.checks {
             checks.twin_lds.reset_to(&dispatch.fresh[1].1);
         }
+        let shape = dispatch.shape_of(self.id);
+        let is_reshaped = std::mem::replace(&mut self.shape, shape) != shape;
         for (index, wave) in self.waves.iter_mut().enumerate() {
+            if is_reshaped {
+                wave.start = dispatch.wave_start(shape, index);
+            }
+            // A smaller group does without its last waves.
+            if wave.start[0].0 == 0 {
+                continue;
+            }
             (wave.pc, wave.status, wave.is_ahead) = (dispatch.descriptor.entry, Status::Running, false);
             dispatch.reset(&mut wave.state, &dispatch.fresh[0].0, self.id, index, &wave.start);
             if let Some(checks) = &mut wave.checks {

@@ -272,7 +272,7 @@ impl<'a> Worker<'a> {
 impl Core<'_> {
     /// Runs a wave for about `length` instructions, or until it must wait. On a fault, its `pc` is the block's.
     fn turn(&mut self, group: &mut Group, index: usize, length: usize) -> Outcome {
-        let Group { id, waves, lds, checks: group_checks } = group;
+        let Group { id, waves, lds, checks: group_checks, .. } = group;
         let wave = &mut waves[index];
         self.setting.wave_index = index as u32;
         let (mut spent, mut polled) = (0, wave.status != Status::Running);
@@ -320,7 +320,9 @@ impl Core<'_> {
             let next = if let Flow::Continue(address) = flow { address } else { block.end };
             match flow {
                 Flow::Continue(_) => {}
-                Flow::Barrier => (wave.status, wave.is_ahead) = (Status::AtBarrier, self.dispatch.options.together),
+                Flow::Barrier => {
+                    (wave.status, wave.is_ahead) = (Status::AtBarrier, self.dispatch.options.together)
+                }
                 Flow::Sleep(duration) => {
                     self.setting.time += 64 * u64::from(duration);
                     (spent, polled) = (length, true);
@@ -371,7 +373,7 @@ impl Core<'_> {
             self.dispatch.code.block(wave.pc).and_then(|block| block.instructions.get(stop.index));
         let (pc, mnemonic) = instruction.map_or((wave.pc, "instruction"), |i| (i.address, i.mnemonic));
         let lane = stop.lane.or(each_lane(wave.state.exec()).next()).unwrap_or(0);
-        let site = Site { block, thread: self.dispatch.thread_id(index, lane), pc, mnemonic };
+        let site = Site { block, thread: self.dispatch.thread_id(block, index, lane), pc, mnemonic };
         Fault { site: Some(site), ..self.dispatch.fault(stop.kind) }
     }
 }

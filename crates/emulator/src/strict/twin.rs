@@ -73,7 +73,7 @@ impl Port for Recorder<'_> {
     }
 }
 
-/// The twin runs the same block, so it makes the same sequence of calls.
+/// The twin runs the same block, so it makes the same sequence of calls unless a descriptor is uninitialised.
 pub struct Replayer<'a> {
     requests: &'a [Request],
     rows: &'a [Row],
@@ -81,8 +81,8 @@ pub struct Replayer<'a> {
     scalar_loads: &'a [(u64, [u32; 16])],
 }
 
-fn take<'a, T>(items: &mut &'a [T], count: usize) -> &'a [T] {
-    items.split_off(..count).expect("the wave made the same call")
+fn take<'a, T>(items: &mut &'a [T], count: usize) -> Outcome<&'a [T]> {
+    items.split_off(..count).map_or_else(|| stop(Violation::Uninitialised("a descriptor"), None), Ok)
 }
 
 /// Fails for the first of `lanes` in which the wave and its twin differ.
@@ -108,12 +108,12 @@ impl<'a> Replayer<'a> {
 
     /// The rows that went with the wave's matching request.
     fn next(&mut self, request: &Request, rows: usize) -> Outcome<&'a [Row]> {
-        let logged = &take(&mut self.requests, 1)[0];
+        let logged = &take(&mut self.requests, 1)?[0];
         if let Some(lane) = each_lane(logged.lanes ^ request.lanes).next() {
             return stop(Violation::Uninitialised("whether a thread accesses memory"), Some(lane));
         }
         agree("an address", request.lanes, |lane| logged.addresses[lane] != request.addresses[lane])?;
-        Ok(take(&mut self.rows, rows))
+        take(&mut self.rows, rows)
     }
 }
 
@@ -134,12 +134,12 @@ impl Port for Replayer<'_> {
 
     fn update(&mut self, request: &Request, update: &Update, old: &mut [Row; 2]) -> Outcome {
         self.load(request, old)?;
-        let logged = &take(&mut self.updates, 1)[0];
+        let logged = &take(&mut self.updates, 1)?[0];
         agree("an atomic's operand", request.lanes, |lane| logged.operands[lane] != update.operands[lane])
     }
 
     fn load_scalar(&mut self, address: u64, _coherent: bool, words: &mut [u32]) -> Outcome {
-        let (logged_address, logged) = &take(&mut self.scalar_loads, 1)[0];
+        let (logged_address, logged) = &take(&mut self.scalar_loads, 1)?[0];
         words.copy_from_slice(&logged[..words.len()]);
         if address == *logged_address { Ok(()) } else { stop(Violation::Uninitialised("an address"), None) }
     }

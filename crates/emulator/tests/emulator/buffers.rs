@@ -7,7 +7,10 @@ const STRUCTURED: u32 = 0x0001_4fac;
 
 /// Runs four threads on the numbers from 100 on, with a descriptor of them in s[4:7].
 fn run(stride: u32, records: u32, kind: u32, body: &str) -> Vec<u32> {
-    let descriptor = format!("s_mov_b32 s4, s0; s_or_b32 s5, s1, {}; s_mov_b32 s6, {records}; s_mov_b32 s7, {kind}", stride << 16);
+    let descriptor = format!(
+        "s_mov_b32 s4, s0; s_or_b32 s5, s1, {}; s_mov_b32 s6, {records}; s_mov_b32 s7, {kind}",
+        stride << 16
+    );
     let code = assemble(&format!("{descriptor}; {body}"));
     Device::new(&code).run("test", [1, 4], &Vec::from_iter(100..132), &strict()).unwrap()
 }
@@ -47,6 +50,7 @@ fn an_atomic_beyond_the_end_is_dropped() {
 
 #[test]
 fn a_scalar_load_reads_zeros_beyond_the_end() {
-    let load = "s_buffer_load_b64 s[8:9], s[4:7], 4; s_waitcnt lgkmcnt(0); v_mov_b32 v2, s8; v_mov_b32 v3, s9";
+    let load =
+        "s_buffer_load_b64 s[8:9], s[4:7], 4; s_waitcnt lgkmcnt(0); v_mov_b32 v2, s8; v_mov_b32 v3, s9";
     assert_eq!(loaded(0, 8, RAW, load)[..2], [101, 0]);
 }

@@ -98,3 +98,15 @@ fn statistics_count_what_ran() {
     let entry = device.module.code_object().kernels()[0].entry();
     assert_eq!(stats.executed, [0, 8, 12, 16, 24, 32].map(|offset| entry + offset));
 }
+
+#[test]
+fn the_last_work_groups_may_be_smaller() {
+    let source = "KERNEL test(GLOBAL u32 *out) {
+        u32 x = 24 * GROUP + THREAD, y = 4 * __builtin_amdgcn_workgroup_id_y() + __builtin_amdgcn_workitem_id_y();
+        BARRIER();
+        out[y * 48 + x] = __builtin_amdgcn_grid_size_x();
+    }";
+    let launch = Launch { grid: [2, 2, 1], block: [24, 4, 1], remainders: [5, 3, 0], ..Launch::default() };
+    let got = Device::new(&compile(source, &[])).launch("test", launch, &[0; 48 * 8], &strict()).unwrap();
+    assert_eq!(got, Vec::from_iter((0..48 * 8).map(|at| if at % 48 < 29 && at / 48 < 7 { 29 } else { 0 })));
+}

@@ -114,7 +114,9 @@ impl<'e, 'h> Executor<'e, 'h> {
         let module = self.kernel.launch.module;
         let mut code = &module.code(next.function)?.instructions[..];
         loop {
-            if (*steps >= TURN || self.warp.is_ahead && self.makes_way(code.get(next.label.index()))) && !self.warp.paths.in_collective() {
+            if (*steps >= TURN || self.warp.is_ahead && self.makes_way(code.get(next.label.index())))
+                && !self.warp.paths.in_collective()
+            {
                 self.warp.paths.postpone(next, self.active, State::Ready);
                 return Ok(Some(Pause::Working));
             }
@@ -142,7 +144,8 @@ impl<'e, 'h> Executor<'e, 'h> {
 
     fn makes_way(&mut self, next: Option<&Instruction>) -> bool {
         let op = next.map(|instruction| &instruction.op);
-        self.warp.is_ahead = !matches!(op, Some(Op::Memory(MemoryOp::Store { space: Space::Shared | Space::Generic, .. })));
+        self.warp.is_ahead =
+            !matches!(op, Some(Op::Memory(MemoryOp::Store { space: Space::Shared | Space::Generic, .. })));
         !self.warp.is_ahead
     }
 

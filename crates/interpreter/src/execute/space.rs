@@ -208,7 +208,11 @@ impl Executor<'_, '_> {
     fn put(&mut self, lane: usize, space: Space, address: u64, size: u32, value: u128) -> Outcome {
         if space == Space::Global {
             let stored = match size {
-                _ if self.host.accessor.holds_stores() && self.host.accessor.hold(address, size as u8, value) => Ok(()),
+                _ if self.host.accessor.holds_stores()
+                    && self.host.accessor.hold(address, size as u8, value) =>
+                {
+                    Ok(())
+                }
                 16 => self.host.accessor.write(address, &value.to_le_bytes()),
                 _ => self.host.accessor.store(address, size.into(), value as u64),
             };

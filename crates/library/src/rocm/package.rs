@@ -99,8 +99,8 @@ impl Package {
     fn address(&self, names: &[&'static str]) -> Result<usize> {
         let library = self.loaded.get_or_init(|| self.open()).as_ref().map_err(Clone::clone)?;
         let mut symbols = lock(&self.symbols);
-        // SAFETY: only the address is taken.
         let look_up = |name: &str| {
+            // SAFETY: only the address is taken.
             unsafe { library.get::<*const ()>(name.as_bytes()) }.ok().map(|it| it.into_raw() as usize)
         };
         let found = names

@@ -82,14 +82,22 @@ impl LaunchRequest {
         let dynamic_shared = u32::try_from(self.dynamic_shared).map_err(|_| Status::INVALID_VALUE)?;
         let Self { grid, block, cooperative, .. } = self;
         let stack_bytes = u32::try_from(context.limit(Limit::STACK_SIZE)?).unwrap_or(u32::MAX);
-        let launch = Launch { grid, block, dynamic_shared, arguments, cooperative, stack_bytes };
+        let launch =
+            Launch { grid, block, remainders: [0; 3], dynamic_shared, arguments, cooperative, stack_bytes };
         limits::check_launch(context, &function, &launch)?;
         Ok(KernelCall { function, launch })
     }
 
     pub fn queue(self, call: Call, stream: Handle) -> Result<()> {
-        let launched =
-            Stream::get(call, stream).and_then(|stream| stream.submit(self.accept(call, stream.context)?));
+        self.queue_with_remainders(call, stream, [0; 3])
+    }
+
+    pub fn queue_with_remainders(self, call: Call, stream: Handle, remainders: [u32; 3]) -> Result<()> {
+        let launched = Stream::get(call, stream).and_then(|stream| {
+            let mut accepted = self.accept(call, stream.context)?;
+            accepted.launch.remainders = remainders;
+            stream.submit(accepted)
+        });
         // An NVIDIA GPU might have run it. Other bad launches, such as those of no blocks, do nothing there either.
         launched.map_err(|error| match error.status {
             Status::NO_DEVICE | Status::COOPERATIVE_TOO_LARGE => error.refusal(),

@@ -59,7 +59,14 @@ impl EmulatedKernel {
         options: Options,
         data: Option<Arc<LoadedModule>>,
     ) -> Self {
-        Self { code, kernel: kernel.to_owned(), options, warned: Once::new(), neighbours: Arc::default(), _data: data }
+        Self {
+            code,
+            kernel: kernel.to_owned(),
+            options,
+            warned: Once::new(),
+            neighbours: Arc::default(),
+            _data: data,
+        }
     }
 
     pub fn among(self, neighbours: Arc<Neighbours>) -> Self {
@@ -69,14 +76,25 @@ impl EmulatedKernel {
 
 impl Runnable for EmulatedKernel {
     fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
-        let &Launch { grid, block, dynamic_shared, ref arguments, cooperative, stack_bytes } = launch;
-        let launch =
-            redden_emulator::Launch { grid, block, dynamic_lds: dynamic_shared, arguments, cooperative };
+        let &Launch { grid, block, remainders, dynamic_shared, ref arguments, cooperative, stack_bytes } =
+            launch;
+        let launch = redden_emulator::Launch {
+            grid,
+            block,
+            remainders,
+            dynamic_lds: dynamic_shared,
+            arguments,
+            cooperative,
+        };
         let options =
             Options { dynamic_stack: self.options.dynamic_stack.max(stack_bytes), ..self.options.clone() };
         let neighbours = self.neighbours.loaded();
         let others = Vec::from_iter(neighbours.iter().map(|code| &code.module));
-        let stats = self.code.module.launch_among(&others, memory, &self.kernel, &launch, &options).map_err(convert)?;
+        let stats = self
+            .code
+            .module
+            .launch_among(&others, memory, &self.kernel, &launch, &options)
+            .map_err(convert)?;
         if let Some(read) = &stats.stray_read {
             self.warned
                 .call_once(|| eprintln!("redden: warning: {read}; it read zeros (--strict stops here)"));

@@ -82,7 +82,12 @@ pub struct Placed {
 }
 
 impl Placed {
-    pub fn load(image: &dyn NativeImage, memory: &Arc<Memory>, neighbours: Arc<Neighbours>, options: Options) -> Result<Self> {
+    pub fn load(
+        image: &dyn NativeImage,
+        memory: &Arc<Memory>,
+        neighbours: Arc<Neighbours>,
+        options: Options,
+    ) -> Result<Self> {
         let refuse = |cause: &dyn Display| {
             Error::Refused(format!("the emulator cannot load the program's code object: {cause}"))
         };
@@ -116,6 +121,9 @@ impl NativeCode for Placed {
     }
 
     fn prepare(&self, kernel: &str) -> Box<dyn Runnable> {
-        Box::new(EmulatedKernel::new(Arc::clone(&self.code), kernel, self.options.clone(), None).among(Arc::clone(&self.neighbours)))
+        Box::new(
+            EmulatedKernel::new(Arc::clone(&self.code), kernel, self.options.clone(), None)
+                .among(Arc::clone(&self.neighbours)),
+        )
     }
 }

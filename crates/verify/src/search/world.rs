@@ -184,6 +184,7 @@ impl World {
             }
         }
         Launch {
+            remainders: [0; 3],
             grid: plan.grid,
             block: plan.block,
             dynamic_shared: plan.dynamic_shared,

@@ -117,7 +117,8 @@ rows! { pub DESCRIPTORS: Host, |call|
                 bytes.len() / value_type::bytes(ty)
             }
         };
-        Ok(count.set_if_wanted(if room == 0 { available } else { available.min(room) } as i64))
+        count.set_if_wanted(if room == 0 { available } else { available.min(room) } as i64);
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use redden_abi::kernels::{Dim3, HipFunctionAttributes, Pointers};
-use redden_abi::{Handle, Out, Result, Status, unsupported};
+use redden_abi::{Handle, Out, Result, Status};
 
 use crate::api::kernels::{all_attributes, suggest_shape};
 use crate::context::Call;
@@ -14,7 +14,7 @@ use crate::stream::{Event, Stream};
 /// Records each event that is given, before and after the launch.
 fn launch_between(
     call: Call,
-    request: LaunchRequest,
+    (request, remainders): (LaunchRequest, [u32; 3]),
     stream: Handle,
     [start, end]: [Handle; 2],
 ) -> Result<()> {
@@ -23,7 +23,7 @@ fn launch_between(
         _ => Event::get(call, event)?.record(&*Stream::get(call, stream)?),
     };
     record(start)?;
-    request.queue(call, stream)?;
+    request.queue_with_remainders(call, stream, remainders)?;
     record(end)
 }
 
@@ -41,9 +41,8 @@ entry_points! { "HIP's own forms: kernels", |call|
     ) {
         let (grid, block, arguments) = (grid.into(), block.into(), Arguments::Separate(arguments));
         let request = LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false };
-        launch_between(call, request, stream, [start, end])
+        launch_between(call, (request, [0; 3]), stream, [start, end])
     }
-    /// A grid that is not a whole number of blocks is refused.
     Hip[
         hipExtModuleLaunchKernel,
         _Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j
@@ -54,13 +53,11 @@ entry_points! { "HIP's own forms: kernels", |call|
     ) {
         let (threads, block) = ([threads_x, threads_y, threads_z], [block_x, block_y, block_z]);
         Status::INVALID_CONFIGURATION.unless(!block.contains(&0))?;
-        if (0..3).any(|axis| threads[axis] % block[axis] != 0) {
-            return unsupported("grids whose last block is smaller");
-        }
-        let grid = std::array::from_fn(|axis| threads[axis] / block[axis]);
+        let grid = std::array::from_fn(|axis| threads[axis].div_ceil(block[axis]));
+        let remainders = std::array::from_fn(|axis| threads[axis] % block[axis]);
         let arguments = Arguments::either(arguments, extra)?;
         let request = LaunchRequest { function, grid, block, dynamic_shared, arguments, cooperative: false };
-        launch_between(call, request, stream, [start, end])
+        launch_between(call, (request, remainders), stream, [start, end])
     }
     Hip[hipFuncGetAttributes]
     (attributes: Out<HipFunctionAttributes>, function: Handle) {

@@ -6,7 +6,9 @@ use crate::say;
 
 /// `HIPRTC_ERROR_INTERNAL_ERROR`
 extern "C" fn missing() -> i32 {
-    say(format_args!("error: the program calls hipRTC, and libhiprtc.so.6 cannot be loaded; install ROCm's HIP"));
+    say(format_args!(
+        "error: the program calls hipRTC, and libhiprtc.so.6 cannot be loaded; install ROCm's HIP"
+    ));
     11
 }
 

@@ -26,7 +26,14 @@ fn layout(resource: Resource) -> Result<Layout> {
     let memory = allocation::containing(address).ok_or(Status::INVALID_VALUE)?;
     let count = bytes.min(memory.size - (address - memory.address) as usize) / format.texel_bytes();
     let size = [u32::try_from(count).map_err(|_| Status::INVALID_VALUE)?, 0, 0];
-    Ok(Layout { address: memory.device_address(address), format, shape: Shape::Buffer, size, pitch: 0, levels: 1 })
+    Ok(Layout {
+        address: memory.device_address(address),
+        format,
+        shape: Shape::Buffer,
+        size,
+        pitch: 0,
+        levels: 1,
+    })
 }
 
 fn create(call: Call, resource: Resource, settings: HipTextureDescription) -> Result<u64> {
