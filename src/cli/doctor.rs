@@ -1,10 +1,10 @@
 //! `redden doctor`
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 use redden_cache::Cache;
 use redden_compiler::Compiler;
 use redden_device::Device;
@@ -12,6 +12,7 @@ use redden_devices::{DeviceKind, Settings};
 
 use super::output::{print, printable};
 use super::run::DeviceArgs;
+use crate::run::needs::{Finding, Survey, Weight};
 use crate::run::self_test::SelfTest;
 
 #[derive(clap::Args)]
@@ -21,6 +22,9 @@ pub struct Args {
     self_test: bool,
     #[command(flatten)]
     device: DeviceArgs,
+    /// Say instead what a program and its libraries need that redden lacks. A folder stands for all the libraries in it
+    #[arg(value_name = "PROGRAM", conflicts_with = "self_test")]
+    program: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -70,7 +74,56 @@ fn system() -> String {
     format!("{} on Linux {}, {}", env!("CARGO_PKG_VERSION"), kernel.trim(), std::env::consts::ARCH)
 }
 
+fn examine_program(program: &Path) -> Result<ExitCode> {
+    let (survey, mut report) = (Survey::new()?, Report::default());
+    let name = |path: &Path| format!("{} ", path.file_name().unwrap_or_default().display());
+    let (files, is_whole) = if program.is_dir() {
+        let entries = walkdir::WalkDir::new(program).sort_by_file_name().into_iter().flatten();
+        let is_library = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name();
+            entry.file_type().is_file() && name.to_string_lossy().contains(".so") && !survey.replaces(name)
+        };
+        (entries.filter(is_library).map(walkdir::DirEntry::into_path).collect(), false)
+    } else {
+        let found = if program.exists() {
+            program.to_owned()
+        } else {
+            which::which(program).unwrap_or(program.into())
+        };
+        let (libraries, missing) = survey.libraries_of(&std::path::absolute(&found)?)?;
+        for library in missing {
+            report.require(
+                &name(&found),
+                Err::<&str, _>(anyhow!("it needs {library}, which is not installed")),
+            )?;
+        }
+        ([vec![found], libraries].concat(), true)
+    };
+    let mut clear = 0;
+    for (index, file) in files.iter().enumerate() {
+        let Some(findings) = survey.examine(file)? else {
+            let remedy = "for a script, give the folder of the packages that it uses";
+            ensure!(index > 0 || !is_whole, "{} is no executable or library; {remedy}", file.display());
+            continue;
+        };
+        clear += usize::from(findings.is_empty());
+        for Finding { weight, text } in findings {
+            // In a folder, a library may be one that nothing uses.
+            if weight == Weight::Stops && is_whole {
+                report.require(&name(file), Err::<&str, _>(anyhow!(text)))?;
+            } else {
+                report.line("warn", &name(file), text)?;
+            }
+        }
+    }
+    report.line("ok", "files", format_args!("{clear} of {} need nothing that redden lacks", files.len()))?;
+    Ok(if report.problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
+    if let Some(program) = &args.program {
+        return examine_program(program);
+    }
     let (mut report, mut settings, cache) =
         (Report::default(), args.device.settings()?, Cache::from_environment()?);
     report.line("ok", "redden", system())?;

@@ -1,6 +1,9 @@
 //! `redden run`
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZeroU8;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -23,6 +26,9 @@ pub struct Args {
     /// Write each launched kernel's SASS, IR after each pass, LLVM IR and assembly into a folder [env: REDDEN_DUMP]
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
+    /// Log each call and launch to a file, for a bug report [env: REDDEN_TRACE]
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Run nothing; print the flags that link nvcc's host objects against redden's runtime
     #[arg(long, exclusive = true)]
     link_flags: bool,
@@ -36,6 +42,9 @@ pub struct DeviceArgs {
     /// What runs the kernels [default: auto, an AMD GPU or else the emulator] [env: REDDEN_DEVICE]
     #[arg(long, value_parser = device_names())]
     device: Option<DeviceKind>,
+    /// How many devices the emulator or the interpreter shows [default: 1] [env: REDDEN_DEVICE_COUNT]
+    #[arg(long, value_name = "N")]
+    device_count: Option<NonZeroU8>,
     /// Have the emulator check waits, hazards, uninitialised values and cache coherence [env: REDDEN_STRICT=1]
     #[arg(long)]
     strict: bool,
@@ -58,6 +67,7 @@ impl DeviceArgs {
         let inherited = Settings::from_environment()?;
         Ok(Settings {
             device: self.device.unwrap_or(inherited.device),
+            count: self.device_count.or(inherited.count),
             strict: self.strict || inherited.strict,
             seed: self.seed.or(inherited.seed),
             target: self
@@ -71,6 +81,17 @@ impl DeviceArgs {
     }
 }
 
+/// Replaces only an earlier log, since `--trace ./program ARGUMENT` is an easy slip.
+fn start_trace(log: &Path) -> Result<()> {
+    const TITLE: &[u8] = b"# redden's trace: process, thread, call\n";
+    if log.is_file() {
+        let mut start = Vec::new();
+        File::open(log)?.take(TITLE.len() as u64).read_to_end(&mut start)?;
+        ensure!(start.is_empty() || start == TITLE, "it exists, and is no trace; give --trace another name");
+    }
+    Ok(replace(log, TITLE)?)
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     if args.link_flags {
         let folder = crate::run::unpack()?;
@@ -82,6 +103,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     settings.dump = args.dump.or(settings.dump).map(std::path::absolute).transpose()?;
     settings.check()?;
     settings.locate_driver()?;
+    let program = which::which(&args.program[0]).ok().map(PathBuf::into_os_string);
+    if let Some(log) = &args.trace {
+        ensure_apart("--trace", log, args.program.iter().chain(&program))?;
+        start_trace(log).with_context(|| format!("cannot write {}", log.display()))?;
+    }
+    settings.trace = args.trace.or(settings.trace).map(std::path::absolute).transpose()?;
     let cannot_start = || format!("cannot start {}", args.program[0].display());
     let Some(report) = &args.stats else {
         return Err(crate::run::command(&args.program, &settings)?.exec()).with_context(cannot_start);
@@ -90,10 +117,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let cannot_write = || format!("cannot write {}", report.display());
     let is_placeable = !report.is_dir() && std::path::absolute(report)?.parent().is_some_and(Path::is_dir);
     ensure!(is_placeable, "{}: it is a folder, or its folder does not exist", cannot_write());
-    let program = which::which(&args.program[0]).ok().map(PathBuf::into_os_string);
     ensure_apart("--stats", report, args.program.iter().chain(&program))?;
     let scratch = redden_process::Scratch::new().context("cannot make a temporary folder")?;
-    let tally = std::fs::File::create_new(settings.tally.insert(scratch.path.join("tally")))?;
+    let tally = File::create_new(settings.tally.insert(scratch.path.join("tally")))?;
     let status = crate::run::supervise(&mut crate::run::command(&args.program, &settings)?)
         .with_context(cannot_start)?;
     let json = serde_json::to_string_pretty(&Stats::from_tally(tally)?)? + "\n";

@@ -1,6 +1,7 @@
 //! Starting a program with redden's runtime in place of NVIDIA's or AMD's.
 
 mod libraries;
+pub mod needs;
 pub mod self_test;
 pub mod stats;
 mod supervise;
@@ -13,6 +14,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use libraries::unpack;
+use redden_cache::Cache;
 use redden_devices::Settings;
 use redden_host::HostObject;
 pub use supervise::supervise;
@@ -73,7 +75,8 @@ fn examine(program: &OsStr) -> Result<Option<HostObject>> {
         }
         _ => anyhow!("there is no such program"),
     })?;
-    let object = File::open(path).ok().and_then(HostObject::read);
+    let cache = Cache::from_environment()?;
+    let object = File::open(path).ok().and_then(|file| HostObject::read(file, &cache));
     match object.as_ref().and_then(HostObject::obstacle) {
         Some(obstacle) => bail!(obstacle),
         None => Ok(object),

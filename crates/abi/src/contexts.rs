@@ -17,7 +17,10 @@ enumerations! {
     }
     CacheConfig(u32): cudaFuncCache CUfunc_cache hipFuncCache_t {}
     SharedMemoryConfig(u32): cudaSharedMemConfig CUsharedconfig hipSharedMemConfig {}
-    PeerAttribute(u32): cudaDeviceP2PAttr CUdevice_P2PAttribute hipDeviceP2PAttr {}
+    PeerAttribute(u32): cudaDeviceP2PAttr CUdevice_P2PAttribute hipDeviceP2PAttr,
+        prefixes cudaDevP2PAttr CU_DEVICE_P2P_ATTRIBUTE_ hipDevP2PAttr {
+        ACCESS_SUPPORTED = 2;
+    }
 
     /// Which form of a function a lookup wants, if not that of the lookup's own name.
     LookupFlags(u64), prefixes cudaEnable CU_GET_PROC_ADDRESS_ hipEnable {

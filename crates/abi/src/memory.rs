@@ -52,6 +52,7 @@ enumerations! {
         BUFFER_ID = 7;
         IS_MANAGED = 8;
         DEVICE_ORDINAL = 9;
+        IS_LEGACY_CUDA_IPC_CAPABLE = 10, HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE;
         RANGE_START_ADDR = 11;
         RANGE_SIZE = 12;
         MAPPED = 13;
@@ -82,10 +83,36 @@ enumerations! {
     HandleTypes(u32): cudaMemAllocationHandleType CUmemAllocationHandleType hipMemAllocationHandleType,
         prefixes cudaMemHandleType CU_MEM_HANDLE_TYPE_ hipMemHandleType {
         NONE = 0;
+        POSIX_FILE_DESCRIPTOR = 1;
     }
     LocationType(u32): cudaMemLocationType CUmemLocationType hipMemLocationType,
         prefixes cudaMemLocationType CU_MEM_LOCATION_TYPE_ hipMemLocationType {
         DEVICE = 1;
+        HOST = 2;
+        HOST_NUMA = 3;
+        HOST_NUMA_CURRENT = 4;
+    }
+    Access(u32): cudaMemAccessFlags CUmemAccess_flags hipMemAccessFlags,
+        prefixes cudaMemAccessFlagsProt CU_MEM_ACCESS_FLAGS_PROT_ hipMemAccessFlagsProt {
+        NONE = 0;
+        READ = 1;
+        READ_WRITE = 3;
+    }
+    Granularity(u32): CUmemAllocationGranularity_flags hipMemAllocationGranularity_flags,
+        prefixes CU_MEM_ALLOC_GRANULARITY_ hipMemAllocationGranularity {
+        MINIMUM = 0;
+        RECOMMENDED = 1;
+    }
+    Advice(u32): cudaMemoryAdvise CUmem_advise hipMemoryAdvise, prefixes cudaMemAdvise CU_MEM_ADVISE_ hipMemAdvise {
+        SET_READ_MOSTLY = 1;
+        UNSET_READ_MOSTLY = 2;
+        SET_PREFERRED_LOCATION = 3;
+        UNSET_PREFERRED_LOCATION = 4;
+        SET_ACCESSED_BY = 5;
+        UNSET_ACCESSED_BY = 6;
+    }
+    IpcFlags(u32), prefixes cudaIpcMem CU_IPC_MEM_ hipIpcMem {
+        LAZY_ENABLE_PEER_ACCESS = 1;
     }
 }
 
@@ -103,6 +130,21 @@ structures! {
         win32_security_attributes: u64,
         max_size: usize,
         _reserved: [u8; 56],
+    }
+    BlockProperties: CUmemAllocationProp hipMemAllocationProp {
+        kind: AllocationType = "type",
+        handle_types: HandleTypes = "requestedHandleTypes" | "requestedHandleType",
+        location: Location,
+        win32_handle_meta_data: u64,
+        _alloc_flags: [u8; 8],
+    }
+    AccessDescription: cudaMemAccessDesc CUmemAccessDesc hipMemAccessDesc {
+        location: Location,
+        flags: Access,
+    }
+    /// What one process gives another, to share memory or an event.
+    IpcHandle: cudaIpcMemHandle_t cudaIpcEventHandle_t CUipcMemHandle CUipcEventHandle hipIpcMemHandle_t hipIpcEventHandle_t {
+        reserved: [u8; 64],
     }
     PointerAttributes: cudaPointerAttributes {
         kind: MemoryType = "type",

@@ -56,6 +56,12 @@ impl Key {
             tool: tool.map(|identity| digest(&[identity.as_bytes()])[..16].to_owned()),
         }
     }
+
+    /// What the file of this key's entry holds, unless it is damaged.
+    pub fn contents_of(&self, entry: &[u8]) -> Option<Vec<u8>> {
+        let (sum, contents) = entry.split_at_checked(blake3::OUT_LEN)?;
+        (checksum(self, contents) == *sum).then(|| contents.to_vec())
+    }
 }
 
 pub fn digest(parts: &[&[u8]]) -> String {
@@ -130,18 +136,25 @@ impl Cache {
         Ok(contents)
     }
 
+    /// The file that an entry is written to.
+    pub fn place(&self, key: &Key) -> Option<PathBuf> {
+        Some(self.shelf(&key.inputs[..1])?.join(format!(
+            "{}.{}",
+            key.inputs,
+            key.tool.as_deref().unwrap_or("any")
+        )))
+    }
+
     pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
-        let shelf = self.shelf(&key.inputs[..1])?;
         let candidates = match &key.tool {
-            Some(tool) => vec![shelf.join(format!("{}.{tool}", key.inputs))],
-            None => files_in(&shelf).into_iter().map(|(path, _)| path).collect(),
+            Some(_) => vec![self.place(key)?],
+            None => files_in(&self.shelf(&key.inputs[..1])?).into_iter().map(|(path, _)| path).collect(),
         };
         candidates.iter().filter(|path| path.file_stem() == Some(key.inputs.as_ref())).find_map(|path| {
             let entry = fs::read(path).ok()?;
-            let (sum, contents) = entry.split_at_checked(blake3::OUT_LEN)?;
             // The date decides what is evicted first. On a read-only disk nothing is.
             let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
-            (checksum(key, contents) == *sum).then(|| contents.to_vec())
+            key.contents_of(&entry)
         })
     }
 
@@ -158,7 +171,7 @@ impl Cache {
         let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(&shelf)?;
         file.write_all(checksum(key, contents).as_bytes())?;
         file.write_all(contents)?;
-        file.persist(shelf.join(format!("{}.{}", key.inputs, key.tool.as_deref().unwrap_or("any"))))?;
+        file.persist(self.place(key).ok_or_else(nowhere)?)?;
         Ok(())
     }
 }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use redden_services::host::Printed;
 
 use crate::{
-    Error, Kernel, LoadedModule, NativeImage, NativeModule, Pattern, Placement, Properties, Queue, Rectangle,
-    Result, Rows,
+    Error, Hint, Kernel, LoadedModule, NativeImage, NativeModule, Pattern, Placement, Properties, Queue,
+    Rectangle, Result, Rows, Sharing, VirtualMemory,
 };
 
 /// A GPU, or software that stands in for one.
@@ -32,6 +32,14 @@ pub trait Device: Any + Send + Sync {
     unsafe fn register(&self, address: u64, size: usize) -> Result<u64>;
     /// Waits for all queued work first.
     fn unregister(&self, address: u64) -> Result<()>;
+    /// `place` is a device, or else the host.
+    fn hint(&self, _address: u64, _size: usize, _hint: Hint, _place: Option<&dyn Device>) {}
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory>;
+    fn sharing(&self) -> Option<&dyn Sharing>;
+    /// Whether this device's kernels could be given another device's memory.
+    fn can_reach(&self, peer: &dyn Device) -> bool;
+    /// Gives them that, for good.
+    fn reach(&self, peer: &dyn Device) -> Result<()>;
 
     /// # Safety
     /// Both sides are valid, in host or device memory, until the queue has passed the copy.

@@ -1,5 +1,7 @@
 //! Where memory lies, and the shapes of copies and fills.
 
+use crate::Queue;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
     Device,
@@ -7,6 +9,15 @@ pub enum Placement {
     Host,
     /// Memory that host and kernels share at one address, wherever it is fastest.
     Managed,
+}
+
+/// About where managed memory should be. It cannot change a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// Move it, in a queue's order.
+    Prefetch(Queue),
+    /// By the number that CUDA and HIP both give it.
+    Advice(u32),
 }
 
 /// One side of a copy: rows that start `pitch` bytes apart.

@@ -9,6 +9,8 @@ pub const NOMINAL_CLOCK_KHZ: u32 = 1_000_000;
 #[derive(Clone, Debug)]
 pub struct Properties {
     pub name: String,
+    /// Its place among all devices, before `CUDA_VISIBLE_DEVICES` has hidden or reordered any.
+    pub number: u32,
     pub is_hardware: bool,
     /// What kernels are translated for, if they are.
     pub target: Option<Target>,
@@ -26,6 +28,19 @@ pub struct Properties {
 }
 
 impl Properties {
+    pub fn uuid(&self) -> [u8; 16] {
+        (u128::from_be_bytes(*b"redden\0\0\0\0\0\0\0\0\0\0") | u128::from(self.number)).to_be_bytes()
+    }
+
+    /// As NVML and `CUDA_VISIBLE_DEVICES` write it.
+    pub fn uuid_text(&self) -> String {
+        let digits = format!("{:032x}", u128::from_be_bytes(self.uuid()));
+        format!(
+            "GPU-{}",
+            [&digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-")
+        )
+    }
+
     /// The most shared memory that a block may have. A device that translates nothing keeps to the default target's.
     pub fn most_shared(&self) -> u32 {
         self.target.unwrap_or_default().family.shared_bytes

@@ -1,6 +1,7 @@
 //! The one place that knows every kind of device by name: [`open`] picks one as the [`Settings`] say.
 
 mod settings;
+mod visible;
 
 use std::sync::Arc;
 
@@ -8,21 +9,41 @@ use redden_device::{Device, Result};
 use redden_gpu::{cuda, hip};
 use redden_software::{Emulator, Interpreter, SoftwareDevice};
 pub use settings::{DeviceKind, Settings};
+use visible::Visible;
 
 pub struct Opened {
-    /// Never empty.
+    /// Empty only if `CUDA_VISIBLE_DEVICES` hides them all.
     pub devices: Vec<Arc<dyn Device>>,
     /// What the user should hear, if the choice was not theirs.
     pub note: Option<String>,
 }
 
 pub fn open(settings: &Settings) -> Result<Opened> {
+    let visible = Visible::from_environment();
+    if visible.hides_all() {
+        return Ok(Opened { devices: Vec::new(), note: None });
+    }
     let Settings { dump, tally, cuda_driver, .. } = settings;
-    let radeons = || hip::open(dump.as_deref(), tally.as_deref());
+    let count = settings.count.map_or(1, |count| count.get().into());
+    let radeons = || {
+        let (dump, tally) = (dump.as_deref(), tally.as_deref());
+        if hip::hides_devices_as_cuda_does() {
+            hip::open(dump, tally, &visible.numbers())
+        } else {
+            hip::open(dump, tally, &[]).map(|all| visible.among(all))
+        }
+    };
+    let emulators = || -> Result<_> {
+        let engine = Emulator::new(settings.translator()?, settings.strict, settings.seed)?;
+        Ok(visible.among(SoftwareDevice::open_several(engine, tally.clone(), count)))
+    };
     let devices = match settings.device {
         DeviceKind::Hip => radeons()?,
-        DeviceKind::Emulator => vec![emulator(settings)?],
-        DeviceKind::Interpreter => vec![SoftwareDevice::open(Interpreter::new(settings.seed), tally.clone())],
+        DeviceKind::Emulator => emulators()?,
+        DeviceKind::Interpreter => {
+            visible.among(SoftwareDevice::open_several(Interpreter::new(settings.seed), tally.clone(), count))
+        }
+        // NVIDIA's driver applies the variable itself.
         DeviceKind::Cuda => vec![cuda::open(cuda_driver.as_deref(), dump.clone(), tally.clone())?],
         DeviceKind::Auto => {
             let reason = match hip::may_be_present().then(radeons) {
@@ -31,13 +52,8 @@ pub fn open(settings: &Settings) -> Result<Opened> {
                 None => "there is no AMD GPU".into(),
             };
             let note = format!("running kernels on the RDNA3 emulator, because {reason}");
-            return Ok(Opened { devices: vec![emulator(settings)?], note: Some(note) });
+            return Ok(Opened { devices: emulators()?, note: Some(note) });
         }
     };
     Ok(Opened { devices, note: None })
-}
-
-fn emulator(settings: &Settings) -> Result<Arc<dyn Device>> {
-    let engine = Emulator::new(settings.translator()?, settings.strict, settings.seed)?;
-    Ok(SoftwareDevice::open(engine, settings.tally.clone()))
 }

@@ -1,5 +1,6 @@
 //! What the user chose. It travels in the environment, so it reaches the program's own children too.
 
+use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::process::Command;
 use std::str::FromStr;
@@ -14,6 +15,8 @@ const STRICT: &str = "REDDEN_STRICT";
 const SEED: &str = "REDDEN_SEED";
 const TARGET: &str = "REDDEN_TARGET";
 const DUMP: &str = "REDDEN_DUMP";
+const TRACE: &str = "REDDEN_TRACE";
+const COUNT: &str = "REDDEN_DEVICE_COUNT";
 const CUDA_DRIVER: &str = "REDDEN_CUDA_DRIVER";
 const TALLY: &str = "REDDEN_TALLY";
 const VERDICTS: &str = "REDDEN_VERIFY";
@@ -63,6 +66,10 @@ pub struct Settings {
     pub target: Option<Target>,
     /// A folder for the LLVM IR and assembly of each kernel launched.
     pub dump: Option<PathBuf>,
+    /// A file to which the runtime appends its calls and launches.
+    pub trace: Option<PathBuf>,
+    /// How many devices the emulator or the interpreter shows.
+    pub count: Option<NonZeroU8>,
     /// A file to which each launch appends a [`LaunchRecord`](redden_device::LaunchRecord).
     pub tally: Option<PathBuf>,
     /// Asks for each launch to be verified, in place of any device. The verdicts go into this folder.
@@ -79,6 +86,8 @@ impl Settings {
             seed: variable(SEED)?,
             target: variable(TARGET)?,
             dump: path_variable(DUMP),
+            trace: path_variable(TRACE),
+            count: variable(COUNT)?,
             tally: path_variable(TALLY),
             verdicts: path_variable(VERDICTS),
             cuda_driver: path_variable(CUDA_DRIVER),
@@ -118,6 +127,8 @@ impl Settings {
             .envs(self.seed.map(|seed| (SEED, seed.to_string())))
             .envs(self.target.map(|target| (TARGET, target.name)))
             .envs(self.dump.as_ref().map(|folder| (DUMP, folder)))
+            .envs(self.trace.as_ref().map(|file| (TRACE, file)))
+            .envs(self.count.map(|count| (COUNT, count.to_string())))
             .envs(self.verdicts.as_ref().map(|folder| (VERDICTS, folder)))
             .envs(self.cuda_driver.as_ref().map(|file| (CUDA_DRIVER, file)))
             .envs(self.tally.as_ref().map(|file| (TALLY, file)));

@@ -26,6 +26,7 @@ imports! { Functions {
     get_total_memory: "cuDeviceTotalMem_v2" (*mut u64, i32);
     get_attribute: "cuDeviceGetAttribute" (*mut u32, Attribute, i32);
     copy_line: "cuMemcpyAsync" (u64, u64, usize, Raw);
+    function_attribute: "cuFuncGetAttribute" (*mut i32, FunctionAttribute, Raw);
     set_attribute: "cuFuncSetAttribute" (Raw, FunctionAttribute, i32);
 }}
 
@@ -49,10 +50,36 @@ impl Vendor for Cuda {
     }
 
     fn widen_shared_memory(&self, driver: &Driver, function: Raw) -> Result<()> {
-        let (attribute, bytes) =
-            (FunctionAttribute::MAX_DYNAMIC_SHARED_SIZE_BYTES, TARGET.family.shared_bytes as i32);
-        // SAFETY: the function is loaded.
-        unsafe { call!(driver, self.own.set_attribute, function, attribute, bytes) }
+        let (mut most, mut fixed) = (0, 0);
+        // SAFETY: the function is loaded, and the pointers are to locals.
+        unsafe {
+            call!(
+                driver,
+                self.own.get_attribute,
+                &mut most,
+                Attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                0
+            )?;
+            call!(
+                driver,
+                self.own.function_attribute,
+                &mut fixed,
+                FunctionAttribute::SHARED_SIZE_BYTES,
+                function
+            )?;
+            let bytes = most as i32 - fixed;
+            call!(
+                driver,
+                self.own.set_attribute,
+                function,
+                FunctionAttribute::MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                bytes
+            )
+        }
+    }
+
+    fn ordinal(&self) -> i32 {
+        0
     }
 
     fn host_memory_flags(&self) -> HostFlags {
@@ -90,7 +117,8 @@ pub fn open(path: Option<&Path>, dump: Option<PathBuf>, tally: Option<PathBuf>) 
     // SAFETY: the only pointer is to a local.
     unsafe { call!(driver, own.retain_context, &mut context, 0)? };
     let (properties, translator) = (properties(&driver, &own)?, Translator::new(TARGET, dump)?);
-    Ok(GpuDevice::open(Gpu::new(&driver, Cuda { context, own }, translator, tally), properties))
+    let gpu = Gpu::new(&driver, Cuda { context, own }, translator, tally);
+    Ok(GpuDevice::open(gpu, crate::mapping::Functions::of(&library, Names::Cuda), properties))
 }
 
 fn properties(driver: &Driver, own: &Functions) -> Result<Properties> {
@@ -112,6 +140,7 @@ fn properties(driver: &Driver, own: &Functions) -> Result<Properties> {
         )));
     }
     Ok(Properties {
+        number: 0,
         name,
         is_hardware: true,
         target: Some(TARGET),

@@ -7,17 +7,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use redden_abi::memory::{AttachFlags, HostFlags, RegisterFlags};
 use redden_abi::streams::{EventFlags, EventUse, StreamFlags};
 use redden_device::{
-    Device, Error, HostFunction, Kernel, LoadedModule, Marker, Pattern, Placement, Properties, Queue,
-    Rectangle, Result, Rows,
+    Device, Error, Hint, HostFunction, Kernel, LoadedModule, Marker, Pattern, Placement, Properties, Queue,
+    Rectangle, Result, Rows, Sharing, VirtualMemory,
 };
 
 use crate::driver::{Driver, Raw};
 use crate::gpu::Gpu;
 use crate::kernel::GpuKernel;
 use crate::library::call;
+use crate::mapping::{self, Mapper};
 
 pub struct GpuDevice {
     gpu: Arc<Gpu>,
+    mapper: Option<Mapper>,
     properties: Properties,
     queues: Mutex<Queues>,
     /// Events whose markers are gone.
@@ -33,14 +35,20 @@ struct Queues {
 }
 
 impl GpuDevice {
-    pub fn open(gpu: Gpu, properties: Properties) -> Arc<dyn Device> {
+    pub fn open(gpu: Gpu, mapping: Option<mapping::Functions>, properties: Properties) -> Arc<dyn Device> {
         let (queues, spare_events) = Default::default();
-        Arc::new(Self { gpu: Arc::new(gpu), properties, queues, spare_events })
+        let gpu = Arc::new(gpu);
+        let mapper = mapping.map(|functions| Mapper { gpu: Arc::clone(&gpu), functions });
+        Arc::new(Self { gpu, mapper, properties, queues, spare_events })
     }
 
     fn enter(&self) -> Result<&Driver> {
         self.gpu.enter()
     }
+}
+
+fn ordinal_of(device: &dyn Device) -> Option<i32> {
+    (device as &dyn Any).downcast_ref::<GpuDevice>().map(|device| device.gpu.vendor.ordinal())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -108,6 +116,29 @@ impl Device for GpuDevice {
         unsafe { call!(self.gpu.driver, self.gpu.driver.unregister, address) }
     }
 
+    fn hint(&self, address: u64, size: usize, hint: Hint, place: Option<&dyn Device>) {
+        if self.enter().is_ok() {
+            self.gpu.vendor.hint(address, size, hint, place.and_then(ordinal_of));
+        }
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        self.mapper.as_ref().map(|mapper| mapper as _)
+    }
+
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        self.mapper.as_ref().map(|mapper| mapper as _)
+    }
+
+    fn can_reach(&self, peer: &dyn Device) -> bool {
+        ordinal_of(peer).is_some_and(|peer| self.gpu.vendor.can_reach(peer))
+    }
+
+    fn reach(&self, peer: &dyn Device) -> Result<()> {
+        let peer = ordinal_of(peer).ok_or_else(|| Error::Unavailable("the peer is not a GPU".into()))?;
+        self.gpu.vendor.reach(self.enter()?, peer)
+    }
+
     unsafe fn copy(&self, queue: Queue, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
         if size.width == 0 {
             return Ok(());
@@ -165,6 +196,7 @@ impl Device for GpuDevice {
     }
 
     fn destroy_queue(&self, queue: Queue) -> Result<()> {
+        self.gpu.free_overflow_of(queue.0)?;
         let (driver, Queues { live, ends }) = (self.enter()?, &mut *lock(&self.queues));
         live.retain(|&other| other != queue);
         ends.retain(|end| matches!(end.is_reached(), Ok(false)));

@@ -1,12 +1,13 @@
 //! One GPU, and the driver that reaches it.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use redden_abi::memory::HostFlags;
 use redden_abi::streams::StreamFlags;
-use redden_device::{Rectangle, Result, Rows};
-use redden_jit::Translator;
+use redden_device::{Error, Hint, Rectangle, Result, Rows};
+use redden_jit::{OVERFLOW_BYTES, Translator};
 
 use crate::driver::{Driver, Raw};
 use crate::library::call;
@@ -24,6 +25,20 @@ pub trait Vendor: Send + Sync {
     fn widen_shared_memory(&self, driver: &Driver, function: Raw) -> Result<()>;
     /// What host memory needs besides being portable and mapped.
     fn host_memory_flags(&self) -> HostFlags;
+    /// The driver's own number for this GPU.
+    fn ordinal(&self) -> i32;
+    /// Whether memory is imported by the address of a descriptor, and not by its number.
+    fn takes_descriptor_by_address(&self) -> bool {
+        false
+    }
+    /// `place` is a GPU's ordinal, or else the host.
+    fn hint(&self, _address: u64, _size: usize, _hint: Hint, _place: Option<i32>) {}
+    fn can_reach(&self, _peer: i32) -> bool {
+        false
+    }
+    fn reach(&self, _driver: &Driver, _peer: i32) -> Result<()> {
+        Err(Error::Unavailable("this device has no peers".into()))
+    }
 }
 
 pub struct Gpu {
@@ -33,6 +48,8 @@ pub struct Gpu {
     /// The file in which launches are counted.
     pub tally: Option<PathBuf>,
     side_stream: OnceLock<Result<Raw>>,
+    /// For each stream that has needed it, the memory into which shared memory overflows.
+    overflows: Mutex<HashMap<Raw, u64>>,
 }
 
 impl Gpu {
@@ -48,6 +65,7 @@ impl Gpu {
             translator,
             tally,
             side_stream: OnceLock::new(),
+            overflows: Mutex::default(),
         }
     }
 
@@ -78,6 +96,27 @@ impl Gpu {
         unsafe {
             self.vendor.copy(driver, stream, Rows::at(address), from, Rectangle::line(bytes.len()))?;
             call!(driver, driver.synchronize_stream, stream)
+        }
+    }
+
+    pub fn overflow_of(&self, stream: Raw) -> Result<u64> {
+        let mut overflows = self.overflows.lock().unwrap_or_else(PoisonError::into_inner);
+        let address = overflows.entry(stream).or_default();
+        if *address == 0 {
+            // SAFETY: the only pointer is to a number.
+            unsafe { call!(self.enter()?, self.driver.allocate, address, OVERFLOW_BYTES as usize)? };
+        }
+        Ok(*address)
+    }
+
+    /// A later stream may get the same handle while this one's work is still running.
+    pub fn free_overflow_of(&self, stream: Raw) -> Result<()> {
+        let address = self.overflows.lock().unwrap_or_else(PoisonError::into_inner).remove(&stream);
+        let Some(address) = address.filter(|&address| address != 0) else { return Ok(()) };
+        // SAFETY: the stream is still alive, and it alone used the memory.
+        unsafe {
+            call!(self.enter()?, self.driver.synchronize_stream, stream)?;
+            call!(self.driver, self.driver.free, address)
         }
     }
 

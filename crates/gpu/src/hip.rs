@@ -4,11 +4,12 @@ use std::ffi::CStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use redden_abi::Status;
 use redden_abi::copies::Direction;
-use redden_abi::memory::HostFlags;
+use redden_abi::memory::{Advice, HostFlags};
 use redden_abi::properties::HipProperties;
 use redden_cache::path_variable;
-use redden_device::{Device, Error, Properties, Rectangle, Result, Rows};
+use redden_device::{Device, Error, Hint, Properties, Rectangle, Result, Rows};
 use redden_jit::Translator;
 use redden_target::Target;
 
@@ -16,6 +17,7 @@ use crate::device::GpuDevice;
 use crate::driver::{Driver, Names, Raw};
 use crate::gpu::{Gpu, Vendor};
 use crate::library::{Loaded, call, imports};
+use crate::mapping;
 
 const LIBRARY_VARIABLE: &str = "REDDEN_HIP_LIBRARY";
 
@@ -26,9 +28,24 @@ imports! { Functions {
     copy_rows: "hipMemcpy2DAsync" (u64, usize, u64, usize, usize, usize, Direction, Raw);
 }}
 
+imports! {
+    /// What a GPU can be served without.
+    Extras {
+        version: "hipRuntimeGetVersion" (*mut i32);
+        prefetch: "hipMemPrefetchAsync" (u64, usize, i32, Raw);
+        advise: "hipMemAdvise" (u64, usize, Advice, i32);
+        can_reach: "hipDeviceCanAccessPeer" (*mut i32, i32, i32);
+        reach: "hipDeviceEnablePeerAccess" (i32, u32);
+    }
+}
+
+/// `hipCpuDeviceId`
+const HOST: i32 = -1;
+
 struct Hip {
     ordinal: i32,
     own: Functions,
+    extras: Option<Extras>,
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -45,8 +62,9 @@ fn target_of(gpu: &HipProperties) -> Result<Target> {
     chip.parse().map_err(|error| Error::Unavailable(format!("{name}: {error}")))
 }
 
-fn properties(gpu: &HipProperties, target: Target) -> Properties {
+fn properties(gpu: &HipProperties, target: Target, number: u32) -> Properties {
     Properties {
+        number,
         name: text(&gpu.identity.name),
         is_hardware: true,
         target: Some(target),
@@ -99,6 +117,47 @@ impl Vendor for Hip {
     fn host_memory_flags(&self) -> HostFlags {
         HostFlags::COHERENT
     }
+
+    fn ordinal(&self) -> i32 {
+        self.ordinal
+    }
+
+    fn takes_descriptor_by_address(&self) -> bool {
+        /// ROCm 7.1
+        const FIRST_BY_NUMBER: i32 = 70_100_000;
+        let mut version = 0;
+        // SAFETY: the pointer is to a local.
+        self.extras.map(|extras| unsafe { (extras.version.call)(&mut version) });
+        version < FIRST_BY_NUMBER
+    }
+
+    /// HIP refuses these where the kernel cannot move pages, which loses nothing but speed.
+    fn hint(&self, address: u64, size: usize, hint: Hint, place: Option<i32>) {
+        let (Some(extras), place) = (self.extras, place.unwrap_or(HOST)) else { return };
+        // SAFETY: HIP checks the range, and the stream is one that `create_queue` made.
+        unsafe {
+            match hint {
+                Hint::Prefetch(queue) => (extras.prefetch.call)(address, size, place, queue.0),
+                Hint::Advice(advice) => (extras.advise.call)(address, size, Advice(advice), place),
+            }
+        };
+    }
+
+    fn can_reach(&self, peer: i32) -> bool {
+        let mut can = 0;
+        // SAFETY: the pointer is to a local.
+        self.extras.map(|extras| unsafe { (extras.can_reach.call)(&mut can, self.ordinal, peer) });
+        can != 0
+    }
+
+    fn reach(&self, driver: &Driver, peer: i32) -> Result<()> {
+        let extras = self.extras.ok_or_else(|| Error::Unavailable("this HIP has no peer access".into()))?;
+        // SAFETY: it takes plain numbers.
+        match unsafe { (extras.reach.call)(peer, 0) } {
+            Status::PEER_ALREADY_ENABLED => Ok(()),
+            status => driver.check(extras.reach.name, status),
+        }
+    }
 }
 
 /// Whether to try HIP at all: loading it takes long, and is no use without the kernel's driver (or that of
@@ -133,10 +192,17 @@ fn load() -> Result<Loaded> {
     Err(Error::Unavailable(reason))
 }
 
-/// The GPUs that redden can translate for. Others are left out, unless there are no others.
-pub fn open(dump: Option<&Path>, tally: Option<&Path>) -> Result<Vec<Arc<dyn Device>>> {
+/// Whether HIP applies `CUDA_VISIBLE_DEVICES` itself, as it does unless its own variable is set.
+pub fn hides_devices_as_cuda_does() -> bool {
+    path_variable("HIP_VISIBLE_DEVICES").is_none()
+}
+
+/// The GPUs that redden can translate for. Others are left out, unless there are no others. `numbers` are those of the
+/// GPUs that HIP shows, if it hides some.
+pub fn open(dump: Option<&Path>, tally: Option<&Path>, numbers: &[u32]) -> Result<Vec<Arc<dyn Device>>> {
     let library = load()?;
     let (driver, own) = (Arc::new(Driver::of(&library, Names::Hip)?), Functions::bind(&library, 0)?);
+    let (extras, mapping) = (Extras::bind(&library, 0).ok(), mapping::Functions::of(&library, Names::Hip));
     let no_gpu = "HIP finds no AMD GPU; check that this user may open /dev/kfd";
     let count = driver.start().map_err(|error| Error::Unavailable(format!("{no_gpu} ({error})")))?;
     let (mut devices, mut refusal) = (Vec::new(), Error::Unavailable(no_gpu.into()));
@@ -149,8 +215,9 @@ pub fn open(dump: Option<&Path>, tally: Option<&Path>) -> Result<Vec<Arc<dyn Dev
         match target_of(&described) {
             Ok(target) => {
                 let translator = Translator::new(target, dump.map(Into::into))?;
-                let gpu = Gpu::new(&driver, Hip { ordinal, own }, translator, tally.map(Into::into));
-                devices.push(GpuDevice::open(gpu, properties(&described, target)));
+                let gpu = Gpu::new(&driver, Hip { ordinal, own, extras }, translator, tally.map(Into::into));
+                let number = numbers.get(ordinal as usize).copied().unwrap_or(ordinal as u32);
+                devices.push(GpuDevice::open(gpu, mapping, properties(&described, target, number)));
             }
             Err(error) => refusal = error,
         }

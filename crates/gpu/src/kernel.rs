@@ -52,15 +52,9 @@ impl GpuKernel {
         gpu.vendor.widen_shared_memory(driver, function).map(|()| function)
     }
 
-    fn dispatch(
-        &self,
-        function: Raw,
-        stream: Raw,
-        launch: &Launch,
-        [gx, gy, gz]: [u32; 3],
-        added: &[u8],
-    ) -> Result<()> {
+    fn dispatch(&self, function: Raw, stream: Raw, launch: &Launch, added: &[u8]) -> Result<()> {
         let (driver, [bx, by, bz], shared) = (self.gpu.enter()?, launch.block, launch.dynamic_shared);
+        let [gx, gy, gz] = launch.grid;
         let parameters = self.info.parameters.iter().map(|place| launch.arguments[place.clone()].as_ptr());
         let pointers: Vec<_> = parameters.chain([added.as_ptr()]).collect();
         let pointers = pointers.as_ptr();
@@ -125,11 +119,17 @@ impl GpuCode {
 impl Kernel for GpuKernel {
     fn launch(&self, Queue(stream): Queue, launch: &Launch) -> Result<()> {
         let function = *self.functions.serving(launch)?;
-        self.functions.pieces(launch, |grid, added| self.dispatch(function, stream, launch, grid, added))?;
+        let overflow = if self.functions.overflows(launch) { self.gpu.overflow_of(stream)? } else { 0 };
+        // Pieces of two launches may take turns in a stream, since none leaves anything in the overflow.
+        self.functions
+            .pieces(launch, overflow, |piece, added| self.dispatch(function, stream, piece, added))?;
         LaunchRecord::append(self.gpu.tally.as_deref(), &self.name, Counts::default())
     }
 
     fn resident_blocks(&self, threads: u32, dynamic_shared: u32) -> Result<Option<u32>> {
+        if self.info.static_shared + dynamic_shared > self.gpu.translator.target().family.shared_bytes {
+            return Ok(None);
+        }
         let (driver, mut blocks) = (self.gpu.enter()?, 0);
         // SAFETY: the function is loaded, and the only pointer is to a local.
         unsafe {

@@ -10,9 +10,15 @@ mod gpu;
 pub mod hip;
 mod kernel;
 mod library;
+mod mapping;
 
 pub use library::Import;
 
 /// Every function that is called in a vendor's library.
-pub const IMPORTS: [&[Import]; 3] =
-    [driver::Driver::IMPORTS, hip::Functions::IMPORTS, cuda::Functions::IMPORTS];
+pub const IMPORTS: [&[Import]; 5] = [
+    driver::Driver::IMPORTS,
+    hip::Functions::IMPORTS,
+    cuda::Functions::IMPORTS,
+    mapping::Functions::IMPORTS,
+    hip::Extras::IMPORTS,
+];

@@ -1,146 +1,204 @@
 //! How an executable or shared library gets at CUDA.
 
+mod elf;
+mod references;
+mod stripped;
+
+use std::collections::BTreeSet;
 use std::io::{Read, Seek};
 
-use object::elf::{DT_NEEDED, FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC, Sym64};
-use object::read::elf::{Dyn, FileHeader, SectionHeader, SectionTable, Sym};
-use object::{LittleEndian as LE, ReadCache, StringTable};
+use object::elf::{DT_NEEDED, DT_SONAME, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC};
+use object::read::elf::Sym;
+use object::{LittleEndian as LE, ReadCache};
+use redden_cache::{Cache, Key};
+use serde::{Deserialize, Serialize};
 
-type Header = FileHeader64<LE>;
-type Data<'a> = &'a ReadCache<Box<dyn Source>>;
-type Sections<'a> = SectionTable<'a, Header, Data<'a>>;
+use self::elf::{Elf, Source, Symbols, text};
+use self::references::{Use, references};
 
-trait Source: Read + Seek {}
-impl<T: Read + Seek> Source for T {}
+/// Those of CUDA that are served.
+const RELEASES: [u32; 2] = [12, 13];
 
 /// Every cudart defines it, and every object with kernels calls it.
 const REGISTER: &str = "__cudaRegisterFatBinary";
+/// The section that an object with kernels has.
+const FATBIN_WRAPPERS: &str = ".nvFatBinSegment";
 
-/// NVIDIA's libraries of kernels that redden has no stand-in for. They are closed, and use the driver's private interfaces.
-const CLOSED_LIBRARIES: [&str; 4] = ["cutensor", "cufftw", "cudss", "npp"];
+/// NVIDIA's closed libraries that redden has no stand-in for, by the start of their names.
+const UNREPLACED: [&str; 4] = ["libcutensor", "libcufftw", "libcudss", "libnpp"];
+/// The rest of them. The loader is given stand-ins for some, and others a program may link and never call.
+const OTHER_CLOSED: [&str; 16] = [
+    "libcublas",
+    "libcudensitymat",
+    "libcudnn",
+    "libcufft",
+    "libcufile",
+    "libcupti",
+    "libcurand",
+    "libcusolver",
+    "libcusparse",
+    "libcustatevec",
+    "libnvblas",
+    "libnvcomp",
+    "libnvinfer",
+    "libnvjpeg",
+    "libnvJitLink",
+    "libnvrtc",
+];
+
+const NEVER_TRANSLATED: &str = "which redden does not replace, and it never translates NVIDIA's libraries; \
+                                ROCm may have a counterpart, for a port of the source";
 
 pub struct HostObject {
     pub linkage: Linkage,
     /// The major version of the CUDA toolkit that built it, if that shows.
     pub cuda_release: Option<u32>,
+    pub has_kernels: bool,
     needed: Vec<String>,
-    is_dynamic: bool,
 }
 
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Linkage {
     /// It leaves CUDA to the dynamic loader, or does not use it.
     Dynamic,
     /// It holds a copy of cudart, among these functions.
     Static(Vec<StaticFunction>),
-    /// It holds a copy of cudart that cannot be found.
-    Stripped,
+    /// It holds a copy of cudart with no symbols, which cannot be found for certain, for this reason.
+    Unfindable(String),
+    /// It is one of NVIDIA's libraries of kernels, whose code redden does not look at.
+    Closed,
 }
 
+#[derive(Debug, Serialize, Deserialize)]
 pub struct StaticFunction {
     pub name: String,
     pub address: u64,
-    /// Bytes before the next symbol.
+    /// Bytes before the next function.
     pub room: u64,
 }
 
-/// A symbol table, with its names read in one piece.
-struct Symbols<'a> {
-    symbols: &'a [Sym64<LE>],
-    names: StringTable<'a>,
+/// Where what was found in a stripped file is remembered.
+pub trait Memo {
+    fn recall(&self, key: &Key) -> Option<Vec<u8>>;
+    fn keep(&self, key: Key, contents: Vec<u8>);
 }
 
-impl<'a> Symbols<'a> {
-    /// `None` unless some name mentions CUDA, which spares a walk through every other library's symbols.
-    fn read(sections: &Sections<'a>, data: Data<'a>, kind: u32) -> Option<Self> {
-        let section = sections.iter().find(|section| section.sh_type(LE) == kind)?;
-        let names = sections.section(section.link(LE)).ok()?.data(LE, data).ok()?;
-        memchr::memmem::find(names, b"cuda")?;
-        let names = StringTable::new(names, 0, names.len() as u64);
-        Some(Self { symbols: section.data_as_array(LE, data).ok()?, names })
+impl Memo for Cache {
+    fn recall(&self, key: &Key) -> Option<Vec<u8>> {
+        self.get(key)
     }
 
-    fn cuda_symbols(&self) -> impl Iterator<Item = (&'a str, &'a Sym64<LE>)> {
-        self.symbols.iter().filter_map(|symbol| {
-            let name = symbol
-                .name(LE, self.names)
-                .ok()
-                .filter(|name| matches!(name, [b'c', ..] | [b'_', b'_', b'c', ..]))?;
-            let name = std::str::from_utf8(name).ok()?;
-            name.trim_start_matches('_').starts_with("cuda").then_some((name, symbol))
-        })
+    fn keep(&self, key: Key, contents: Vec<u8>) {
+        _ = self.put(&key, &contents);
     }
+}
 
-    fn cuda_functions(&self) -> Vec<StaticFunction> {
-        let mut starts: Vec<u64> = self.symbols.iter().map(|symbol| symbol.st_value(LE)).collect();
-        starts.sort_unstable();
-        let defined = self
-            .cuda_symbols()
-            .filter(|(_, symbol)| symbol.st_type() == STT_FUNC && !symbol.is_undefined(LE));
-        let function = |(name, symbol): (&str, &Sym64<LE>)| {
+/// The release of a cudart that has certain functions.
+fn release_with(has: impl Fn(&str) -> bool) -> u32 {
+    if has("cudaGetDeviceProperties_v2") {
+        12
+    } else if has("cudaBindTexture") {
+        11
+    } else {
+        13
+    }
+}
+
+fn is_cudarts(name: &[u8]) -> bool {
+    name.strip_prefix(b"__").unwrap_or(name).starts_with(b"cuda")
+}
+
+/// cudart's functions, if the symbols include them.
+fn by_symbols(table: Symbols) -> Option<Vec<StaticFunction>> {
+    table.mention(REGISTER).then_some(())?;
+    let mut starts: Vec<u64> = table.symbols.iter().map(|symbol| symbol.st_value(LE)).collect();
+    starts.sort_unstable();
+    let defined = table.named().filter(|(name, symbol)| {
+        is_cudarts(name) && symbol.st_type() == STT_FUNC && !symbol.is_undefined(LE)
+    });
+    let functions: Vec<_> = defined
+        .map(|(name, symbol)| {
             let address = symbol.st_value(LE);
             let next = starts.get(starts.partition_point(|&start| start <= address));
             StaticFunction {
-                name: name.into(),
+                name: text(name),
                 address,
                 room: next.map_or(symbol.st_size(LE), |next| next - address),
             }
-        };
-        defined.map(function).collect()
-    }
+        })
+        .collect();
+    functions.iter().any(|function| function.name == REGISTER).then_some(functions)
 }
 
-fn needed_libraries<'a>(sections: &Sections<'a>, data: Data<'a>) -> Option<Vec<String>> {
-    let (entries, link) = sections.dynamic(LE, data).ok()??;
-    let names = sections.section(link).ok()?.data(LE, data).ok()?;
-    let names = StringTable::new(names, 0, names.len() as u64);
-    let needed = entries.iter().filter(|entry| entry.tag32(LE) == Some(DT_NEEDED));
-    Some(
-        needed
-            .filter_map(|entry| Some(String::from_utf8_lossy(entry.string(LE, names).ok()?).into_owned()))
-            .collect(),
-    )
+fn by_search(elf: &Elf, memo: &dyn Memo) -> Linkage {
+    let key = stripped::key(elf);
+    memo.recall(&key).and_then(|bytes| rmp_serde::from_slice(&bytes).ok()).unwrap_or_else(|| {
+        let linkage = stripped::search(elf);
+        rmp_serde::to_vec(&linkage).into_iter().zip([key]).for_each(|(bytes, key)| memo.keep(key, bytes));
+        linkage
+    })
+}
+
+fn is_among(name: &str, families: &[&str]) -> bool {
+    families.iter().any(|family| name.starts_with(family))
 }
 
 impl HostObject {
     /// `None` if the file is not 64-bit ELF, as a script is not.
-    pub fn read(file: impl Read + Seek + 'static) -> Option<Self> {
+    pub fn read(file: impl Read + Seek + 'static, memo: &dyn Memo) -> Option<Self> {
         let data = &ReadCache::new(Box::new(file) as Box<dyn Source>);
-        let sections = Header::parse(data).ok()?.sections(LE, data).ok()?;
-        let needed = needed_libraries(&sections, data).unwrap_or_default();
-        let dynamic = Symbols::read(&sections, data, SHT_DYNSYM);
-        let dynamic: Vec<_> = dynamic.iter().flat_map(Symbols::cuda_symbols).collect();
+        let elf = &Elf::parse(data)?;
+        let (needed, has_kernels) = (elf.dynamic_names(DT_NEEDED), elf.has_section(FATBIN_WRAPPERS));
+        let dynamic = elf.symbols(SHT_DYNSYM);
         let imports =
-            |wanted: &str| dynamic.iter().any(|(name, symbol)| *name == wanted && symbol.is_undefined(LE));
+            |wanted: &str| dynamic.iter().flat_map(Symbols::imports).any(|name| name == wanted.as_bytes());
+        let leaves_it_to_the_loader = dynamic.as_ref().is_some_and(|table| {
+            table.mention(REGISTER) && table.named().any(|(name, _)| name == REGISTER.as_bytes())
+        });
+        let own_name = elf.dynamic_names(DT_SONAME);
+        let is_closed =
+            own_name.iter().any(|name| is_among(name, &UNREPLACED) || is_among(name, &OTHER_CLOSED));
 
-        let (linkage, cuda_release) = if dynamic.iter().any(|(name, _)| *name == REGISTER) {
-            let by_calls =
-                if imports("__cudaGetKernel") { Some(13) } else { imports("cudaLaunchKernel").then_some(12) };
-            (Linkage::Dynamic, by_calls)
+        let linkage = if leaves_it_to_the_loader {
+            Linkage::Dynamic
+        } else if let Some(functions) = elf.symbols(SHT_SYMTAB).and_then(by_symbols) {
+            Linkage::Static(functions)
+        } else if is_closed {
+            if has_kernels { Linkage::Closed } else { Linkage::Dynamic }
+        } else if has_kernels || stripped::TELLING_IMPORTS.into_iter().all(imports) {
+            by_search(elf, memo)
         } else {
-            Self::find_static_cudart(&sections, data)
+            Linkage::Dynamic
         };
-        let by_name = needed
-            .iter()
-            .find_map(|name| name.strip_prefix("libcudart.so.")?.split('.').next()?.parse().ok());
-        Some(Self { linkage, cuda_release: by_name.or(cuda_release), is_dynamic: !needed.is_empty(), needed })
+        let by_calls = match &linkage {
+            Linkage::Static(functions) => {
+                Some(release_with(|name| functions.iter().any(|it| it.name == name)))
+            }
+            _ if !leaves_it_to_the_loader => None,
+            _ if imports("__cudaGetKernel") => Some(13),
+            _ => imports("cudaLaunchKernel").then_some(12),
+        };
+        let release_in = |name: &String| name.strip_prefix("libcudart.so.")?.split('.').next()?.parse().ok();
+        // A cudart itself says nothing of the program, unless it is one that redden has no stand-in for.
+        let unserved = own_name.iter().filter_map(release_in).find(|release| !RELEASES.contains(release));
+        let by_name = needed.iter().find_map(release_in).or(unserved);
+        Some(Self { linkage, cuda_release: by_name.or(by_calls), has_kernels, needed })
     }
 
-    fn find_static_cudart<'a>(sections: &Sections<'a>, data: Data<'a>) -> (Linkage, Option<u32>) {
-        let functions =
-            Symbols::read(sections, data, SHT_SYMTAB).map(|table| table.cuda_functions()).unwrap_or_default();
-        let defines = |wanted: &str| functions.iter().any(|function| function.name == wanted);
-        if !defines(REGISTER) {
-            let has_kernels = sections.section_by_name(LE, b".nvFatBinSegment").is_some();
-            return (if has_kernels { Linkage::Stripped } else { Linkage::Dynamic }, None);
+    /// The functions that it takes from libraries, and those of its own cudart that it calls. `file` is its file.
+    pub fn calls(&self, file: impl Read + Seek + 'static) -> BTreeSet<String> {
+        let data = &ReadCache::new(Box::new(file) as Box<dyn Source>);
+        let Some(elf) = Elf::parse(data) else { return BTreeSet::new() };
+        let mut names: BTreeSet<_> =
+            elf.symbols(SHT_DYNSYM).iter().flat_map(Symbols::imports).map(text).collect();
+        if let (Linkage::Static(functions), Some(code)) = (&self.linkage, elf.section(".text")) {
+            let found = references(code, functions.iter().map(|function| function.address));
+            let called: BTreeSet<_> =
+                found.iter().filter(|it| it.kind == Use::Call).map(|it| it.to).collect();
+            names
+                .extend(functions.iter().filter(|it| called.contains(&it.address)).map(|it| it.name.clone()));
         }
-        let release = if defines("cudaGetDeviceProperties_v2") {
-            12
-        } else if defines("cudaBindTexture") {
-            11
-        } else {
-            13
-        };
-        (Linkage::Static(functions), Some(release))
+        names
     }
 
     /// The name under which it asks for HIP's library, such as `libamdhip64.so.6`.
@@ -148,26 +206,25 @@ impl HostObject {
         self.needed.iter().map(String::as_str).find(|name| name.starts_with("libamdhip64.so"))
     }
 
-    /// Why redden cannot serve this object, and what to do about it.
+    /// Why redden cannot serve this object or a library that it needs, and what to do about it.
     pub fn obstacle(&self) -> Option<String> {
-        let is_closed =
-            |name: &&String| CLOSED_LIBRARIES.iter().any(|closed| name.starts_with(&format!("lib{closed}")));
-        if let Some(library) = self.needed.iter().find(is_closed) {
-            return Some(format!(
-                "it needs {library}, which redden does not replace, and it never translates NVIDIA's libraries; \
-                 ROCm may have a counterpart, for a port of the source"
-            ));
-        }
+        let unreplaced = self.needed.iter().find(|name| is_among(name, &UNREPLACED));
+        unreplaced
+            .map(|library| format!("it needs {library}, {NEVER_TRANSLATED}"))
+            .or_else(|| self.own_obstacle())
+    }
+
+    pub fn own_obstacle(&self) -> Option<String> {
         match (&self.linkage, self.cuda_release) {
-            (Linkage::Stripped, _) => Some(
-                "its cudart is linked statically and its symbols are stripped, so its CUDA calls cannot \
-                 be found; use the unstripped file, or link with `nvcc -cudart shared`"
-                    .into(),
-            ),
-            (Linkage::Static(_), _) if !self.is_dynamic => {
+            (Linkage::Closed, _) => Some(format!("it is a closed library, {NEVER_TRANSLATED}")),
+            (Linkage::Static(_) | Linkage::Unfindable(_), _) if self.needed.is_empty() => {
                 Some("it is wholly static, so no library can be loaded into it; link without -static".into())
             }
-            (_, Some(release)) if !(12..=13).contains(&release) => {
+            (Linkage::Unfindable(doubt), _) => Some(format!(
+                "its cudart is linked statically and stripped, and {doubt}; \
+                 use the unstripped file, or link with `nvcc -cudart shared`"
+            )),
+            (_, Some(release)) if !RELEASES.contains(&release) => {
                 Some(format!("it was built with CUDA {release}, and redden serves CUDA 12 and 13"))
             }
             _ => None,

@@ -13,4 +13,4 @@ pub use dump::Dump;
 pub use imports::imports;
 pub use progress::while_doing;
 pub use translator::Translator;
-pub use variants::Variants;
+pub use variants::{OVERFLOW_BYTES, Variants};

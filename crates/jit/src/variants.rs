@@ -1,12 +1,16 @@
-//! A kernel's translations. Nearly every launch takes the first, but a large stack or a very wide grid needs another.
+//! A kernel's translations. Nearly every launch takes the first, but a large stack, a very wide grid or much shared
+//! memory needs another.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use redden_device::{Launch, LoadedModule, Result};
+use redden_device::{Error, Launch, LoadedModule, Result};
 use redden_sass::FunctionId;
 use redden_target::Target;
-use redden_translate::Variant;
+use redden_translate::{Piece, Variant, resident_shared};
+
+/// The global memory that a launch needs if shared memory overflows. It runs as many blocks at a time as that has room for.
+pub const OVERFLOW_BYTES: u32 = 32 << 20;
 
 /// Translates a variant, and makes of it what a device runs.
 type Load<T> = Box<dyn Fn(Variant) -> Result<T> + Send + Sync>;
@@ -17,8 +21,8 @@ pub struct Variants<T> {
     target: Target,
     load: Load<T>,
     pub usual: Arc<T>,
-    /// By the launch's limit on the stack, and whether it is split.
-    chosen: Mutex<HashMap<(u32, bool), Arc<T>>>,
+    /// By what launches asked for, though their limit on the stack may not matter.
+    chosen: Mutex<HashMap<Variant, Arc<T>>>,
 }
 
 impl<T> Variants<T> {
@@ -30,13 +34,18 @@ impl<T> Variants<T> {
 
     /// The translation that serves a launch, if that is split into [`Self::pieces`].
     pub fn serving(&self, launch: &Launch) -> Result<Arc<T>> {
-        let key @ (limit, is_piece) = (launch.stack_bytes, launch.grid[0] > self.widest_grid(launch));
+        let (limit, overflows) = (launch.stack_bytes, self.overflows(launch));
+        let key = Variant {
+            stack_limit: limit,
+            is_piece: overflows || launch.grid[0] > self.widest_grid(launch),
+            overflows,
+        };
         let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = chosen.get(&key) {
             return Ok(Arc::clone(known));
         }
         let stack_limit = redden_translate::stack_limit_for(self.module.image().module(), self.kernel, limit);
-        let found = match (Variant { stack_limit, is_piece }) {
+        let found = match (Variant { stack_limit, ..key }) {
             variant if variant == Variant::default() => Arc::clone(&self.usual),
             variant => Arc::new((self.load)(variant)?),
         };
@@ -48,16 +57,51 @@ impl<T> Variants<T> {
         self.target.family.grid_threads.map_or(u32::MAX, |threads| threads / launch.block[0].max(1))
     }
 
-    /// Hands `run` each grid that makes up the launch, in order, with the argument that is added to its own, if any.
-    pub fn pieces(&self, launch: &Launch, mut run: impl FnMut([u32; 3], &[u8]) -> Result<()>) -> Result<()> {
-        let ([width, height, depth], widest) = (launch.grid, self.widest_grid(launch));
-        if width <= widest {
-            return run(launch.grid, &[]);
+    fn static_shared(&self) -> u32 {
+        self.module.image().module().function(self.kernel).shared_bytes.next_multiple_of(16)
+    }
+
+    /// Whether the launch needs [`OVERFLOW_BYTES`] of its own.
+    pub fn overflows(&self, launch: &Launch) -> bool {
+        self.target.is_amd()
+            && self.static_shared().saturating_add(launch.dynamic_shared) > self.target.family.shared_bytes
+    }
+
+    /// Hands `run` each launch that makes up this one, in order, with the argument that is added to its own, if any.
+    /// `overflow` is the address of the memory that [`Self::overflows`] asks for.
+    pub fn pieces(
+        &self,
+        launch: &Launch,
+        overflow: u64,
+        mut run: impl FnMut(&Launch, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (whole, mut part) = (launch.grid, launch.grid);
+        let mut piece =
+            Piece { dynamic_shared: launch.dynamic_shared, whole_grid: whole, overflow, ..Piece::default() };
+        let mut dynamic_shared = launch.dynamic_shared;
+        part[0] = part[0].min(self.widest_grid(launch));
+        if self.overflows(launch) {
+            dynamic_shared = resident_shared(self.target).saturating_sub(self.static_shared());
+            piece.overflow_bytes = (launch.dynamic_shared - dynamic_shared).next_multiple_of(256);
+            let mut room = OVERFLOW_BYTES / piece.overflow_bytes;
+            for side in &mut part {
+                *side = room.min(*side).max(1);
+                room /= *side;
+            }
+        } else if part == whole {
+            return run(launch, &[]);
         }
-        (0..width).step_by(widest as usize).try_for_each(|first| {
+        if launch.cooperative && part != whole {
+            return Err(Error::Refused("a cooperative launch is too large to run in one piece".into()));
+        }
+        let starts = |axis: usize| (0..whole[axis]).step_by(part[axis] as usize);
+        let mut firsts =
+            starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+        firsts.try_for_each(|first_block| {
+            let grid = [0, 1, 2].map(|axis| part[axis].min(whole[axis] - first_block[axis]));
             run(
-                [widest.min(width - first), height, depth],
-                [first, width].map(u32::to_le_bytes).as_flattened(),
+                &Launch { grid, dynamic_shared, ..launch.clone() },
+                &Piece { first_block, ..piece }.to_bytes(),
             )
         })
     }

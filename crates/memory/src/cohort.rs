@@ -31,6 +31,10 @@ pub struct Cohort<'m> {
 
 impl<'m> Cohort<'m> {
     pub fn of(memory: &'m Memory, blocks: u64, warps_in_each: u64) -> Option<Self> {
+        // A block finds its own held stores by their address.
+        if memory.has_aliases() {
+            return None;
+        }
         let fits = (2..=MOST_BLOCKS).contains(&blocks) && blocks * warps_in_each <= MOST_WARPS;
         fits.then(|| Self { memory, is_open: true.into(), held: Mutex::default() })
     }

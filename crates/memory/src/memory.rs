@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::{Access, Accessor, MemoryError, Region};
@@ -56,6 +57,7 @@ impl Map {
 pub struct Memory {
     map: RwLock<Map>,
     tracked: bool,
+    has_aliases: AtomicBool,
 }
 
 impl Memory {
@@ -65,7 +67,7 @@ impl Memory {
 
     /// An empty memory that records which bytes device code writes: see [`Memory::written`].
     pub fn recording() -> Self {
-        Self { map: RwLock::default(), tracked: true }
+        Self { tracked: true, ..Self::default() }
     }
 
     // A panic cannot leave the map half updated, so poisoning carries no information.
@@ -137,6 +139,15 @@ impl Memory {
             .get(&address)
             .map(|region| region.set_remote(true))
             .ok_or(MemoryError::NotAllocated { address })
+    }
+
+    /// Says that some bytes have two addresses from now on.
+    pub fn note_alias(&self) {
+        self.has_aliases.store(true, Relaxed);
+    }
+
+    pub fn has_aliases(&self) -> bool {
+        self.has_aliases.load(Relaxed)
     }
 
     /// Backs each page of `addresses` when it is first touched, up to `budget` bytes in all.
@@ -250,7 +261,7 @@ impl Memory {
             }
             map.insert(twin);
         }
-        Ok(Memory { map: RwLock::new(map), tracked: true })
+        Ok(Memory { map: RwLock::new(map), tracked: true, has_aliases: false.into() })
     }
 
     /// The bytes that device code wrote, in order, if this memory is a copy or [`Memory::recording`].

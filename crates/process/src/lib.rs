@@ -3,6 +3,8 @@
 //! That process may ignore `SIGCHLD` or reap every child, so a tool's status cannot be waited for. And it may be killed,
 //! when the tool must end too. So a small process of redden's own, `keeper/main.rs`, stands between the two.
 
+pub mod shared;
+
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::{AsRawFd, FromRawFd};

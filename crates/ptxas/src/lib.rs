@@ -1,5 +1,6 @@
 //! Programs that carry only PTX. redden starts from machine code, so NVIDIA's ptxas must make that first.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -7,7 +8,10 @@ use redden_cache::{Cache, Key, identity_of, path_variable};
 use redden_device::{Error, Result};
 
 /// The architectures that PTX is assembled for, most wanted first. PTX assembles for its own and any later one.
-const TARGETS: [u32; 4] = [89, 90, 100, 120];
+const TARGETS: [u32; 7] = [89, 90, 100, 103, 110, 120, 121];
+
+/// What ptxas says of PTX, or of an architecture, that is newer than itself.
+const SIGNS_OF_AGE: [&str; 2] = ["Unsupported .version", "is not defined for option 'gpu-name'"];
 
 /// The version after `.target sm_`, if this is PTX text.
 fn stated_target(text: &[u8]) -> Option<u32> {
@@ -37,29 +41,67 @@ pub fn best_architecture(bytes: &[u8]) -> Option<u32> {
     redden_sass::best_arch(bytes).map(|arch| arch.number()).or_else(|| Some(choose(bytes)?.1))
 }
 
-pub fn find() -> Option<PathBuf> {
+/// Where wheels put one, from the folder of packages.
+const IN_PACKAGES: [&str; 4] = [
+    "nvidia/cu13/bin/ptxas",
+    "nvidia/cuda_nvcc/bin/ptxas",
+    "triton/backends/nvidia/bin/ptxas-blackwell",
+    "triton/backends/nvidia/bin/ptxas",
+];
+
+/// The folders of Python packages from which this process has loaded libraries.
+fn package_folders() -> BTreeSet<PathBuf> {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let is_one = |folder: &&Path| folder.ends_with("site-packages") || folder.ends_with("dist-packages");
+    let files = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
+    files.filter_map(|file| file.ancestors().find(is_one)).map(Into::into).collect()
+}
+
+/// In the order in which they are tried.
+fn candidates() -> Vec<PathBuf> {
     if let Some(named) = path_variable("REDDEN_PTXAS") {
-        return which::which(named).ok();
+        return which::which(named).into_iter().collect();
     }
-    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(path_variable);
-    let mut installed = toolkits.chain(["/usr/local/cuda".into()]).map(|toolkit| toolkit.join("bin/ptxas"));
-    which::which("ptxas").ok().or_else(|| installed.find(|path| path.is_file()))
+    let toolkits = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"].into_iter().filter_map(path_variable);
+    let installed = toolkits.chain(["/usr/local/cuda".into()]).map(|toolkit| toolkit.join("bin/ptxas"));
+    let packaged = package_folders().into_iter().flat_map(|folder| IN_PACKAGES.map(|path| folder.join(path)));
+    which::which_all("ptxas")
+        .into_iter()
+        .flatten()
+        .chain(installed.chain(packaged).filter(|path| path.is_file()))
+        .collect()
+}
+
+pub fn find() -> Option<PathBuf> {
+    candidates().into_iter().next()
 }
 
 /// A cubin, or `None` if the bytes need no assembling or hold no PTX.
 pub fn assemble_if_needed(bytes: &[u8], source: &str) -> Result<Option<Vec<u8>>> {
     let Some((text, target)) = choose(bytes) else { return Ok(None) };
-    let ptxas = find();
-    let key = Key::new(&[b"ptx", &text, &target.to_le_bytes()], ptxas.as_deref().map(identity_of));
+    let tools = candidates();
+    let identity = tools.iter().map(|tool| identity_of(tool)).reduce(|all, next| all + &next);
+    let key = Key::new(&[b"ptx", &text, &target.to_le_bytes()], identity);
     let assemble = || {
-        let ptxas = ptxas.ok_or_else(|| {
-            Error::NoImage(format!(
-                "{source} holds only PTX, and there is no ptxas to turn it into machine code; \
-                 put ptxas on PATH or in REDDEN_PTXAS, or rebuild the program with -arch=sm_{target}"
-            ))
-        })?;
-        run(&ptxas, &text, target)
-            .map_err(|cause| Error::BadImage(format!("{source}: ptxas failed: {cause}")))
+        let mut failure = Error::NoImage(format!(
+            "{source} holds only PTX, and there is no ptxas to turn it into machine code; \
+             put ptxas on PATH or in REDDEN_PTXAS, or rebuild the program with -arch=sm_{target}"
+        ));
+        for ptxas in &tools {
+            let cause = match run(ptxas, &text, target) {
+                Ok(cubin) => return Ok(cubin),
+                Err(cause) => cause.to_string(),
+            };
+            if !SIGNS_OF_AGE.iter().any(|sign| cause.contains(sign)) {
+                return Err(Error::BadImage(format!("{source}: ptxas failed: {cause}")));
+            }
+            failure = Error::BadImage(format!(
+                "{source}: every ptxas here is too old for its PTX; `pip install --upgrade nvidia-cuda-nvcc` brings a \
+                 newer one. {} says: {cause}",
+                ptxas.display()
+            ));
+        }
+        Err(failure)
     };
     Cache::from_environment()?.get_or_make(&key, assemble).map(Some)
 }

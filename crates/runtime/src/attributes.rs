@@ -35,6 +35,11 @@ pub fn attribute(call: Call, context: &Context, attribute: Attribute) -> i32 {
         Attribute::PCI_DEVICE_ID => pci_device,
         Attribute::INTEGRATED => device.integrated.into(),
         Attribute::COOPERATIVE_LAUNCH => device.has_cooperative_launch.into(),
+        // A Radeon's is served too, but has never been tried, so programs that can do without are left to.
+        Attribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED
+        | Attribute::HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED => {
+            (!call.is_hip() && !device.is_hardware).into()
+        }
         Attribute::CONCURRENT_KERNELS => device.is_hardware.into(),
         Attribute::CONCURRENT_MANAGED_ACCESS | Attribute::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => {
             (!device.is_hardware).into()
@@ -68,6 +73,7 @@ pub fn attribute(call: Call, context: &Context, attribute: Attribute) -> i32 {
         | Attribute::LOCAL_L1_CACHE_SUPPORTED
         | Attribute::MANAGED_MEMORY
         | Attribute::HOST_REGISTER_SUPPORTED
+        | Attribute::IPC_EVENT_SUPPORTED
         | Attribute::MEMORY_POOLS_SUPPORTED => true.into(),
         _ => image_attribute(attribute),
     };
@@ -122,9 +128,7 @@ fn image_attribute(attribute: Attribute) -> u32 {
 }
 
 pub fn uuid(context: &Context) -> Uuid {
-    let mut bytes = *b"redden\0\0\0\0\0\0\0\0\0\0";
-    bytes[12..].copy_from_slice(&context.ordinal.to_be_bytes());
-    Uuid { bytes }
+    Uuid { bytes: context.device.properties().uuid() }
 }
 
 pub fn identity(context: &Context) -> Identity {

@@ -8,7 +8,7 @@ use redden_device::{Computation, Device, Placement, Reach, Rectangle, Rows};
 
 pub use crate::api::boundary::answer;
 pub use crate::api::devices::{DRIVER_VERSION, runtime_version};
-pub use crate::attributes::{capability, uuid};
+pub use crate::attributes::capability;
 pub use crate::context::{Context, primary_contexts};
 pub use crate::handles::{Handles, is_fresh, lock};
 use crate::memory::transfer::{Transfer, Volume};

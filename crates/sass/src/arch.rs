@@ -9,10 +9,14 @@ pub enum Arch {
     Sm80,
     Sm86,
     Sm87,
+    Sm88,
     Sm89,
     Sm90,
     Sm100,
+    Sm103,
+    Sm110,
     Sm120,
+    Sm121,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +69,8 @@ struct Facts {
     number: u32,
     parameter_base: u32,
     shared_base: u32,
+    /// The most that a block may ask for.
+    shared_kib: u32,
     words: &'static [(u32, DriverWord)],
 }
 
@@ -120,21 +126,33 @@ const BLACKWELL: &[(u32, DriverWord)] = &[
 ];
 
 impl Arch {
-    pub const ALL: [Arch; 8] =
-        [Self::Sm75, Self::Sm80, Self::Sm86, Self::Sm87, Self::Sm89, Self::Sm90, Self::Sm100, Self::Sm120];
+    #[rustfmt::skip]
+    pub const ALL: [Arch; 12] = [
+        Self::Sm75, Self::Sm80, Self::Sm86, Self::Sm87, Self::Sm88, Self::Sm89, Self::Sm90,
+        Self::Sm100, Self::Sm103, Self::Sm110, Self::Sm120, Self::Sm121,
+    ];
 
     fn facts(self) -> Facts {
-        let (number, parameter_base, shared_base, words) = match self {
-            Self::Sm75 => (75, 0x160, 0, TURING_TO_ADA),
-            Self::Sm80 => (80, 0x160, 0, TURING_TO_ADA),
-            Self::Sm86 => (86, 0x160, 0, TURING_TO_ADA),
-            Self::Sm87 => (87, 0x160, 0, TURING_TO_ADA),
-            Self::Sm89 => (89, 0x160, 0, TURING_TO_ADA),
-            Self::Sm90 => (90, 0x210, 0x400, HOPPER),
-            Self::Sm100 => (100, 0x380, 0x400, BLACKWELL),
-            Self::Sm120 => (120, 0x380, 0x400, BLACKWELL),
+        let (number, parameter_base, shared_base, shared_kib, words) = match self {
+            Self::Sm75 => (75, 0x160, 0, 64, TURING_TO_ADA),
+            Self::Sm80 => (80, 0x160, 0, 163, TURING_TO_ADA),
+            Self::Sm86 => (86, 0x160, 0, 99, TURING_TO_ADA),
+            Self::Sm87 => (87, 0x160, 0, 163, TURING_TO_ADA),
+            Self::Sm88 => (88, 0x160, 0, 99, TURING_TO_ADA),
+            Self::Sm89 => (89, 0x160, 0, 99, TURING_TO_ADA),
+            Self::Sm90 => (90, 0x210, 0x400, 227, HOPPER),
+            Self::Sm100 => (100, 0x380, 0x400, 227, BLACKWELL),
+            Self::Sm103 => (103, 0x380, 0x400, 227, BLACKWELL),
+            Self::Sm110 => (110, 0x380, 0x400, 227, BLACKWELL),
+            Self::Sm120 => (120, 0x380, 0x400, 99, BLACKWELL),
+            Self::Sm121 => (121, 0x380, 0x400, 99, BLACKWELL),
         };
-        Facts { number, parameter_base, shared_base, words }
+        Facts { number, parameter_base, shared_base, shared_kib, words }
+    }
+
+    /// The bytes of shared memory that a block may have, if it asks.
+    pub fn most_shared(self) -> u32 {
+        self.facts().shared_kib << 10
     }
 
     /// 89 for sm_89.

@@ -4,8 +4,11 @@ use crate::container::{self, cubin, fatbin, host};
 use crate::{Arch, Error, Module, listing};
 
 /// Where a file offers several architectures, the first of these is taken: the plainest code translates best.
-const PREFERENCE: [Arch; 8] =
-    [Arch::Sm89, Arch::Sm86, Arch::Sm87, Arch::Sm80, Arch::Sm90, Arch::Sm75, Arch::Sm100, Arch::Sm120];
+#[rustfmt::skip]
+const PREFERENCE: [Arch; Arch::ALL.len()] = [
+    Arch::Sm89, Arch::Sm86, Arch::Sm87, Arch::Sm88, Arch::Sm80, Arch::Sm90, Arch::Sm75,
+    Arch::Sm100, Arch::Sm103, Arch::Sm110, Arch::Sm120, Arch::Sm121,
+];
 const ASSUMED: Arch = Arch::Sm89;
 
 #[derive(Clone, Copy, Debug, Default)]

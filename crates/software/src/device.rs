@@ -3,42 +3,61 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use redden_device::{
     Computation, Device, Error, HostFunction, Kernel, LoadedModule, Marker, NOMINAL_CLOCK_KHZ, NativeImage,
-    NativeModule, Pattern, Placement, Properties, Queue, Reach, Rectangle, Result, Rows,
+    NativeModule, Pattern, Placement, Properties, Queue, Reach, Rectangle, Result, Rows, Sharing,
+    VirtualMemory,
 };
-use redden_memory::{Memory, MemoryError};
+use redden_memory::Memory;
 use redden_services::host::Printed;
 
 use crate::engine::{Engine, MULTIPROCESSORS};
 use crate::launcher::Launcher;
+use crate::space::Space;
 use crate::worker::Worker;
 
 /// Its work is done by whoever asks for it, and the others' by the worker.
 const AT_ONCE: Queue = Queue(2);
 
-/// A device address here is the host address of the same bytes.
+/// Several in a process share their engine, their memory and their one queue.
+#[derive(Clone)]
 pub struct SoftwareDevice {
-    engine: Box<dyn Engine>,
+    engine: Arc<dyn Engine>,
     launcher: Launcher,
+    space: Arc<Space>,
     properties: Properties,
-    allocated: AtomicU64,
 }
 
 impl SoftwareDevice {
     /// Each launch is counted in the file `tally`.
     pub fn open(engine: impl Engine + 'static, tally: Option<PathBuf>) -> Arc<dyn Device> {
-        // SAFETY: sysconf has no preconditions.
-        let host_memory = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
+        Arc::new(Self::new(engine, tally))
+    }
+
+    pub fn open_several(
+        engine: impl Engine + 'static,
+        tally: Option<PathBuf>,
+        count: u32,
+    ) -> Vec<Arc<dyn Device>> {
+        let first = Self::new(engine, tally);
+        let numbered = |number| Properties { number, pci: [0, number, 0], ..first.properties.clone() };
+        (0..count)
+            .map(|number| Arc::new(Self { properties: numbered(number), ..first.clone() }) as _)
+            .collect()
+    }
+
+    fn new(engine: impl Engine + 'static, tally: Option<PathBuf>) -> Self {
+        let launcher = Launcher { memory: Arc::clone(engine.memory()), worker: Arc::default(), tally };
+        let space = Arc::new(Space::new(Arc::clone(&launcher.memory), Arc::clone(&launcher.worker)));
         let properties = Properties {
             name: engine.name(),
+            number: 0,
             is_hardware: false,
             target: engine.target(),
-            total_memory: host_memory.max(0) as u64,
+            total_memory: space.total,
             multiprocessors: MULTIPROCESSORS,
             has_cooperative_launch: true,
             clock_khz: NOMINAL_CLOCK_KHZ,
@@ -49,8 +68,7 @@ impl SoftwareDevice {
             pci: [0; 3],
             integrated: false,
         };
-        let launcher = Launcher { memory: Arc::clone(engine.memory()), worker: Arc::default(), tally };
-        Arc::new(Self { engine: Box::new(engine), launcher, properties, allocated: AtomicU64::new(0) })
+        Self { engine: Arc::new(engine), launcher, space, properties }
     }
 
     fn queue(&self, queue: Queue, job: impl FnOnce() + Send + 'static) -> Result<()> {
@@ -64,22 +82,6 @@ impl SoftwareDevice {
         };
         self.launcher.worker.submit(infallible).map(drop)
     }
-
-    /// Gives the region's size.
-    fn release(&self, address: u64) -> Result<u64> {
-        // A fault is for the next wait to report. All that matters here is that nothing is running.
-        let _ = self.wait_for_all();
-        let size = self.launcher.memory.allocation(address).map_or(0, |range| range.end - range.start);
-        self.launcher.memory.free(address).map(|()| size).map_err(misuse)
-    }
-}
-
-fn misuse(error: MemoryError) -> Error {
-    const INVALID_VALUE: i32 = 1;
-    match error {
-        MemoryError::OutOfMemory { .. } => Error::OutOfMemory,
-        other => Error::Driver { code: INVALID_VALUE, message: other.to_string() },
-    }
 }
 
 impl Device for SoftwareDevice {
@@ -88,35 +90,40 @@ impl Device for SoftwareDevice {
     }
 
     fn free_memory(&self) -> Result<u64> {
-        Ok(self.properties.total_memory.saturating_sub(self.allocated.load(Ordering::Relaxed)))
+        Ok(self.space.free_bytes())
     }
 
     fn allocate(&self, size: usize, placement: Placement) -> Result<u64> {
-        if size as u64 > self.free_memory()? {
-            return Err(Error::OutOfMemory);
-        }
-        let address = self.launcher.memory.allocate(size as u64).map_err(misuse)?;
-        if placement != Placement::Device {
-            self.launcher.memory.set_remote(address).map_err(misuse)?;
-        }
-        self.allocated.fetch_add(size as u64, Ordering::Relaxed);
-        Ok(address)
+        self.space.allocate(size, placement != Placement::Device)
     }
 
     fn free(&self, address: u64, _: Placement) -> Result<()> {
-        self.allocated.fetch_sub(self.release(address)?, Ordering::Relaxed);
-        Ok(())
+        self.space.free(address)
     }
 
     unsafe fn register(&self, address: u64, size: usize) -> Result<u64> {
-        // SAFETY: the caller keeps the range until `unregister`, which waits for every kernel.
-        let address = unsafe { self.launcher.memory.register(address as *mut u8, size as u64, false) }
-            .map_err(misuse)?;
-        self.launcher.memory.set_remote(address).map(|()| address).map_err(misuse)
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.space.register(address, size, true) }.map(|()| address)
     }
 
     fn unregister(&self, address: u64) -> Result<()> {
-        self.release(address).map(drop)
+        self.space.unregister(address).map(drop)
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        Some(&*self.space)
+    }
+
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        Some(&*self.space)
+    }
+
+    fn can_reach(&self, _: &dyn Device) -> bool {
+        true
+    }
+
+    fn reach(&self, _: &dyn Device) -> Result<()> {
+        Ok(())
     }
 
     unsafe fn copy(&self, queue: Queue, to: Rows, from: Rows, size: Rectangle) -> Result<()> {
@@ -212,10 +219,13 @@ struct InPlace<'a>(&'a Memory);
 
 impl Reach for InPlace<'_> {
     fn read(&self, address: u64, length: usize) -> Option<Cow<'_, [u8]>> {
-        let room = self.0.allocation(address)?.end - address;
-        // SAFETY: the bytes lie in one allocation, at their own address in the host's memory.
-        (length as u64 <= room)
-            .then(|| Cow::from(unsafe { std::slice::from_raw_parts(address as *const u8, length) }))
+        let (mut reached, end) = (self.0.allocation(address)?.end, address.checked_add(length as u64)?);
+        // Mappings may lie end to end.
+        while reached < end {
+            reached = self.0.allocation(reached)?.end;
+        }
+        // SAFETY: the bytes are all allocated, at their own address in the host's memory.
+        Some(Cow::from(unsafe { std::slice::from_raw_parts(address as *const u8, length) }))
     }
 
     fn write(&self, address: u64, bytes: &[u8]) -> Option<()> {

@@ -8,6 +8,8 @@ mod emulated;
 mod engine;
 mod interpreted;
 mod launcher;
+mod pages;
+mod space;
 mod worker;
 
 pub use device::SoftwareDevice;

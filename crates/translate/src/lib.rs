@@ -16,7 +16,7 @@ mod passes;
 
 pub use lift::stack_limit_for;
 pub use llvm::{FLUSHING_ATTRIBUTE, KernelFacts, MISSING_PREFIX, SEGMENTS_SYMBOL};
-pub use options::{Data, Options, Variant};
+pub use options::{Data, Options, Piece, Variant, resident_shared};
 
 use rayon::prelude::*;
 use redden_sass::{Error, FunctionId, Module};

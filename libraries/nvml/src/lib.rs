@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use redden_library::Argument;
 use redden_library::prelude::*;
 use redden_library::table::Kind;
-use redden_runtime::library::{Context, DRIVER_VERSION, capability, primary_contexts, uuid};
+use redden_runtime::library::{Context, DRIVER_VERSION, capability, primary_contexts};
 
 const NOT_SUPPORTED: i32 = 3;
+const NO_PERMISSION: Status = own(4);
 const NOT_FOUND: Status = own(6);
 const INSUFFICIENT_SIZE: Status = own(7);
 const STATUSES: Statuses = Statuses {
@@ -29,6 +30,15 @@ fn devices() -> Result<&'static [&'static Context]> {
     Status::NOT_INITIALIZED.unless(USERS.load(Relaxed) > 0).and_then(|()| primary_contexts())
 }
 
+fn number(device: &Context) -> u32 {
+    device.device.properties().number
+}
+
+/// NVML numbers devices as if `CUDA_VISIBLE_DEVICES` were not set, and programs apply that to its count.
+fn device_count() -> Result<u32> {
+    Ok(devices()?.iter().map(|device| number(device) + 1).max().unwrap_or(0))
+}
+
 /// A device's handle is that of its primary context.
 struct Device(&'static Context);
 
@@ -48,14 +58,6 @@ impl Argument for Device {
 
 fn give_text(place: Out<u8>, room: i64, text: &str) -> Result<()> {
     INSUFFICIENT_SIZE.unless(room > text.len() as i64).and_then(|()| place.set_text(room as i32, text))
-}
-
-fn uuid_text(device: &Context) -> String {
-    let digits = format!("{:032x}", u128::from_be_bytes(uuid(device).bytes));
-    format!(
-        "GPU-{}",
-        [&digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-")
-    )
 }
 
 fn find(handle: Out<Handle>, is_wanted: impl Fn(&Context) -> bool) -> Result<()> {
@@ -89,21 +91,22 @@ rows! { ROWS: Host, |call|
     ["nvmlSystemGetNVMLVersion"] (text: Out<u8>, room: i64) { give_text(text, room, &format!("13.{DRIVER}")) }
     ["nvmlSystemGetCudaDriverVersion", "nvmlSystemGetCudaDriverVersion_v2"] (version: Out<i32>) { version.set(DRIVER_VERSION) }
 
-    ["nvmlDeviceGetCount", "nvmlDeviceGetCount_v2"] (count: Out<u32>) { count.set(devices()?.len() as u32) }
+    ["nvmlDeviceGetCount", "nvmlDeviceGetCount_v2"] (count: Out<u32>) { count.set(device_count()?) }
     ["nvmlDeviceGetHandleByIndex", "nvmlDeviceGetHandleByIndex_v2"] (index: i64, handle: Out<Handle>) {
-        handle.set(devices()?.get(index as usize).ok_or(Status::INVALID_VALUE)?.handle)
+        Status::INVALID_VALUE.unless((0..device_count()?.into()).contains(&index))?;
+        handle.set(devices()?.iter().find(|device| i64::from(number(device)) == index).ok_or(NO_PERMISSION)?.handle)
     }
     ["nvmlDeviceGetHandleByUUID"] (text: In<u8>, handle: Out<Handle>) {
         let text = text.text()?;
-        find(handle, |device| uuid_text(device) == text)
+        find(handle, |device| device.device.properties().uuid_text() == text)
     }
     ["nvmlDeviceGetHandleByPciBusId", "nvmlDeviceGetHandleByPciBusId_v2"] (text: In<u8>, handle: Out<Handle>) {
         let parts = Vec::from_iter(text.text()?.split([':', '.']).take(3).filter_map(|part| u32::from_str_radix(part, 16).ok()));
         find(handle, |device| parts == device.device.properties().pci)
     }
-    ["nvmlDeviceGetIndex", "nvmlDeviceGetMinorNumber"] (Device(it): Device, index: Out<i32>) { index.set(it.ordinal) }
+    ["nvmlDeviceGetIndex", "nvmlDeviceGetMinorNumber"] (Device(it): Device, index: Out<i32>) { index.set(number(it) as i32) }
     ["nvmlDeviceGetName"] (Device(it): Device, text: Out<u8>, room: i64) { give_text(text, room, &it.device.properties().name) }
-    ["nvmlDeviceGetUUID"] (Device(it): Device, text: Out<u8>, room: i64) { give_text(text, room, &uuid_text(it)) }
+    ["nvmlDeviceGetUUID"] (Device(it): Device, text: Out<u8>, room: i64) { give_text(text, room, &it.device.properties().uuid_text()) }
     ["nvmlDeviceGetCudaComputeCapability"] (Device(it): Device, major: Out<u32>, minor: Out<u32>) {
         let number = capability(call.runtime, it);
         major.set(number / 10).and_then(|()| minor.set(number % 10))

@@ -6,6 +6,9 @@ mod hip;
 mod libraries;
 mod processes;
 mod programs;
+mod several;
+mod stripped;
+mod troubleshooting;
 
 use std::os::unix::fs::PermissionsExt;
 use std::sync::OnceLock;

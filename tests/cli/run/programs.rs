@@ -58,9 +58,11 @@ fn each_release_of_cuda_gets_its_own_layouts_however_it_is_linked() {
             desk.tool(nvcc, &[SM_89, "-cudart", cudart, "interfaces.o", "-o", "program"]);
             let ran = emulate(&desk, &["./program"]).exits(0);
             assert_eq!(ran.stdout(), "done\n", "{nvcc}, {cudart}");
-            assert_eq!(
-                ran.stderr(),
-                "redden: error: cudaIpcGetMemHandle: redden does not support this function\n"
+            let said = ran.stderr();
+            assert_eq!(said.lines().count(), 1, "{said}");
+            assert_holds(
+                &said,
+                &["error: cudaGraphicsUnregisterResource: ", "without a display", "(called by program)"],
             );
         }
     }
@@ -133,12 +135,7 @@ fn ptx_alone_needs_ptxas() {
 
 #[test]
 fn a_program_that_cannot_be_served_is_told_before_it_fails() {
-    let desk = desk_with_squares();
-    desk.tool("strip", &["squares"]);
-    assert_eq!(emulate(&desk, &["./squares"]).exits(1).says(&["stripped", "-cudart shared"]).stdout(), "");
-    let as_child = emulate(&desk, &["sh", "-c", "./squares"]).exits(1).stderr();
-    assert_holds(as_child.lines().next().unwrap(), &["squares", "stripped"]);
-
+    let desk = desk();
     desk.write("empty.c", "int squares(void) { return 0; }");
     desk.tool("cc", &["-shared", "empty.c", "-Wl,-soname,libcutensor.so.2", "-o", "libcutensor.so"]);
     desk.tool("cc", &["opener.c", "-L.", "-lcutensor", "-o", "algebra"]);

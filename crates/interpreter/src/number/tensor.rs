@@ -22,8 +22,8 @@ impl Accumulation {
         let factor_bits = factors[0].bits().next_power_of_two() as usize;
         let (group_bits, kept_bits) = match arch {
             Arch::Sm89 if factor_bits == 8 => (128, 13),
-            Arch::Sm75 | Arch::Sm80 | Arch::Sm86 | Arch::Sm87 | Arch::Sm89 => (128, 24),
-            Arch::Sm90 | Arch::Sm100 | Arch::Sm120 => (256, 25),
+            Arch::Sm75 | Arch::Sm80 | Arch::Sm86 | Arch::Sm87 | Arch::Sm88 | Arch::Sm89 => (128, 24),
+            Arch::Sm90 | Arch::Sm100 | Arch::Sm103 | Arch::Sm110 | Arch::Sm120 | Arch::Sm121 => (256, 25),
         };
         Self { group: group_bits / factor_bits, kept_bits, factors, sum }
     }

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use redden_abi::{Error, Result, Status};
 
-use crate::context::Call;
-use crate::process::{exit, say};
+use crate::context::{Call, Interface};
+use crate::process::{caller, exit, say, trace};
 
 thread_local! {
     pub static LAST_ERROR: Cell<Status> = const { Cell::new(Status::SUCCESS) };
@@ -14,6 +14,9 @@ thread_local! {
 
 /// Surrounds a call that answers with a status.
 pub fn answer(call: Call, body: &dyn Fn() -> Result<()>) -> Status {
+    if call.interface == Interface::Library && trace::is_on() {
+        trace::call(call.name, &[]);
+    }
     let outcome = catch_unwind(AssertUnwindSafe(body))
         .unwrap_or_else(|_| Err(Status::UNKNOWN.because("internal error; please report it")));
     let Err(error) = outcome else { return Status::SUCCESS };
@@ -32,8 +35,10 @@ pub fn compute<T: Default>(_: Call, body: &dyn Fn() -> T) -> T {
 /// Says why a call failed, if there is more to that than its status.
 pub fn tell(call: Call, error: Error) -> Status {
     if let Some(reason) = error.reason {
-        say(format_args!("error: {}: {reason}", call.name));
+        let caller = caller::name().map(|file| format!(" (called by {file})")).unwrap_or_default();
+        say(format_args!("error: {}: {reason}{caller}", call.name));
     }
+    trace::note(format_args!("fails with {}", error.status.0));
     if error.is_refusal {
         exit::note_failure(error.status);
     }

@@ -5,7 +5,7 @@ use redden_abi::copies::{
 };
 use redden_abi::{Handle, In, Out, Result, Status};
 
-use crate::context::{Call, primary_context};
+use crate::context::{CONTEXTS, Call, primary_context};
 use crate::kernel::library::symbol;
 use crate::memory::boxes::CopyDescription;
 use crate::memory::synchronize;
@@ -91,6 +91,18 @@ entry_points! { "Copies and symbols", |call|
         synchronize(primary_context(from_ordinal)?)?;
         synchronize(primary_context(to_ordinal)?)?;
         transfer.now(call)
+    }
+    Driver[cuMemcpyPeer / cuMemcpyPeer_ptds]
+    (to: u64, to_context: Handle, from: u64, from_context: Handle, size: usize) {
+        let transfer = Transfer::line(call, to, from, size, Direction::DEVICE_TO_DEVICE)?;
+        synchronize(CONTEXTS.get(from_context)?)?;
+        synchronize(CONTEXTS.get(to_context)?)?;
+        transfer.now(call)
+    }
+    Driver[cuMemcpyPeerAsync / cuMemcpyPeerAsync_ptsz]
+    (to: u64, to_context: Handle, from: u64, from_context: Handle, size: usize, stream: Handle) {
+        CONTEXTS.get(to_context).and(CONTEXTS.get(from_context))?;
+        Transfer::line(call, to, from, size, Direction::DEVICE_TO_DEVICE)?.queue(call, stream)
     }
     Runtime[cudaMemcpyPeerAsync] Hip[hipMemcpyPeerAsync]
     (to: u64, to_ordinal: i32, from: u64, from_ordinal: i32, size: usize, stream: Handle) {

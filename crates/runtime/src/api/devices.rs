@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use redden_abi::attributes::DeviceAttribute;
-use redden_abi::contexts::{ContextFlags, PeerAttribute, Uuid};
+use redden_abi::contexts::{ContextFlags, Uuid};
 use redden_abi::properties::{Properties12, Properties13};
 use redden_abi::{In, Out, Result, Status, Untyped};
 
@@ -132,26 +132,6 @@ entry_points! { "Devices and versions", |call|
         ordinal.set(found.ok_or(Status::INVALID_DEVICE)?.ordinal)
     }
 
-    /// Kernels cannot reach another device's memory; copies can.
-    Runtime[cudaDeviceCanAccessPeer] Driver[cuDeviceCanAccessPeer] Hip[hipDeviceCanAccessPeer]
-    (can: Out<i32>, ordinal: i32, peer: i32) {
-        primary_context(ordinal).and(primary_context(peer))?;
-        can.set(0)
-    }
-    Runtime[cudaDeviceGetP2PAttribute] Driver[cuDeviceGetP2PAttribute] Hip[hipDeviceGetP2PAttribute]
-    (value: Out<i32>, _attribute: PeerAttribute, ordinal: i32, peer: i32) {
-        Status::INVALID_DEVICE.unless(primary_context(ordinal)?.ordinal != primary_context(peer)?.ordinal)?;
-        value.set(0)
-    }
-    Runtime[cudaDeviceEnablePeerAccess] Hip[hipDeviceEnablePeerAccess]
-    (peer: i32, _flags: u32) {
-        Status::INVALID_DEVICE.unless(primary_context(peer)?.ordinal != call.context()?.ordinal)?;
-        Err(Status::NO_PEER_ACCESS.into())
-    }
-    Runtime[cudaDeviceDisablePeerAccess] Hip[hipDeviceDisablePeerAccess]
-    (peer: i32) {
-        primary_context(peer).and(Err(Status::PEER_NOT_ENABLED.into()))
-    }
     /// There is no profiler to tell.
     Runtime[cudaProfilerStart, cudaProfilerStop] Driver[cuProfilerStart, cuProfilerStop]
     Hip[hipProfilerStart, hipProfilerStop]

@@ -51,9 +51,15 @@ macro_rules! entry_points {
             )+],
         }
     }};
-    (@body $call:ident ($($parameters:tt)*) $value:ty, $body:block) => {
+    (@body $call:ident ($($parameter:ident: $type:ty),* $(,)?) $value:ty, $body:block) => {
         #[allow(clippy::too_many_arguments)]
-        fn body(#[allow(unused_variables)] $call: $crate::Call, $($parameters)*) -> $value $body
+        fn body($call: $crate::Call, $($parameter: $type),*) -> $value {
+            use $crate::process::trace;
+            if trace::is_on() {
+                trace::call($call.name, &[$((stringify!($parameter), trace::word(&$parameter))),*]);
+            }
+            $body
+        }
     };
     (@signature ($($parameter:ident: $type:ty),* $(,)?) $result:ty) => {
         redden_abi::Signature {

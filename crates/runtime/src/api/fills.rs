@@ -45,6 +45,10 @@ entry_points! { "Fills", |call|
     (to: u64, value: u32, count: usize, stream: Handle) {
         Fill::line(call, to, Word(value), count)?.queue(call, stream)
     }
+    Driver[cuStreamWriteValue32 / cuStreamWriteValue32_ptsz, cuStreamWriteValue32_v2 / cuStreamWriteValue32_v2_ptsz]
+    (stream: Handle, to: u64, value: u32, _flags: u32) {
+        Fill::line(call, to, Word(value), 1)?.queue(call, stream)
+    }
     Runtime[cudaMemset2D / cudaMemset2D_ptds] Hip[hipMemset2D / hipMemset2D_spt]
     (to: u64, pitch: usize, value: i32, width: usize, height: usize) {
         Fill::plane(call, to, pitch, Byte(value as u8), width, height)?.now(call)

@@ -88,14 +88,17 @@ pub fn all_attributes(context: &Context, function: Handle) -> Result<FunctionAtt
 }
 
 fn set_attribute(context: &Context, function: Handle, attribute: Attribute, value: i32) -> Result<()> {
-    let (function, most_shared) = (FUNCTIONS.get(function)?, context.device.properties().most_shared());
-    let room = most_shared.saturating_sub(function.info(context)?.static_shared) as i32;
+    let function = FUNCTIONS.get(function)?;
+    let info = function.info(context)?;
+    let most_shared = limits::most_shared(&info);
+    let room = most_shared.saturating_sub(info.static_shared) as i32;
     let mut settings = lock(&function.settings);
     match attribute {
         Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES if value > room => {
             let (name, most) = (&function.name, most_shared >> 10);
-            let reason =
-                format_args!("{name} asks for more than the {most} KiB of shared memory that a Radeon has");
+            let reason = format_args!(
+                "{name} asks for more than the {most} KiB of shared memory that its architecture has"
+            );
             return Err(Status::INVALID_VALUE.because(reason));
         }
         Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES if value >= 0 => {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use redden_abi::copies::{Extent, PitchedPointer};
 use redden_abi::memory::{
-    AttachFlags, DriverMemoryType, HostFlags, Location, MemoryType, PointerAttribute, PointerAttributes,
-    RegisterFlags,
+    Advice, AttachFlags, DriverMemoryType, HostFlags, Location, LocationType, MemoryType, PointerAttribute,
+    PointerAttributes, RegisterFlags,
 };
 use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
-use redden_device::Placement;
+use redden_device::{Device, Hint, Placement};
 
-use crate::context::{Call, Interface, primary_contexts};
+use crate::context::{Call, Interface, primary_context, primary_contexts};
 use crate::memory::allocation::{self, Allocation, Origin};
 use crate::memory::{self, allocate};
 use crate::stream::Stream;
@@ -65,15 +65,39 @@ fn host_allocation(call: Call, address: u64) -> Result<Arc<Allocation>> {
         .ok_or(Status::INVALID_VALUE.into())
 }
 
-/// Advice about where managed memory should live cannot change a result, so it is checked and dropped.
-fn take_hint(call: Call, address: u64, size: usize) -> Result<()> {
+fn check_managed(call: Call, address: u64, size: usize) -> Result<()> {
     call.context()?;
     let found = allocation::containing(address).filter(|found| found.placement == Placement::Managed);
     Status::INVALID_VALUE.unless(found.is_some_and(|found| found.holds(address, size)))
 }
 
-fn take_hint_on(call: Call, stream: Handle, address: u64, size: usize) -> Result<()> {
-    Stream::get(call, stream).and_then(|_| take_hint(call, address, size))
+/// A negative ordinal stands for the host.
+fn location_of(id: i32) -> Location {
+    Location { kind: if id < 0 { LocationType::HOST } else { LocationType::DEVICE }, id }
+}
+
+fn device_or_host(place: Location) -> Result<Option<&'static dyn Device>> {
+    (place.kind == LocationType::DEVICE).then(|| Ok(&*primary_context(place.id)?.device)).transpose()
+}
+
+fn advise(call: Call, address: u64, size: usize, advice: Advice, place: Location) -> Result<()> {
+    check_managed(call, address, size)?;
+    // The place is ignored with some advice, and may then be anything.
+    if let (true, Ok(place)) = (advice.is_named(), device_or_host(place)) {
+        call.context()?.device.hint(address, size, Hint::Advice(advice.0), place);
+    }
+    Ok(())
+}
+
+/// A graph leaves it out.
+fn prefetch(call: Call, stream: Handle, address: u64, size: usize, place: Location) -> Result<()> {
+    let stream = Stream::get(call, stream)?;
+    check_managed(call, address, size)?;
+    let place = device_or_host(place)?;
+    if !stream.is_capturing() {
+        stream.context.device.hint(address, size, Hint::Prefetch(stream.queue().id), place);
+    }
+    Ok(())
 }
 
 /// Of memory that CUDA does not know, every attribute is zero.
@@ -101,6 +125,9 @@ fn pointer_attribute(
             value.set(of(&|found| (found.placement == Placement::Managed).into()) as u32)
         }
         PointerAttribute::DEVICE_ORDINAL => value.set(found.map_or(NO_DEVICE, |found| found.context.ordinal)),
+        PointerAttribute::IS_LEGACY_CUDA_IPC_CAPABLE => {
+            value.set(u32::from(found.is_some_and(memory::shared::can_be_shared)))
+        }
         PointerAttribute::RANGE_START_ADDR => value.set(of(&|found| found.address)),
         PointerAttribute::RANGE_SIZE => value.set(of(&|found| found.size as u64)),
         PointerAttribute::MAPPED => value.set(u32::from(found.is_some())),
@@ -209,16 +236,19 @@ entry_points! { "Memory", |call|
         })
     }
 
-    /// A hint: checked, and without effect.
-    Runtime[cudaMemAdvise, cudaMemAdvise_v2] Driver[cuMemAdvise, cuMemAdvise_v2] Hip[hipMemAdvise, hipMemAdvise_v2]
-    (address: u64, size: usize) {
-        take_hint(call, address, size)
+    /// A hint, which only an AMD GPU is given.
+    Runtime[cudaMemAdvise @ 12] Driver[cuMemAdvise] Hip[hipMemAdvise]
+    (address: u64, size: usize, advice: Advice, ordinal: i32) {
+        advise(call, address, size, advice, location_of(ordinal))
     }
-    /// A hint: checked, and without effect.
+    /// The same.
+    Runtime[cudaMemAdvise @ 13, cudaMemAdvise_v2] Driver[cuMemAdvise_v2] Hip[hipMemAdvise_v2]
+    (address: u64, size: usize, advice: Advice, place: Location) { advise(call, address, size, advice, place) }
+    /// The same.
     Runtime[cudaMemPrefetchAsync @ 12 / cudaMemPrefetchAsync_ptsz]
     Driver[cuMemPrefetchAsync / cuMemPrefetchAsync_ptsz] Hip[hipMemPrefetchAsync]
-    (address: u64, size: usize, _ordinal: i32, stream: Handle) {
-        take_hint_on(call, stream, address, size)
+    (address: u64, size: usize, ordinal: i32, stream: Handle) {
+        prefetch(call, stream, address, size, location_of(ordinal))
     }
     /// The same.
     Runtime[
@@ -226,13 +256,13 @@ entry_points! { "Memory", |call|
         cudaMemPrefetchAsync_v2 / cudaMemPrefetchAsync_v2_ptsz
     ]
     Driver[cuMemPrefetchAsync_v2 / cuMemPrefetchAsync_v2_ptsz] Hip[hipMemPrefetchAsync_v2]
-    (address: u64, size: usize, _place: Location, _flags: u32, stream: Handle) {
-        take_hint_on(call, stream, address, size)
+    (address: u64, size: usize, place: Location, _flags: u32, stream: Handle) {
+        prefetch(call, stream, address, size, place)
     }
-    /// The same.
+    /// Checked, and without effect.
     Runtime[cudaStreamAttachMemAsync / cudaStreamAttachMemAsync_ptsz]
     Driver[cuStreamAttachMemAsync / cuStreamAttachMemAsync_ptsz] Hip[hipStreamAttachMemAsync]
     (stream: Handle, address: u64, size: usize, _flags: u32) {
-        take_hint_on(call, stream, address, size)
+        Stream::get(call, stream).and_then(|_| check_managed(call, address, size))
     }
 }

@@ -18,13 +18,16 @@ mod graphs;
 mod hip;
 mod kernels;
 mod linker;
+mod mapping;
 mod memory;
 mod modules;
 mod pools;
 mod registration;
+mod sharing;
 mod streams;
 mod table;
 mod textures;
 
 pub use entry::{Entry, Family, Group};
 pub use table::{SERVED, exported, refused};
+pub use unsupported::{Lack, Refused};

@@ -1,11 +1,13 @@
 //! Stream-ordered memory.
 
 use redden_abi::memory::{
-    AllocationType, GraphMemoryAttribute as OfGraphs, HandleTypes, LocationType, PoolAttribute,
-    PoolProperties,
+    Access, AccessDescription, AllocationType, GraphMemoryAttribute as OfGraphs, HandleTypes, Location,
+    LocationType, PoolAttribute, PoolProperties,
 };
 use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
 
+use super::mapping::device_at;
+use super::sharing::can_reach;
 use crate::context::{Context, primary_context};
 use crate::handles::lock;
 use crate::memory::ledger::with_ledger;
@@ -70,7 +72,8 @@ entry_points! { "Stream-ordered memory", |call|
         let context = primary_context(POOLS.get(pool)?.ordinal)?;
         Status::INVALID_VALUE.unless(Pool::default_of(context).handle != pool)?;
         lock(CHOSEN.of(context)).take_if(|chosen| chosen.handle == pool);
-        POOLS.remove(pool).map(drop)
+        lock(&POOLS.remove(pool)?.figures).release_threshold = 0;
+        Ok(())
     }
     Runtime[cudaMemPoolTrimTo] Driver[cuMemPoolTrimTo] Hip[hipMemPoolTrimTo]
     (pool: Handle, _bytes_to_keep: usize) {
@@ -98,7 +101,33 @@ entry_points! { "Stream-ordered memory", |call|
         with_ledger(primary_context(ordinal)?.ordinal, |ledger| ledger.most_bytes = ledger.bytes());
         Ok(())
     }
-    /// Policies and the release threshold are kept, and without effect.
+    /// A device that is given any access can reach all of the pool's device's memory.
+    Runtime[cudaMemPoolSetAccess] Driver[cuMemPoolSetAccess] Hip[hipMemPoolSetAccess]
+    (pool: Handle, descriptions: In<AccessDescription>, count: usize) {
+        let pool = POOLS.get(pool)?;
+        let owner = primary_context(pool.ordinal)?;
+        (0..count).try_for_each(|index| {
+            let AccessDescription { location, flags } = descriptions.at(index)?;
+            let context = device_at(location)?;
+            Status::INVALID_VALUE.unless(flags.is_named())?;
+            if context.is(owner) {
+                return Status::INVALID_DEVICE.unless(flags == Access::READ_WRITE);
+            }
+            if flags != Access::NONE {
+                Status::INVALID_DEVICE.unless(can_reach(context, owner))?;
+                context.check(context.device.reach(&*owner.device))?;
+            }
+            lock(&pool.figures).peers.insert(context.ordinal, flags);
+            Ok(())
+        })
+    }
+    Runtime[cudaMemPoolGetAccess] Driver[cuMemPoolGetAccess] Hip[hipMemPoolGetAccess]
+    (flags: Out<Access>, pool: Handle, location: In<Location>) {
+        let (pool, ordinal) = (POOLS.get(pool)?, device_at(location.get()?)?.ordinal);
+        let given = lock(&pool.figures).peers.get(&ordinal).copied().unwrap_or_default();
+        flags.set(if ordinal == pool.ordinal { Access::READ_WRITE } else { given })
+    }
+    /// The reuse policies are kept, and without effect.
     Runtime[cudaMemPoolSetAttribute] Driver[cuMemPoolSetAttribute] Hip[hipMemPoolSetAttribute]
     (pool: Handle, attribute: PoolAttribute, value: Untyped) {
         let pool = POOLS.get(pool)?;
@@ -113,16 +142,19 @@ entry_points! { "Stream-ordered memory", |call|
         }
         Ok(())
     }
-    /// Reserved memory is reported as equal to used memory.
+    /// Reserved memory is what is used and what is kept.
     Runtime[cudaMemPoolGetAttribute] Driver[cuMemPoolGetAttribute] Hip[hipMemPoolGetAttribute]
     (pool: Handle, attribute: PoolAttribute, value: Untyped) {
         let pool = POOLS.get(pool)?;
+        let kept = idle::bytes_in(&pool, primary_context(pool.ordinal)?);
         let figures = lock(&pool.figures);
         match attribute {
             _ if REUSE_POLICIES.contains(&attribute) => value.set(*figures.policies.get(&attribute).unwrap_or(&ENABLED)),
             PoolAttribute::RELEASE_THRESHOLD => value.set(figures.release_threshold),
-            PoolAttribute::RESERVED_MEM_CURRENT | PoolAttribute::USED_MEM_CURRENT => value.set(figures.used),
-            PoolAttribute::RESERVED_MEM_HIGH | PoolAttribute::USED_MEM_HIGH => value.set(figures.most_used),
+            PoolAttribute::USED_MEM_CURRENT => value.set(figures.used),
+            PoolAttribute::USED_MEM_HIGH => value.set(figures.most_used),
+            PoolAttribute::RESERVED_MEM_CURRENT => value.set(figures.used + kept),
+            PoolAttribute::RESERVED_MEM_HIGH => value.set(figures.most_used.max(figures.used + kept)),
             _ => Err(Status::INVALID_VALUE.into()),
         }
     }

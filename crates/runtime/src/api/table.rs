@@ -7,12 +7,13 @@ use redden_abi::{In, Out, Result, Status};
 
 use super::boundary::answer;
 use super::entry::{Entry, Group};
+use super::unsupported::Refused;
 use super::{
     arrays, capture, contexts, copies, devices, errors, fills, graph_nodes, graphs, hip, kernels, linker,
-    memory, modules, pools, registration, streams, textures, unsupported,
+    mapping, memory, modules, pools, registration, sharing, streams, textures, unsupported,
 };
 use crate::context::{Call, DefaultStream, Interface};
-use crate::process::Release;
+use crate::process::{Release, trace, unserved};
 
 pub static SERVED: &[&Group] = &[
     &devices::GROUP,
@@ -21,6 +22,8 @@ pub static SERVED: &[&Group] = &[
     &errors::GROUP,
     &memory::GROUP,
     &pools::GROUP,
+    &mapping::GROUP,
+    &sharing::GROUP,
     &copies::GROUP,
     &fills::GROUP,
     &arrays::GROUP,
@@ -44,13 +47,13 @@ fn served() -> impl Iterator<Item = &'static Entry> {
     SERVED.iter().flat_map(|group| group.families).flat_map(|family| family.entries)
 }
 
-pub fn refused() -> impl Iterator<Item = &'static Entry> {
+pub fn refused() -> impl Iterator<Item = &'static Refused> {
     unsupported::ENTRIES.iter().chain(hip::unsupported::ENTRIES)
 }
 
 /// What a program can call, served or not.
 pub fn exported() -> impl Iterator<Item = &'static Entry> {
-    served().filter(|entry| entry.release.is_none()).chain(BY_RELEASE).chain(refused())
+    served().filter(|entry| entry.release.is_none()).chain(BY_RELEASE).chain(refused().map(|it| &it.entry))
 }
 
 /// Exports the functions to which CUDA 13 gave new parameters under their old names. Each hands its arguments on to the
@@ -76,6 +79,7 @@ by_release! {
     cudaGraphNodeGetDependencies,
     cudaGraphNodeGetDependentNodes,
     cudaGraphRemoveDependencies,
+    cudaMemAdvise,
     cudaMemPrefetchAsync / cudaMemPrefetchAsync_ptsz,
     cudaStreamUpdateCaptureDependencies / cudaStreamUpdateCaptureDependencies_ptsz,
 }
@@ -116,11 +120,12 @@ const LATE_FORMS: &[(&str, i32)] = &[
     ("cuStreamUpdateCaptureDependencies_v2", 12030),
 ];
 
-/// The first of `names` that an interface has.
+/// The first of `names` that an interface has, if it is served. A later one would have other parameters.
 fn find(interface: Interface, mut names: impl Iterator<Item = String>) -> Option<&'static Entry> {
-    names.find_map(|name| {
+    let found = names.find_map(|name| {
         exported().find(|entry| entry.call.interface == interface && entry.call.name == name)
-    })
+    });
+    found.filter(|&found| !refused().any(|refused| std::ptr::eq(&refused.entry, found)))
 }
 
 /// The newest form of a driver function that `version` of CUDA had.
@@ -130,7 +135,9 @@ fn find_in_driver(
     version: i32,
     flags: LookupFlags,
 ) -> Result<Option<&'static Entry>> {
+    unserved::refuse_caller()?;
     let name = name.text()?;
+    trace::note(format_args!("looks for {name}"));
     let endings: &[&str] = match (flags, call.default_stream) {
         (LookupFlags::LEGACY_STREAM, _) | (LookupFlags::DEFAULT, DefaultStream::Legacy) => &[""],
         (LookupFlags::PER_THREAD_DEFAULT_STREAM | LookupFlags::DEFAULT, _) => &["_ptsz", "_ptds", ""],

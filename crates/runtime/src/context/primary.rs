@@ -48,7 +48,10 @@ pub fn primary_context(ordinal: i32) -> Result<&'static Context> {
 }
 
 fn open() -> Option<Opened> {
-    let devices = __redden_open_devices().inspect_err(|error| say(format_args!("error: {error}"))).ok()?;
+    let devices = __redden_open_devices()
+        .inspect_err(|error| say(format_args!("error: {error}")))
+        .ok()
+        .filter(|all| !all.is_empty())?;
     // SAFETY: both are plain functions of this library, which is never unloaded.
     unsafe {
         libc::atexit(finish);

@@ -1,7 +1,7 @@
 //! A context's own state: its device, its settings, and the fault that it remembers.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
@@ -44,6 +44,8 @@ pub struct Preferences {
     pub limits: HashMap<Limit, usize>,
     pub cache: CacheConfig,
     pub shared_banks: SharedMemoryConfig,
+    /// The contexts whose memory it has asked for.
+    pub peers: HashSet<Handle>,
 }
 
 impl Context {

@@ -12,6 +12,7 @@ use super::code::PlacedCode;
 use super::library::{FUNCTIONS, Function};
 use super::limits;
 use crate::context::{Call, Context};
+use crate::process::trace;
 use crate::stream::{Queue, Stream, Work};
 
 pub struct KernelCall {
@@ -25,6 +26,11 @@ impl Work for KernelCall {
     }
 
     fn run(&self, Queue { context, id }: Queue) -> Result<()> {
+        let Launch { grid, block, dynamic_shared, .. } = &self.launch;
+        let (name, ordinal) = (&self.function.name, context.ordinal);
+        trace::note(format_args!(
+            "launches {name} on device {ordinal}: grid {grid:?}, block {block:?}, shared {dynamic_shared}"
+        ));
         let module = self.function.library.module(context)?;
         let kernel = module.kernel(&self.function.name)?;
         let PlacedCode::Nvidia(module) = module.loaded() else {

@@ -2,8 +2,9 @@
 
 use redden_abi::{Result, Status, unsupported};
 use redden_device::{KernelInfo, Launch, Vendor};
+use redden_sass::Arch;
 
-use super::library::Function;
+use super::library::{self, Function};
 use crate::context::Context;
 use crate::handles::lock;
 
@@ -48,6 +49,15 @@ pub fn most_dynamic_shared(function: &Function, info: &KernelInfo) -> u32 {
     }
 }
 
+/// What a block may have at all. That is more than devices report, for programs that do not ask.
+pub fn most_shared(info: &KernelInfo) -> u32 {
+    let of = |number| Arch::from_number(number).map_or(DEFAULT_SHARED, Arch::most_shared);
+    match info.vendor {
+        Vendor::Nvidia => of(library::capability()).max(of(info.architecture)),
+        Vendor::Amd(gpu) => gpu.family.shared_bytes,
+    }
+}
+
 /// Blocks that one multiprocessor holds at a time.
 pub fn resident_blocks(
     context: &'static Context,
@@ -63,7 +73,7 @@ pub fn resident_blocks(
     let warps = warps_that_registers_allow(&info).min(RESIDENT_THREADS / WARP);
     let by_shared =
         context.device.properties().most_shared() / (info.static_shared + dynamic_shared as u32).max(1);
-    let blocks = (warps / threads.div_ceil(WARP)).min(by_shared).min(RESIDENT_BLOCKS);
+    let blocks = (warps / threads.div_ceil(WARP)).min(by_shared.max(1)).min(RESIDENT_BLOCKS);
     if !context.device.properties().is_hardware {
         return Ok(blocks);
     }
@@ -88,7 +98,7 @@ pub fn check_launch(context: &'static Context, function: &Function, launch: &Lau
     Status::INVALID_VALUE.unless(info.most_threads.is_none_or(|most| threads <= most))?;
     Status::INVALID_VALUE.unless(info.required_block.is_none_or(|required| required == launch.block))?;
     Status::OUT_OF_RESOURCES.unless(threads <= most_threads(&info))?;
-    let most_shared = context.device.properties().most_shared();
+    let most_shared = most_shared(&info);
     if launch.dynamic_shared.saturating_add(info.static_shared) > most_shared {
         let reason =
             format_args!("{} needs more than {} KiB of shared memory", function.name, most_shared >> 10);

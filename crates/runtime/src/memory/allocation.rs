@@ -34,6 +34,10 @@ pub enum Origin {
     },
     /// Variables of a module, which owns the memory.
     Module,
+    /// One mapping of virtual memory, which `mapping` owns.
+    Mapped,
+    /// Another process's.
+    Opened,
 }
 
 impl Allocation {
@@ -67,16 +71,26 @@ impl Allocation {
         }
     }
 
+    /// Mappings that lie end to end count as one.
     pub fn holds(&self, address: u64, length: usize) -> bool {
-        let offset = address.checked_sub(self.address);
-        offset.and_then(|offset| offset.checked_add(length as u64)).is_some_and(|end| end <= self.size as u64)
+        let Some(end) = address.checked_add(length as u64).filter(|_| address >= self.address) else {
+            return false;
+        };
+        let mut reached = self.address + self.size as u64;
+        while reached < end && matches!(self.origin, Origin::Mapped) {
+            let Some(next) = starting_at(reached).filter(|next| matches!(next.origin, Origin::Mapped)) else {
+                break;
+            };
+            reached += next.size as u64;
+        }
+        end <= reached
     }
 
     /// How kernels reach the byte that the host knows as `address`.
     pub fn device_address(&self, address: u64) -> u64 {
         match self.origin {
             Origin::Registered { device_address } => device_address + (address - self.address),
-            Origin::Allocated | Origin::Pool(_) | Origin::Module => address,
+            _ => address,
         }
     }
 }
@@ -91,7 +105,8 @@ impl Drop for Allocation {
         let _ = self.context.check(match self.origin {
             Origin::Allocated | Origin::Pool(_) => device.free(self.address, self.placement),
             Origin::Registered { .. } => device.unregister(self.address),
-            Origin::Module => Ok(()),
+            Origin::Opened => device.sharing().map_or(Ok(()), |sharing| sharing.close(self.address)),
+            Origin::Module | Origin::Mapped => Ok(()),
         });
     }
 }
@@ -111,6 +126,9 @@ pub fn starting_at(address: u64) -> Option<Arc<Allocation>> {
 }
 
 pub fn release_all(context: &Context) {
-    let owned: Vec<_> = lock(&LIVE).values().filter(|live| live.context.is(context)).cloned().collect();
+    // Virtual memory belongs to no context.
+    let is_owned =
+        |live: &&Arc<Allocation>| live.context.is(context) && !matches!(live.origin, Origin::Mapped);
+    let owned: Vec<_> = lock(&LIVE).values().filter(is_owned).cloned().collect();
     owned.iter().for_each(|allocation| allocation.withdraw());
 }

@@ -53,9 +53,9 @@ pub fn free(call: Call, address: u64, on_host: bool) -> Result<()> {
     Ok(())
 }
 
-/// Waits for all of a context's work, after which its idle blocks go back to the device.
+/// Waits for all of a context's work, after which the idle blocks that no pool keeps go back to the device.
 pub fn synchronize(context: &Context) -> Result<()> {
     context.after_wait(context.device.wait_for_all())?;
-    idle::trim(context);
+    idle::trim_to_thresholds(context);
     Ok(())
 }

@@ -8,8 +8,10 @@ pub mod format;
 pub mod hip_texture;
 pub mod idle;
 pub mod ledger;
+pub mod mapping;
 pub mod ordered;
 pub mod pool;
+pub mod shared;
 pub mod texture;
 pub mod transfer;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use redden_abi::memory::PoolAttribute;
+use redden_abi::memory::{Access, PoolAttribute};
 use redden_abi::{Handle, Status};
 
 use crate::context::{Context, PerContext};
@@ -26,7 +26,11 @@ pub struct Figures {
     pub policies: HashMap<PoolAttribute, i32>,
     pub release_threshold: u64,
     pub used: u64,
+    /// Since the program last cleared it.
     pub most_used: u64,
+    peak: u64,
+    /// The other devices that may reach its memory.
+    pub peers: HashMap<i32, Access>,
 }
 
 impl Pool {
@@ -44,10 +48,17 @@ impl Pool {
         lock(CHOSEN.of(primary)).clone().unwrap_or_else(|| Self::default_of(primary))
     }
 
+    /// Of idle blocks. One serves only a request of its own size, so there is no use in more than was ever in use.
+    pub fn bytes_to_keep(&self) -> u64 {
+        let figures = lock(&self.figures);
+        figures.release_threshold.saturating_sub(figures.used).min(figures.peak)
+    }
+
     pub fn note_taken(&self, size: usize) {
         let mut figures = lock(&self.figures);
         figures.used += size as u64;
         figures.most_used = figures.most_used.max(figures.used);
+        figures.peak = figures.peak.max(figures.used);
     }
 
     pub fn note_returned(&self, size: usize) {

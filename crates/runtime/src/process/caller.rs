@@ -1,13 +1,14 @@
-//! Whether the program looks at the status that a call returns.
+//! Who made the current call, and whether it looks at the status that the call returns.
 //!
 //! A program that ignores a status makes the very calls that one which handles it does, so only its code can tell. This
 //! follows that code from the return address, to see whether it reads EAX, or a copy of it, before it overwrites it.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use iced_x86::{Decoder, FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, Register};
 
-use super::objects::{object_at, own_object};
+use super::objects::{file_at, object_at, own_object};
 
 const MOST_FRAMES: usize = 64;
 /// Instructions that are followed in one function, before the status is taken for used.
@@ -24,17 +25,32 @@ enum Fate {
     Used,
 }
 
-/// Where there is any doubt, it does.
-pub fn uses_status() -> bool {
+/// The return addresses of the program's own calls that led here, innermost first.
+fn frames() -> impl Iterator<Item = u64> {
     let mut frames = [std::ptr::null_mut(); MOST_FRAMES];
     // SAFETY: the array has room for so many.
     let count = unsafe { libc::backtrace(frames.as_mut_ptr(), MOST_FRAMES as i32) };
     let own = own_object();
     // A sanitizer's frame may come first.
-    let callers = frames.into_iter().take(count as usize).skip_while(|&frame| object_at(frame) != own);
-    let mut fates =
-        callers.skip_while(|&frame| object_at(frame) == own).map(|frame| fate(frame as u64, code_at));
-    fates.find(|&fate| fate != Fate::Returned) != Some(Fate::Overwritten)
+    let callers = frames.into_iter().take(count as usize).skip_while(move |&frame| object_at(frame) != own);
+    callers.skip_while(move |&frame| object_at(frame) == own).map(|frame| frame as u64)
+}
+
+pub fn address() -> Option<u64> {
+    frames().next()
+}
+
+/// The name of the file that made the current call. The stand-ins, which lie beside this library, only pass calls on.
+pub fn name() -> Option<String> {
+    let own = PathBuf::from(file_at(own_object() as u64));
+    let mut files = frames().map(|frame| PathBuf::from(file_at(frame)));
+    let file = files.find(|file| own.parent().is_none_or(|folder| !file.starts_with(folder)))?;
+    Some(file.file_name()?.display().to_string())
+}
+
+/// Where there is any doubt, it does.
+pub fn uses_status() -> bool {
+    frames().map(|frame| fate(frame, code_at)).find(|&fate| fate != Fate::Returned) != Some(Fate::Overwritten)
 }
 
 /// Through the kernel, since the last instruction of a mapping has nothing after it.

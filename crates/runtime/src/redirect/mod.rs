@@ -6,6 +6,7 @@
 //! calls `__gmon_start__`, if anything defines it, ahead of the constructors; so that is the hook.
 
 mod early_file;
+mod memo;
 
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, c_int, c_void};
@@ -16,8 +17,9 @@ use std::sync::Mutex;
 use redden_host::{HostObject, Linkage};
 
 use self::early_file::{EarlyFile, checked};
+use self::memo::EarlyMemo;
 use crate::handles::lock;
-use crate::process::{Release, objects, say};
+use crate::process::{Release, objects, say, unserved};
 
 #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
 compile_error!("redden's runtime patches x86-64 Linux programs only");
@@ -36,9 +38,8 @@ extern "C" fn __gmon_start__() {
         let (mut seen, loaded) = (lock(&SEEN), loaded_objects());
         for object in loaded.iter().filter(|object| object.bias != objects::own_object() as u64) {
             if !seen.contains(object) || object.was_reloaded() {
-                object
-                    .examine()
-                    .unwrap_or_else(|error| say(format_args!("error: {}: {error}", object.path().display())));
+                unserved::remove(object.headers);
+                object.examine().unwrap_or_else(|reason| unserved::add(object.headers, reason));
             }
         }
         *seen = loaded;
@@ -57,6 +58,8 @@ const JUMP_END: [u8; 2] = [0xff, 0xe0];
 struct LoadedObject {
     /// What the loader added to the file's addresses.
     bias: u64,
+    /// The address of its program headers, which lie within it.
+    headers: u64,
     name: PathBuf,
 }
 
@@ -65,8 +68,11 @@ fn loaded_objects() -> Vec<LoadedObject> {
         // SAFETY: the loader passes a valid record with a name, and the pointer that `loaded_objects` gave it.
         unsafe {
             let name = OsStr::from_bytes(CStr::from_ptr((*info).dlpi_name).to_bytes());
-            (*objects.cast::<Vec<LoadedObject>>())
-                .push(LoadedObject { bias: (*info).dlpi_addr, name: name.into() });
+            (*objects.cast::<Vec<LoadedObject>>()).push(LoadedObject {
+                bias: (*info).dlpi_addr,
+                headers: (*info).dlpi_phdr as u64,
+                name: name.into(),
+            });
         }
         0
     }
@@ -96,7 +102,9 @@ impl LoadedObject {
     fn examine(&self) -> Result<(), String> {
         lock(&PATCHED).retain(|(bias, _)| *bias != self.bias);
         // What has no file, such as the kernel's own page of code, has no cudart either.
-        let Some(object) = EarlyFile::open(self.file()).ok().and_then(HostObject::read) else {
+        let Some(object) =
+            EarlyFile::open(self.file()).ok().and_then(|file| HostObject::read(file, &EarlyMemo))
+        else {
             return Ok(());
         };
         match object.cuda_release {
@@ -104,7 +112,7 @@ impl LoadedObject {
             Some(13) => Release::Cuda13.note(),
             Some(_) | None => {}
         }
-        if let Some(obstacle) = object.obstacle() {
+        if let Some(obstacle) = object.own_obstacle() {
             return Err(obstacle);
         }
         let Linkage::Static(functions) = object.linkage else { return Ok(()) };

@@ -1,13 +1,15 @@
 //! Events: the latest point in a stream at which each was recorded.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use redden_abi::graphs::NodeType;
 use redden_abi::streams::EventFlags;
 use redden_abi::{Handle, Result, Status};
-use redden_device::Marker;
+use redden_device::{Marker, Ticket};
 
 use super::capture::Membership;
+use super::counter::Counter;
 use super::streams::Stream;
 use super::work::{Queue, Work};
 use crate::context::{Call, Context, primary_contexts};
@@ -20,6 +22,8 @@ pub struct Event {
     pub context: &'static Context,
     is_timed: bool,
     point: Mutex<Point>,
+    /// If processes share it: its counter, and the number of this process's last recording.
+    shared: Option<(Counter, AtomicU64)>,
 }
 
 #[derive(Clone)]
@@ -35,9 +39,24 @@ impl Event {
         let known = EventFlags::BLOCKING_SYNC | EventFlags::DISABLE_TIMING | EventFlags::INTERPROCESS;
         Status::INVALID_VALUE
             .unless(flags.is_within(known) && !(flags.has(EventFlags::INTERPROCESS) && is_timed))?;
-        let event =
-            Self { handle: handles::fresh(), context, is_timed, point: Mutex::new(Point::Unrecorded) };
-        Ok(EVENTS.put(event.handle, Arc::new(event)))
+        let counter = flags.has(EventFlags::INTERPROCESS).then(Counter::create).transpose()?;
+        Ok(Self::add(context, is_timed, counter))
+    }
+
+    /// Another process's.
+    pub fn open(call: Call, ticket: &Ticket) -> Result<Handle> {
+        Ok(Self::add(call.context()?, false, Some(Counter::open(ticket)?)))
+    }
+
+    fn add(context: &'static Context, is_timed: bool, counter: Option<Counter>) -> Handle {
+        let (point, shared) =
+            (Mutex::new(Point::Unrecorded), counter.map(|counter| (counter, AtomicU64::new(0))));
+        let event = Self { handle: handles::fresh(), context, is_timed, point, shared };
+        EVENTS.put(event.handle, Arc::new(event))
+    }
+
+    pub fn share(&self) -> Result<Ticket> {
+        Ok(self.shared.as_ref().ok_or(Status::INVALID_HANDLE)?.0.ticket())
     }
 
     pub fn get(call: Call, handle: Handle) -> Result<Arc<Self>> {
@@ -54,14 +73,22 @@ impl Event {
         Status::INVALID_HANDLE.unless(self.context.is(queue.context))?;
         *lock(&self.point) = match membership {
             Some(membership) => Point::Captured(membership),
-            None => Point::Queued(queue.mark()?),
+            None => {
+                if let Some((counter, own)) = &self.shared {
+                    own.store(counter.record(queue)?, Relaxed);
+                }
+                Point::Queued(queue.mark()?)
+            }
         };
         Ok(())
     }
 
     /// `None` if the event was never recorded, which counts as complete.
     fn marker(&self) -> Result<Option<Arc<dyn Marker>>> {
+        let foreign =
+            self.shared.as_ref().and_then(|(counter, own)| counter.foreign_marker(own.load(Relaxed)));
         match &*lock(&self.point) {
+            Point::Unrecorded | Point::Queued(_) if foreign.is_some() => Ok(foreign),
             Point::Unrecorded => Ok(None),
             Point::Queued(marker) => Ok(Some(Arc::clone(marker))),
             Point::Captured(place) if place.has_ended() => Err(Status::INVALID_VALUE.into()),

@@ -1,6 +1,7 @@
 //! Work, and what puts it in order: streams, events and graphs.
 
 pub mod capture;
+mod counter;
 mod event;
 mod executable;
 mod graph;

@@ -44,9 +44,10 @@ fn page() -> Result<String, std::fmt::Error> {
         }
         served.extend(names);
     }
-    let mut refused = plain_names(refused());
+    let mut refused = plain_names(refused().map(|refused| &refused.entry));
     refused.retain(|name| !served.contains(name));
-    let rule = "Each of these names itself on standard error and returns \"operation not supported\" (801).";
+    let rule = "Each of these returns \"operation not supported\" (801), and `cuGetProcAddress` does not find it. It names itself on\n\
+                standard error, unless it only serves tools, as those for logs, core dumps and export tables do.";
     writeln!(page, "\n## Not supported\n\n{rule}\n\n{}", listed(&refused))?;
     Ok(page)
 }

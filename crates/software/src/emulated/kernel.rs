@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
 
 use redden_device::{Counts, Error, FaultKind, Launch, LoadedModule, Result};
 use redden_emulator::{CodeObject, Fault, FaultKind as Kind, LoadError, Module, Options};
-use redden_jit::Variants;
+use redden_jit::{OVERFLOW_BYTES, Variants};
 use redden_memory::Memory;
 
 use crate::engine::{Runnable, kind_of};
@@ -110,15 +110,18 @@ impl Runnable for EmulatedKernel {
 impl Runnable for Variants<EmulatedKernel> {
     fn run(&self, memory: &Memory, launch: &Launch) -> Result<Counts> {
         let (kernel, mut counts) = (self.serving(launch)?, Counts::default());
-        self.pieces(launch, |grid, added| {
-            let mut piece = Launch { grid, ..launch.clone() };
+        let overflow = self.overflows(launch).then(|| memory.allocate(OVERFLOW_BYTES.into())).transpose();
+        let overflow = overflow.map_err(|_| Error::OutOfMemory)?;
+        let outcome = self.pieces(launch, overflow.unwrap_or(0), |piece, added| {
+            let mut piece = piece.clone();
             if !added.is_empty() {
-                piece.arguments.resize(launch.arguments.len().next_multiple_of(4), 0);
+                piece.arguments.resize(launch.arguments.len().next_multiple_of(8), 0);
                 piece.arguments.extend(added);
             }
             kernel.run(memory, &piece).map(|more| counts.add(more))
-        })?;
-        Ok(counts)
+        });
+        overflow.map(|address| memory.free(address));
+        outcome.map(|()| counts)
     }
 }
 

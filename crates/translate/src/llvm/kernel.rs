@@ -1,7 +1,7 @@
 //! A kernel as it goes into the writer and comes out, and where its memory lies.
 
 use super::data::Global;
-use crate::ir::{Barrier, Collective, Function, Inst, Op};
+use crate::ir::{Barrier, Collective, Function, Helper, Inst, Op};
 use crate::{Options, description};
 use std::collections::BTreeSet;
 
@@ -60,6 +60,14 @@ impl Layout {
         if shared_bytes > most.into() {
             return Err(format!(
                 "it needs more than the {} KiB of shared memory that an AMD GPU gives a block",
+                most >> 10
+            ));
+        }
+        // printf follows pointers by itself.
+        let prints = function.insts().any(|inst| matches!(inst.op, Op::Call(Helper::Printf)));
+        if options.variant.overflows && prints && function.traits.exposes_shared {
+            return Err(format!(
+                "it calls printf, and may hand it pointers into more than {} KiB of shared memory",
                 most >> 10
             ));
         }

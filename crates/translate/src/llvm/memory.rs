@@ -36,7 +36,7 @@ impl Writer<'_> {
         }
     }
 
-    fn offset(&self, pointer: &Operand, by: &Operand) -> Operand {
+    pub(super) fn offset(&self, pointer: &Operand, by: &Operand) -> Operand {
         if by.name == "0" {
             pointer.clone()
         } else {
@@ -64,20 +64,18 @@ impl Writer<'_> {
         }
     }
 
-    fn parameter(&self, offset: u32, ty: &str) -> Operand {
+    pub(super) fn parameter(&self, offset: u32, ty: &str) -> Operand {
         let pointer = self.offset(&self.origin(Space::Parameter), &literal("i32", offset));
         let align = 1 << (offset | 16).trailing_zeros();
         self.emit(ty, format_args!("load {ty}, {pointer}, align {align}, !invariant.load !0"))
     }
 
-    /// Of the argument that [`Variant::is_piece`](crate::Variant::is_piece) adds.
-    pub(super) fn piece_offset(&self) -> u32 {
-        self.kernel.interface.parameter_bytes().next_multiple_of(4)
-    }
-
     pub(super) fn memory(&self, inst: &Inst, args: &[Operand]) -> Operand {
         let ty = &type_name(inst.ty);
-        let pointer = |space| self.pointer(space, inst.args[inst.op.address_index()]);
+        let pointer = |space| {
+            let address = inst.args[inst.op.address_index()];
+            self.overflowing(space, address).unwrap_or_else(|| self.pointer(space, address))
+        };
         // Nothing wider than 64 bits is atomic, but a volatile access also goes past the caches.
         let ordering = |order, ty: Type| match order {
             Order::Relaxed(_) if ty.bits() > 64 => (" volatile", String::new()),
@@ -168,12 +166,11 @@ impl Writer<'_> {
         };
         let along =
             |name: &str, axis: u8| self.call("i32", &format!("@redden.{name}"), &[literal("i32", axis)]);
-        let is_piece = self.options.variant.is_piece;
-        let of_piece = |offset: u32| self.parameter(self.piece_offset() + offset, "i32");
+        if let Some(value) = self.special_of_piece(special) {
+            return value;
+        }
         match special {
             Special::ThreadId(axis) => along("thread_id", axis),
-            Special::BlockId(0) if is_piece => self.binary("add", &along("block_id", 0), &of_piece(0)),
-            Special::GridDim(0) if is_piece => of_piece(4),
             Special::BlockId(axis) => along("block_id", axis),
             Special::BlockDim(axis) => along("block_dim", axis),
             Special::GridDim(axis) => along("grid_dim", axis),

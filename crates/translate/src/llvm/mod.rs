@@ -13,6 +13,7 @@ mod kernel;
 mod library;
 mod memory;
 mod memory_model;
+mod piece;
 mod prologue;
 mod symbols;
 mod wmma;

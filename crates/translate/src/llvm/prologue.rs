@@ -90,7 +90,11 @@ impl Writer<'_> {
     /// The list of arguments, and where the last one ends. They only describe the layout: the code reads them through
     /// the pointer to their segment.
     fn amdgpu_arguments(&self) -> (String, u32) {
-        let piece = self.options.variant.is_piece.then(|| Parameter { offset: self.piece_offset(), size: 8 });
+        let piece = self
+            .options
+            .variant
+            .is_piece
+            .then(|| Parameter { offset: self.piece_offset(), size: size_of::<crate::Piece>() as u32 });
         let (mut arguments, mut end) = (Vec::new(), 0);
         for &parameter in self.kernel.interface.parameters.iter().chain(&piece) {
             let align = alignment_after(end, parameter);

@@ -1,0 +1,64 @@
+//! Allocations that processes share.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, Weak};
+
+use redden_abi::{Result, Status, unsupported};
+use redden_device::{Placement, Sharing, Ticket};
+
+use super::allocation::{self, Allocation, Origin};
+use crate::context::Context;
+use crate::handles::lock;
+use crate::process::lifecycle;
+
+/// Each with how often it has been opened. A reset closes them.
+static OPENED: Mutex<BTreeMap<Ticket, (Weak<Allocation>, u32)>> = Mutex::new(BTreeMap::new());
+
+fn sharing(context: &'static Context) -> Result<&'static dyn Sharing> {
+    context
+        .device
+        .sharing()
+        .map_or_else(|| unsupported("sharing memory with this driver, which lacks it"), Ok)
+}
+
+pub fn can_be_shared(allocation: &Allocation) -> bool {
+    allocation.placement == Placement::Device && matches!(allocation.origin, Origin::Allocated)
+}
+
+/// Of the whole allocation that an address lies in.
+pub fn share(address: u64) -> Result<Ticket> {
+    let found =
+        allocation::containing(address).filter(|found| can_be_shared(found)).ok_or(Status::INVALID_VALUE)?;
+    found.context.check(sharing(found.context)?.share(found.address))
+}
+
+pub fn open(context: &'static Context, ticket: Ticket) -> Result<u64> {
+    let mut opened = lock(&OPENED);
+    if let Some((known, count)) = opened.get_mut(&ticket)
+        && let Some(known) = known.upgrade()
+    {
+        *count += 1;
+        return Ok(known.address);
+    }
+    let (address, size) = context.check(sharing(context)?.open(&ticket))?;
+    let allocation = Allocation::new(context, address, size, Placement::Device, Origin::Opened, 0);
+    opened.insert(ticket, (std::sync::Arc::downgrade(&allocation), 1));
+    Ok(allocation.publish())
+}
+
+pub fn close(address: u64) -> Result<()> {
+    if lifecycle::is_exiting() {
+        return Ok(());
+    }
+    let found = allocation::starting_at(address).ok_or(Status::INVALID_VALUE)?;
+    let mut opened = lock(&OPENED);
+    let is_it = |known: &Weak<Allocation>| std::ptr::eq(known.as_ptr(), &*found);
+    let (&ticket, (_, count)) =
+        opened.iter_mut().find(|(_, (known, _))| is_it(known)).ok_or(Status::INVALID_VALUE)?;
+    *count -= 1;
+    if *count == 0 {
+        opened.remove(&ticket);
+        found.withdraw();
+    }
+    Ok(())
+}
