@@ -76,6 +76,11 @@ PROGRAMS = [
         ("HistKernel", "EvaluateSplitsKernel", "PredictKernel"),
         quick=True,
     ),
+    Program("cupy-linking", "cupy", "cupy_linking.py", ("mirror",), quick=True),
+    Program("triton-large", "triton", "triton_dot.py --large", ("matmul",)),
+    Program("warp", "warp", "warp_particles.py", ("orbit", "Scan")),
+    Program("numba", "numba", "numba_grid.py", ("rows",)),
+    Program("torch-memory", "torch", "torch_memory.py", ("elementwise",)),
     Program("openmm", "openmm", "openmm_water.py", ("gridSpreadCharge", "reciprocalConvolution")),
     Program("torch", "torch", "torch_models.py", TORCH_KERNELS, quick=True),
     Program("torch-nvidia", "torch-nvidia", "torch_models.py", TORCH_KERNELS),
@@ -98,32 +103,36 @@ def environment(installation: Installation, scratch: Path) -> dict[str, str]:
         for name in (
             "TRITON_CACHE_DIR",
             "CUPY_CACHE_DIR",
+            "WARP_CACHE_PATH",
             "TORCHINDUCTOR_CACHE_DIR",
             "PYTORCH_KERNEL_CACHE_PATH",
         )
     }
-    # NVRTC's PTX needs a ptxas that is as new.
-    own = next(installation.venv.glob("lib/*/site-packages/nvidia/*/bin/ptxas"), None)
-    ptxas = {"REDDEN_PTXAS": str(own)} if own else {}
     # Triton warns unless it is told whether to fuse products and sums.
-    return os.environ | caches | ptxas | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
+    return os.environ | caches | {"PATH": path, "TRITON_DEFAULT_FP_FUSION": "1"}
 
 
 def run(command: list[str], scratch: Path, env: dict[str, str]) -> None:
-    # In a group of its own, so that whatever it has started can be ended with it.
-    process = subprocess.Popen(
-        command, cwd=scratch, env=env, stdin=subprocess.DEVNULL, start_new_session=True
-    )
-    try:
-        status = process.wait(SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Failure(f"no answer in {SECONDS} s") from None
-    finally:
-        if process.poll() is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+    with tempfile.TemporaryFile("w+", errors="replace") as said:
+        # In a group of its own, so that whatever it has started can be ended with it.
+        process = subprocess.Popen(
+            command, cwd=scratch, env=env, stdin=subprocess.DEVNULL, stderr=said, start_new_session=True
+        )
+        try:
+            status = process.wait(SECONDS)
+        except subprocess.TimeoutExpired:
+            raise Failure(f"no answer in {SECONDS} s") from None
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+            said.seek(0)
+            messages = said.read()
+            sys.stderr.write(messages)
     if status != 0:
         raise Failure(f"it exited {status}")
+    if "redden: error" in messages:
+        raise Failure("it succeeded, and yet redden told of an error")
 
 
 def check(program: Program, device: str, quick: bool) -> str:

@@ -1,5 +1,8 @@
 """Triton's matrix products and attention, against NumPy in double precision."""
 
+import os
+import sys
+
 import numpy as np
 import triton
 from comparison import QUICK, close, finish, same
@@ -65,6 +68,10 @@ def check_attention(head, tile, causal, warps, stages):
     close(name, out.get(), weights @ v, HALF_ULP * (weights @ np.abs(v)))
 
 
+if "--large" in sys.argv:
+    # Three stages of 32 KiB wait in shared memory. Triton does not launch what the device says will not fit.
+    os.environ["REDDEN_FULL_SHARED"] = "1"
+    MATMULS, ATTENTIONS = [(np.float16, (128, 128, 64), 8, 4)], []
 open_device()
 for case in MATMULS[:QUICK_CASES] if QUICK else MATMULS:
     check_matmul(*case)

@@ -1,5 +1,6 @@
 //! Graphs, and the parameters of their nodes. HIP puts the members of some of these in alphabetical order.
 
+use crate::copies::{Copy3d, DriverCopy3d};
 use crate::kernels::{Dim3, Pointers, Sides};
 use crate::memory::PoolProperties;
 use crate::streams::HostFunction;
@@ -18,6 +19,22 @@ enumerations! {
         EVENT_RECORD = 7;
         MEM_ALLOC = 10;
         MEM_FREE = 11;
+        CONDITIONAL = 13;
+    }
+    ConditionalType(u32): cudaGraphConditionalNodeType CUgraphConditionalNodeType,
+        prefixes cudaGraphCondType CU_GRAPH_COND_TYPE_ {
+        IF = 0;
+        WHILE = 1;
+        SWITCH = 2;
+    }
+    ConditionFlags(u32), prefixes cudaGraphCond CU_GRAPH_COND_ {
+        ASSIGN_DEFAULT = 1;
+    }
+    UserObjectFlags(u32), prefixes cudaUserObject CU_USER_OBJECT_ {
+        NO_DESTRUCTOR_SYNC = 1;
+    }
+    RetainFlags(u32), prefixes cudaGraphUserObject CU_GRAPH_USER_OBJECT_ {
+        MOVE = 1;
     }
     InstantiateFlags(u64),
         prefixes cudaGraphInstantiateFlag CUDA_GRAPH_INSTANTIATE_FLAG_ hipGraphInstantiateFlag {
@@ -123,4 +140,33 @@ structures! {
         size: usize = "bytesize",
         address: u64 = "dptr",
     }
+    ConditionalNode: cudaConditionalNodeParams CUDA_CONDITIONAL_NODE_PARAMS {
+        condition: Handle = "handle",
+        kind: ConditionalType = "type",
+        count: u32 = "size",
+        bodies: usize = "phGraph_out",
+        ..
+    }
+    CopyNode: cudaMemcpyNodeParams {
+        _flags: [u8; 16],
+        copy: Copy3d = "copyParams",
+    }
+    DriverCopyNode: CUDA_MEMCPY_NODE_PARAMS {
+        _flags: [u8; 16],
+        copy: DriverCopy3d = "copyParams",
+    }
+    ChildNode: cudaChildGraphNodeParams CUDA_CHILD_GRAPH_NODE_PARAMS {
+        graph: Handle,
+        ..
+    }
+    /// One of the structures above follows it, at [`AnyNode::DETAILS`].
+    AnyNode: cudaGraphNodeParams CUgraphNodeParams {
+        kind: NodeType = "type",
+        _reserved0: [u8; 12],
+        ..
+    }
+}
+
+impl AnyNode {
+    pub const DETAILS: usize = size_of::<Self>();
 }

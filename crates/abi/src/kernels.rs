@@ -59,6 +59,9 @@ enumerations! {
     JitInput(u32): CUjitInputType, prefixes CU_JIT_INPUT_ {
         CUBIN = 0;
         PTX = 1;
+        FATBINARY = 2;
+        OBJECT = 3;
+        LIBRARY = 4;
     }
     LoadingMode(u32): CUmoduleLoadingMode, prefixes CU_MODULE_ {
         LAZY_LOADING = 2;

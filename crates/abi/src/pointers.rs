@@ -13,6 +13,11 @@ use crate::{CType, Result, Shape, Status};
 pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
+    /// The member of a union that starts so many bytes in.
+    pub fn member<U>(self, offset: usize) -> Out<U> {
+        Out(if self.0.is_null() { self.0 } else { self.0.wrapping_byte_add(offset) }.cast())
+    }
+
     /// What a caller passes for a result that it has no use for.
     pub fn unwanted() -> Self {
         Self(std::ptr::null_mut())

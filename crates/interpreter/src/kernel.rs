@@ -155,6 +155,7 @@ impl<'a> Kernel<'a> {
             DriverWord::ReservedSharedScratch => reserved_end - reserved,
             DriverWord::GridWorkspace(half) => half_of(workspace, half),
             DriverWord::GridId(half) => half_of(1, half),
+            DriverWord::AliasFenceScope => 0,
             DriverWord::MultiprocessorCount => self.options.multiprocessors,
         }
     }

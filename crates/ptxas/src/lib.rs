@@ -1,5 +1,7 @@
 //! Programs that carry only PTX. redden starts from machine code, so NVIDIA's ptxas must make that first.
 
+pub mod link;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -79,16 +81,20 @@ pub fn find() -> Option<PathBuf> {
 /// A cubin, or `None` if the bytes need no assembling or hold no PTX.
 pub fn assemble_if_needed(bytes: &[u8], source: &str) -> Result<Option<Vec<u8>>> {
     let Some((text, target)) = choose(bytes) else { return Ok(None) };
+    assemble(&text, target, &[], source).map(Some)
+}
+
+fn assemble(text: &[u8], target: u32, flags: &[&str], source: &str) -> Result<Vec<u8>> {
     let tools = candidates();
     let identity = tools.iter().map(|tool| identity_of(tool)).reduce(|all, next| all + &next);
-    let key = Key::new(&[b"ptx", &text, &target.to_le_bytes()], identity);
+    let key = Key::new(&[b"ptx", text, &target.to_le_bytes(), flags.concat().as_bytes()], identity);
     let assemble = || {
         let mut failure = Error::NoImage(format!(
             "{source} holds only PTX, and there is no ptxas to turn it into machine code; \
              put ptxas on PATH or in REDDEN_PTXAS, or rebuild the program with -arch=sm_{target}"
         ));
         for ptxas in &tools {
-            let cause = match run(ptxas, &text, target) {
+            let cause = match run(ptxas, text, target, flags) {
                 Ok(cubin) => return Ok(cubin),
                 Err(cause) => cause.to_string(),
             };
@@ -103,12 +109,16 @@ pub fn assemble_if_needed(bytes: &[u8], source: &str) -> Result<Option<Vec<u8>>>
         }
         Err(failure)
     };
-    Cache::from_environment()?.get_or_make(&key, assemble).map(Some)
+    Cache::from_environment()?.get_or_make(&key, assemble)
 }
 
-fn run(ptxas: &Path, text: &[u8], target: u32) -> std::io::Result<Vec<u8>> {
+fn run(ptxas: &Path, text: &[u8], target: u32, flags: &[&str]) -> std::io::Result<Vec<u8>> {
     let mut command = Command::new(ptxas);
-    command.arg(format!("-arch=sm_{target}")).args([redden_process::INPUT, "-o", redden_process::OUTPUT]);
+    command.arg(format!("-arch=sm_{target}")).args(flags).args([
+        redden_process::INPUT,
+        "-o",
+        redden_process::OUTPUT,
+    ]);
     let done = redden_process::run(
         &command,
         text.split(|&byte| byte == 0).next().unwrap_or(text),

@@ -1,8 +1,11 @@
 //! What a device says of itself.
 
+use std::path::Path;
+
 use redden_abi::attributes::DeviceAttribute as Attribute;
 use redden_abi::contexts::Uuid;
 use redden_abi::properties::Identity;
+use redden_sass::Arch;
 
 use crate::context::{Call, Context};
 use crate::kernel::{library, limits};
@@ -15,6 +18,14 @@ pub fn capability(call: Call, context: &Context) -> u32 {
     } else {
         library::capability()
     }
+}
+
+/// What the GPU has, so that programs which adapt stay fast. Some give up instead, and the user can have them told more.
+fn reported_shared(call: Call, context: &Context) -> u32 {
+    let is_wanted = !call.is_hip()
+        && redden_cache::path_variable("REDDEN_FULL_SHARED").is_some_and(|value| value != Path::new("0"));
+    let architecture = Arch::from_number(capability(call, context)).filter(|_| is_wanted);
+    architecture.map_or(context.device.properties().most_shared(), Arch::most_shared)
 }
 
 /// Attributes that are not listed are features that redden lacks.
@@ -59,7 +70,7 @@ pub fn attribute(call: Call, context: &Context, attribute: Attribute) -> i32 {
         Attribute::MAX_SHARED_MEMORY_PER_BLOCK if !call.is_hip() => limits::DEFAULT_SHARED,
         Attribute::MAX_SHARED_MEMORY_PER_BLOCK
         | Attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
-        | Attribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => device.most_shared(),
+        | Attribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => reported_shared(call, context),
         Attribute::TOTAL_CONSTANT_MEMORY => 64 << 10,
         Attribute::MAX_PITCH => i32::MAX as u32,
         Attribute::SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => 32,

@@ -63,6 +63,8 @@ pub enum DriverWord {
     GridWorkspace(Half),
     GridId(Half),
     MultiprocessorCount,
+    /// Chooses whether `fence.proxy.alias` is a fence of the GPU or of the system. Any value will do.
+    AliasFenceScope,
 }
 
 struct Facts {
@@ -89,7 +91,7 @@ const TURING_TO_ADA: &[(u32, DriverWord)] = &[
     (0x8c, GridWorkspace(High)), (0x90, GridWorkspace(Low)),
     (0x10c, MultiprocessorCount), (0x114, ReservedSharedSize),
     (0x118, Descriptor(Low)), (0x11c, Descriptor(High)),
-    (0x120, ReservedSharedEnd), (0x124, ReservedSharedScratch),
+    (0x120, ReservedSharedEnd), (0x124, ReservedSharedScratch), (0x128, AliasFenceScope),
 ];
 
 #[rustfmt::skip]
@@ -104,6 +106,7 @@ const HOPPER: &[(u32, DriverWord)] = &[
     (0x68, ReservedSharedEnd), (0x6c, ReservedSharedScratch),
     (0xd0, ConstantWindow(Low)), (0xd4, ConstantWindow(High)),
     (0x10c, MultiprocessorCount), (0x114, ReservedSharedSize),
+    (0x18c, AliasFenceScope),
     (0x198, ParameterWindow(Low)), (0x19c, ParameterWindow(High)),
     (0x208, Descriptor(Low)), (0x20c, Descriptor(High)),
 ];
@@ -116,7 +119,7 @@ const BLACKWELL: &[(u32, DriverWord)] = &[
     (0x16c, ReservedSharedSize),
     (0x254, GridWorkspace(High)), (0x258, GridWorkspace(Low)),
     (0x278, ReservedSharedEnd), (0x27c, ReservedSharedScratch),
-    (0x2ac, DynamicSharedSize), (0x2d0, MultiprocessorCount),
+    (0x2ac, DynamicSharedSize), (0x2d0, MultiprocessorCount), (0x2d8, AliasFenceScope),
     (0x2f8, LocalWindow(Low)), (0x2fc, LocalWindow(High)),
     (0x348, ParameterWindow(Low)), (0x34c, ParameterWindow(High)),
     (0x358, Descriptor(Low)), (0x35c, Descriptor(High)),

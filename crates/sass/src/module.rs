@@ -157,16 +157,20 @@ pub enum External {
     Malloc,
     Free,
     AssertFail,
+    /// Sets the condition of a graph's conditional node.
+    SetCondition,
     /// Any other, such as those of dynamic parallelism. A call to it must be refused.
     Unsupported,
 }
 
 impl External {
-    pub const ALL: [Self; 5] = [Self::Vprintf, Self::Malloc, Self::Free, Self::AssertFail, Self::Unsupported];
+    pub const ALL: [Self; 6] =
+        [Self::Vprintf, Self::Malloc, Self::Free, Self::AssertFail, Self::SetCondition, Self::Unsupported];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Vprintf => "vprintf",
+            Self::SetCondition => "cudaGraphSetConditional",
             Self::Malloc => "malloc",
             Self::Free => "free",
             Self::AssertFail => "__assertfail",

@@ -47,8 +47,8 @@ fn first_form(call: Call, node: In<DriverKernelNode>) -> Result<KernelCall> {
     driver_kernel(call, node.get()?.launch, Handle::NULL)
 }
 
-fn second_form(call: Call, node: In<DriverKernelNode2>) -> Result<KernelCall> {
-    node.get().and_then(|node| driver_kernel(call, node.launch, node.kernel))
+pub fn second_form(call: Call, node: DriverKernelNode2) -> Result<KernelCall> {
+    driver_kernel(call, node.launch, node.kernel)
 }
 
 pub fn fill(call: Call, node: FillNode) -> Result<Fill> {
@@ -94,8 +94,16 @@ pub fn fill_parameters(node: Handle) -> Result<FillNode> {
     })
 }
 
-fn host(node: In<HostNode>) -> Result<HostCall> {
-    node.get().and_then(|node| HostCall::new(node.function, node.data))
+pub fn host(node: HostNode) -> Result<HostCall> {
+    HostCall::new(node.function, node.data)
+}
+
+pub fn allocation(call: Call, parameters: Out<AllocationNode>) -> Result<Allocate> {
+    let given = parameters.get()?;
+    let context = call.admit(device_of(given.pool)?)?;
+    Status::INVALID_VALUE.unless(given.size > 0)?;
+    let block = reserve(context, given.size, Placement::Device, Origin::Allocated, 0)?;
+    parameters.set(AllocationNode { address: block.publish(), ..given }).map(|()| Allocate(block))
 }
 
 pub fn add(node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, work: impl Work) -> Result<()> {
@@ -126,7 +134,7 @@ entry_points! { "Graph nodes", |call|
     }
     Driver[cuGraphAddKernelNode_v2]
     (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<DriverKernelNode2>) {
-        add(node, graph, after, count, second_form(call, parameters)?)
+        add(node, graph, after, count, second_form(call, parameters.get()?)?)
     }
     Runtime[cudaGraphKernelNodeSetParams]
     (node: Handle, parameters: In<KernelNode>) {
@@ -138,7 +146,7 @@ entry_points! { "Graph nodes", |call|
     }
     Driver[cuGraphKernelNodeSetParams_v2]
     (node: Handle, parameters: In<DriverKernelNode2>) {
-        set(node, second_form(call, parameters)?)
+        set(node, second_form(call, parameters.get()?)?)
     }
     Runtime[cudaGraphExecKernelNodeSetParams]
     (executable: Handle, node: Handle, parameters: In<KernelNode>) {
@@ -150,7 +158,7 @@ entry_points! { "Graph nodes", |call|
     }
     Driver[cuGraphExecKernelNodeSetParams_v2]
     (executable: Handle, node: Handle, parameters: In<DriverKernelNode2>) {
-        update(executable, node, second_form(call, parameters)?)
+        update(executable, node, second_form(call, parameters.get()?)?)
     }
     Runtime[cudaGraphKernelNodeGetParams]
     (node: Handle, parameters: Out<KernelNode>) {
@@ -232,15 +240,15 @@ entry_points! { "Graph nodes", |call|
 
     Runtime[cudaGraphAddHostNode] Driver[cuGraphAddHostNode] Hip[hipGraphAddHostNode]
     (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: In<HostNode>) {
-        add(node, graph, after, count, host(parameters)?)
+        add(node, graph, after, count, host(parameters.get()?)?)
     }
     Runtime[cudaGraphHostNodeSetParams] Driver[cuGraphHostNodeSetParams] Hip[hipGraphHostNodeSetParams]
     (node: Handle, parameters: In<HostNode>) {
-        set(node, host(parameters)?)
+        set(node, host(parameters.get()?)?)
     }
     Runtime[cudaGraphExecHostNodeSetParams] Driver[cuGraphExecHostNodeSetParams] Hip[hipGraphExecHostNodeSetParams]
     (executable: Handle, node: Handle, parameters: In<HostNode>) {
-        update(executable, node, host(parameters)?)
+        update(executable, node, host(parameters.get()?)?)
     }
     Runtime[cudaGraphHostNodeGetParams] Driver[cuGraphHostNodeGetParams] Hip[hipGraphHostNodeGetParams]
     (node: Handle, parameters: Out<HostNode>) {
@@ -303,12 +311,7 @@ entry_points! { "Graph nodes", |call|
     /// The memory stays set aside for as long as the graph exists.
     Runtime[cudaGraphAddMemAllocNode] Driver[cuGraphAddMemAllocNode] Hip[hipGraphAddMemAllocNode]
     (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: Out<AllocationNode>) {
-        let given = parameters.get()?;
-        let context = call.admit(device_of(given.pool)?)?;
-        Status::INVALID_VALUE.unless(given.size > 0)?;
-        let block = reserve(context, given.size, Placement::Device, Origin::Allocated, 0)?;
-        parameters.set(AllocationNode { address: block.publish(), ..given })?;
-        add(node, graph, after, count, Allocate(block))
+        add(node, graph, after, count, allocation(call, parameters)?)
     }
     Runtime[cudaGraphAddMemFreeNode] Driver[cuGraphAddMemFreeNode]
     Hip[hipDrvGraphAddMemFreeNode, hipGraphAddMemFreeNode]

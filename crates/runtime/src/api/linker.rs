@@ -1,54 +1,67 @@
-//! The driver's linker, as programs use it to assemble one piece of PTX.
+//! The driver's linker.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use redden_abi::kernels::{JitInput, JitOption};
 use redden_abi::{Handle, In, Out, Result, Status, unsupported};
-use redden_ptxas::assemble_if_needed;
+use redden_ptxas::link::{Kind, Piece, link};
 
 use super::modules::{clear_logs, read_file};
 use crate::context::status_of;
-use crate::handles::Handles;
+use crate::handles::{Handles, lock};
 
-/// Each holds the cubin of its only input.
-static LINKS: Handles<Arc<OnceLock<Vec<u8>>>> = Handles::new(Status::INVALID_HANDLE);
+static LINKS: Handles<Arc<Mutex<Link>>> = Handles::new(Status::INVALID_HANDLE);
 
-fn add(link: Handle, kind: JitInput, source: &str, bytes: &[u8]) -> Result<()> {
+#[derive(Default)]
+struct Link {
+    pieces: Vec<Piece>,
+    /// Every result so far, since the program points into them.
+    results: Vec<Vec<u8>>,
+}
+
+fn add(link: Handle, kind: JitInput, source: String, bytes: Vec<u8>) -> Result<()> {
     let link = LINKS.get(link)?;
-    let cubin = match kind {
-        JitInput::CUBIN if bytes.starts_with(b"\x7fELF") => bytes.to_vec(),
-        JitInput::CUBIN => return Err(Status::INVALID_IMAGE.because(format_args!("{source} is not a cubin"))),
-        JitInput::PTX => assemble_if_needed(bytes, source)
-            .map_err(|error| status_of(&error).because(error))?
-            .ok_or_else(|| Status::INVALID_IMAGE.because(format_args!("{source} is not PTX")))?,
-        _ => return unsupported("linking anything but PTX or a cubin"),
+    let (kind, is_right, name) = match kind {
+        JitInput::CUBIN => (Kind::Cubin, bytes.starts_with(b"\x7fELF"), "a cubin"),
+        JitInput::PTX => (Kind::Ptx, redden_ptxas::best_architecture(&bytes).is_some(), "PTX"),
+        JitInput::FATBINARY => (Kind::Fatbin, redden_ptxas::best_architecture(&bytes).is_some(), "a fatbin"),
+        JitInput::OBJECT => (Kind::Object, bytes.starts_with(b"\x7fELF"), "an object file"),
+        JitInput::LIBRARY => (Kind::Archive, bytes.starts_with(b"!<arch>"), "an archive"),
+        _ => return unsupported("linking NVVM's own form of code; link it with nvJitLink"),
     };
-    link.set(cubin).or_else(|_| unsupported("linking several inputs"))
+    if !is_right {
+        return Err(Status::INVALID_IMAGE.because(format_args!("{source} is not {name}")));
+    }
+    lock(&link).pieces.push(Piece { kind, source, bytes });
+    Ok(())
 }
 
 entry_points! { "The linker", |call|
-    /// Options are not passed on, and logs are left empty.
+    /// Options are not passed on, since none changes a result. Logs are left empty, and errors go to standard error.
     Driver[cuLinkCreate, cuLinkCreate_v2]
     (count: u32, options: In<JitOption>, values: In<Out<u8>>, link: Out<Handle>) {
         call.context()?;
         clear_logs(count, options, values)?;
         link.set_with(|| Ok(LINKS.add(Arc::default())))
     }
-    /// Takes one input: a cubin, or PTX if ptxas is installed.
+    /// In place of `libcudadevrt.a`, redden links its own, which has only the synchronisation of a grid.
     Driver[cuLinkAddData, cuLinkAddData_v2]
     (link: Handle, kind: JitInput, data: In<u8>, size: usize) {
-        add(link, kind, "an input in memory", data.bytes(size)?)
+        add(link, kind, "an input in memory".into(), data.bytes(size)?.to_vec())
     }
     Driver[cuLinkAddFile, cuLinkAddFile_v2]
     (link: Handle, kind: JitInput, path: In<u8>) {
-        read_file(path).and_then(|(source, bytes)| add(link, kind, &source, &bytes))
+        read_file(path).and_then(|(source, bytes)| add(link, kind, source, bytes))
     }
+    /// PTX needs `ptxas`, and several inputs need `nvlink`.
     Driver[cuLinkComplete]
-    (link: Handle, start: Out<*const u8>, size: Out<usize>) {
-        let link = LINKS.get(link)?;
-        let cubin = link.get().ok_or(Status::INVALID_VALUE)?;
+    (state: Handle, start: Out<*const u8>, size: Out<usize>) {
+        let state = LINKS.get(state)?;
+        let Link { pieces, results } = &mut *lock(&state);
+        Status::INVALID_VALUE.unless(!pieces.is_empty())?;
+        let cubin = link(pieces).map_err(|error| status_of(&error).because(error))?;
         size.set_if_wanted(cubin.len());
-        start.set(cubin.as_ptr())
+        start.set(cubin.as_ptr()).map(|()| results.push(cubin))
     }
     Driver[cuLinkDestroy]
     (link: Handle) { LINKS.remove(link).map(drop) }

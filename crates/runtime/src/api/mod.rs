@@ -13,6 +13,7 @@ mod copies;
 pub(crate) mod devices;
 mod errors;
 mod fills;
+mod graph_control;
 mod graph_nodes;
 mod graphs;
 mod hip;

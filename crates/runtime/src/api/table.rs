@@ -9,8 +9,8 @@ use super::boundary::answer;
 use super::entry::{Entry, Group};
 use super::unsupported::Refused;
 use super::{
-    arrays, capture, contexts, copies, devices, errors, fills, graph_nodes, graphs, hip, kernels, linker,
-    mapping, memory, modules, pools, registration, sharing, streams, textures, unsupported,
+    arrays, capture, contexts, copies, devices, errors, fills, graph_control, graph_nodes, graphs, hip,
+    kernels, linker, mapping, memory, modules, pools, registration, sharing, streams, textures, unsupported,
 };
 use crate::context::{Call, DefaultStream, Interface};
 use crate::process::{Release, trace, unserved};
@@ -34,6 +34,7 @@ pub static SERVED: &[&Group] = &[
     &linker::GROUP,
     &graphs::GROUP,
     &graph_nodes::GROUP,
+    &graph_control::GROUP,
     &capture::GROUP,
     &registration::GROUP,
     &hip::devices::GROUP,
@@ -75,6 +76,7 @@ macro_rules! by_release {
 
 by_release! {
     cudaGraphAddDependencies,
+    cudaGraphAddNode,
     cudaGraphGetEdges,
     cudaGraphNodeGetDependencies,
     cudaGraphNodeGetDependentNodes,
@@ -105,6 +107,7 @@ const LATE_FORMS: &[(&str, i32)] = &[
     ("cuGetProcAddress_v2", 12000),
     ("cuGraphAddDependencies_v2", 12030),
     ("cuGraphAddKernelNode_v2", 12000),
+    ("cuGraphAddNode_v2", 12030),
     ("cuGraphExecKernelNodeSetParams_v2", 12000),
     ("cuGraphExecUpdate_v2", 12000),
     ("cuGraphGetEdges_v2", 12030),

@@ -4,6 +4,7 @@ pub mod allocation;
 mod allocator;
 pub mod array;
 pub mod boxes;
+pub mod conditional;
 pub mod format;
 pub mod hip_texture;
 pub mod idle;

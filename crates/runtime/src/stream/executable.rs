@@ -8,6 +8,7 @@ use redden_abi::{Handle, Result, Status, unsupported};
 
 use super::graph::{GRAPHS, Graph, Node, replace};
 use super::streams::Stream;
+use super::user_object::{self, References};
 use super::work::Work;
 use crate::handles::{Handles, lock};
 
@@ -16,6 +17,19 @@ pub static EXECUTABLES: Handles<Arc<Executable>> = Handles::new(Status::INVALID_
 pub struct Executable {
     pub flags: InstantiateFlags,
     steps: Mutex<Vec<Step>>,
+    surroundings: Mutex<Surroundings>,
+}
+
+/// What a graph has beside its nodes.
+struct Surroundings {
+    preparations: Vec<Arc<dyn Work>>,
+    objects: References,
+}
+
+impl Surroundings {
+    fn of(graph: &Graph) -> Self {
+        Self { preparations: graph.preparations(), objects: lock(&graph.objects).clone() }
+    }
 }
 
 pub struct Step {
@@ -49,13 +63,17 @@ impl Executable {
         if flags.has(InstantiateFlags::DEVICE_LAUNCH) {
             return unsupported("graphs that kernels launch");
         }
-        let steps = Mutex::new(steps_of(&*GRAPHS.get(graph)?)?);
-        Ok(EXECUTABLES.add(Arc::new(Self { flags, steps })))
+        let graph = GRAPHS.get(graph)?;
+        let (steps, surroundings) = (Mutex::new(steps_of(&graph)?), Mutex::new(Surroundings::of(&graph)));
+        Ok(EXECUTABLES.add(Arc::new(Self { flags, steps, surroundings })))
     }
 
     pub fn launch(&self, stream: &Stream) -> Result<()> {
         stream.forbid_capture()?;
-        lock(&self.steps).iter().filter(|step| step.is_enabled).try_for_each(|step| stream.run(&*step.work))
+        let (steps, surroundings) = (lock(&self.steps), lock(&self.surroundings));
+        let enabled = steps.iter().filter(|step| step.is_enabled).map(|step| &step.work);
+        surroundings.preparations.iter().chain(enabled).try_for_each(|work| stream.run(&**work))?;
+        user_object::keep_until_done(surroundings.objects.clone(), stream.queue())
     }
 
     pub fn with_step<T>(&self, node: Handle, visit: impl FnOnce(&mut Step) -> Result<T>) -> Result<T> {
@@ -80,6 +98,7 @@ impl Executable {
             }
         }
         steps.iter_mut().zip(fresh).for_each(|(old, new)| old.work = new.work);
+        *lock(&self.surroundings) = Surroundings::of(graph);
         Ok((UpdateResult::SUCCESS, Handle::NULL))
     }
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use redden_abi::graphs::NodeType;
 use redden_abi::{Handle, Result, Status};
 
+use super::user_object::{self, References};
 use super::work::{Queue, Work};
 use crate::handles::{self, Handles, lock};
 
@@ -17,6 +18,10 @@ pub struct Graph {
     pub handle: Handle,
     /// In the order of their creation.
     nodes: Mutex<Vec<Arc<Node>>>,
+    /// The user objects that it owns.
+    pub objects: Mutex<References>,
+    /// See [`Work::preparations`]. These are its own, without its nodes'.
+    pub preparations: Mutex<Vec<Arc<dyn Work>>>,
 }
 
 pub struct Node {
@@ -78,7 +83,8 @@ pub fn replace(current: &mut Arc<dyn Work>, work: Arc<dyn Work>) -> Result<()> {
 
 impl Graph {
     fn empty() -> Arc<Self> {
-        Arc::new(Self { handle: handles::fresh(), nodes: Mutex::default() })
+        let (nodes, objects, preparations) = Default::default();
+        Arc::new(Self { handle: handles::fresh(), nodes, objects, preparations })
     }
 
     pub fn create() -> Arc<Self> {
@@ -170,6 +176,8 @@ impl Graph {
 
     pub fn duplicate(&self) -> Arc<Self> {
         let (copy, nodes) = (Self::empty(), self.nodes());
+        lock(&copy.objects).clone_from(&lock(&self.objects));
+        lock(&copy.preparations).clone_from(&lock(&self.preparations));
         let renamed: HashMap<_, _> = nodes.iter().map(|node| (node.handle, handles::fresh())).collect();
         for node in nodes {
             let dependencies =
@@ -221,7 +229,13 @@ impl Work for Graph {
     }
 
     fn run(&self, queue: Queue) -> Result<()> {
-        self.in_order()?.iter().try_for_each(|node| node.work().run(queue))
+        self.in_order()?.iter().try_for_each(|node| node.work().run(queue))?;
+        user_object::keep_until_done(lock(&self.objects).clone(), queue)
+    }
+
+    fn preparations(&self) -> Vec<Arc<dyn Work>> {
+        let own = lock(&self.preparations).clone();
+        own.into_iter().chain(self.nodes().iter().flat_map(|node| node.work().preparations())).collect()
     }
 
     fn snapshot(&self) -> Option<Arc<dyn Work>> {

@@ -6,6 +6,7 @@ mod event;
 mod executable;
 mod graph;
 mod streams;
+pub mod user_object;
 mod work;
 
 pub use event::{EVENTS, Event, Record, Wait};

@@ -20,6 +20,10 @@ pub trait Work: Any + Send + Sync {
     fn run(&self, queue: Queue) -> Result<()>;
     /// Is called when the work becomes a node.
     fn enter_graph(&self) {}
+    /// What must be done for it once, at the start of each launch of the outermost graph that holds it.
+    fn preparations(&self) -> Vec<Arc<dyn Work>> {
+        Vec::new()
+    }
     /// A copy that later changes do not reach, if the work can change at all.
     fn snapshot(&self) -> Option<Arc<dyn Work>> {
         None

@@ -121,6 +121,7 @@ impl Banks<'_> {
             DriverWord::ReservedSharedEnd => reserved_end(),
             DriverWord::ReservedSharedScratch => reserved_end() - u64::from(arch.reserved_shared()),
             DriverWord::GridWorkspace(which) => half(service(block::GRID_WORKSPACE), which),
+            DriverWord::AliasFenceScope => b.word(0),
             DriverWord::MultiprocessorCount => service(block::MULTIPROCESSORS).low().int(IntOp::Umax, 1),
             DriverWord::GridId(_) => return None,
         })

@@ -1,7 +1,7 @@
 //! Calls to the functions that the driver supplies, which become calls to `helpers/log.c` and `helpers/heap.c`.
 
 use super::{Lift, Lifter};
-use crate::ir::{Helper, LOCAL_WINDOW, Op, SHARED_WINDOW, Special, Terminator, Type, Value};
+use crate::ir::{Helper, LOCAL_WINDOW, Op, Order, SHARED_WINDOW, Space, Special, Terminator, Type, Value};
 use redden_sass::{External, Reg};
 
 /// Arguments start here, each aligned to its size, and the result comes back here.
@@ -26,6 +26,11 @@ impl<'b> Lifter<'b> {
             }
             External::Free => {
                 self.call_helper(Helper::Free, Type::Void, &[argument(0)]);
+            }
+            // The handle is the address of the condition.
+            External::SetCondition => {
+                let arguments = [b.truth(true), argument(0), self.reg(FIRST_ARGUMENT.plus(2))];
+                b.effect(Op::Store(Space::Global, Order::Weak), &arguments);
             }
             External::AssertFail => {
                 let line = self.reg(FIRST_ARGUMENT.plus(4));

@@ -11,6 +11,7 @@ mod texture;
 use super::{Executor, Flow};
 use crate::error::{LaneFault, Outcome};
 use crate::lanes::{Row, WARP_SIZE, lanes};
+use redden_sass::op::Space;
 use redden_sass::op::Width;
 use redden_sass::{External, Reg};
 use redden_services::{Fault, block};
@@ -31,6 +32,9 @@ impl Executor<'_, '_> {
                 External::Vprintf => results[l] = self.printf(l, first[l], second[l])?.into(),
                 External::Malloc => results[l] = self.malloc(l, first[l])?,
                 External::Free => self.free(l, first[l])?,
+                External::SetCondition => {
+                    self.store(l, Space::Global, first[l], 4, (second[l] as u32).into())?
+                }
                 External::AssertFail => {
                     self.assertion(l, third[l] as u32, [first[l], second[l], fourth[l]])?
                 }
