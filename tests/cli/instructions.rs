@@ -40,7 +40,7 @@ const REFUSED: [(&str, &str, &str); 12] = [
 
 const HEAD: &str = "# Instructions
 
-redden translates these opcodes of sm_75 to sm_120, each with its twin for the uniform datapath (`UIADD3` beside
+redden translates these opcodes of sm_75 to sm_121, each with its twin for the uniform datapath (`UIADD3` beside
 `IADD3`). A modifier or operand form that it does not know is an error that names it. This page is written by
 `REDDEN_UPDATE=1 cargo test --test cli instructions`.
 

@@ -5,13 +5,11 @@ import numpy as np
 from comparison import finish, same
 
 SOURCE = r"""
-extern "C" __device__ unsigned long long cudaCGGetIntrinsicHandle(int scope);
-extern "C" __device__ int cudaCGSynchronize(unsigned long long handle, unsigned flags);
 extern "C" __global__ void mirror(int* table, int rows) {
   int width = gridDim.x * blockDim.x, column = blockIdx.x * blockDim.x + threadIdx.x;
   for (int row = 1; row < rows; row++) {
     table[row * width + column] = table[row * width - 1 - column] * 3 + column;
-    cudaCGSynchronize(cudaCGGetIntrinsicHandle(1), 0);
+    cudaCGSynchronize(cudaCGGetIntrinsicHandle(cudaCGScopeGrid), 0);
   }
 }
 """

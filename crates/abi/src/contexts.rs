@@ -17,9 +17,11 @@ enumerations! {
     }
     CacheConfig(u32): cudaFuncCache CUfunc_cache hipFuncCache_t {}
     SharedMemoryConfig(u32): cudaSharedMemConfig CUsharedconfig hipSharedMemConfig {}
-    PeerAttribute(u32): cudaDeviceP2PAttr CUdevice_P2PAttribute hipDeviceP2PAttr,
-        prefixes cudaDevP2PAttr CU_DEVICE_P2P_ATTRIBUTE_ hipDevP2PAttr {
+    PeerAttribute(u32): cudaDeviceP2PAttr CUdevice_P2PAttribute, prefixes cudaDevP2PAttr CU_DEVICE_P2P_ATTRIBUTE_ {
         ACCESS_SUPPORTED = 2;
+    }
+    HipPeerAttribute(u32): hipDeviceP2PAttr, prefixes hipDevP2PAttr {
+        ACCESS_SUPPORTED = 1;
     }
 
     /// Which form of a function a lookup wants, if not that of the lookup's own name.

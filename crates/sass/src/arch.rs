@@ -153,6 +153,17 @@ impl Arch {
         Facts { number, parameter_base, shared_base, shared_kib, words }
     }
 
+    /// The number under which the tables of encodings know it. A minor revision adds nothing that redden reads.
+    pub(crate) fn encoding(self) -> u32 {
+        match self {
+            Self::Sm88 => Self::Sm87,
+            Self::Sm103 | Self::Sm110 => Self::Sm100,
+            Self::Sm121 => Self::Sm120,
+            other => other,
+        }
+        .number()
+    }
+
     /// The bytes of shared memory that a block may have, if it asks.
     pub fn most_shared(self) -> u32 {
         self.facts().shared_kib << 10

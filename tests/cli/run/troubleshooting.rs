@@ -36,7 +36,6 @@ fn the_doctor_says_what_a_program_needs() {
     let clear = desk.redden(&["doctor", "./squares"]).exits(0).stdout();
     assert_eq!(clear.lines().count(), 1, "{clear}");
     desk.tool("nvcc", &[SM_89, "-w", "interfaces.cu", "-o", "interfaces"]);
-    desk.tool("strip", &["interfaces"]);
     let calls = desk.redden(&["doctor", "interfaces"]).exits(0).stdout();
     assert_holds(&calls, &["it may call cudaGraphicsUnregisterResource, which redden does not serve"]);
     desk.build("trouble.cu", "trouble", &["-gencode=arch=compute_90,code=sm_90"]);

@@ -85,7 +85,10 @@ pub fn find(program: &Program, wrappers: Section, named: &Found) -> Result<Found
     })?;
     let launches =
         ["cudaLaunchKernel", "cudaLaunchKernel_ptsz", "__cudaLaunchKernel", "__cudaLaunchKernel_ptsz"];
-    let launchers: BTreeSet<_> = launches.into_iter().flat_map(callers_of).collect();
+    let mut launchers: BTreeSet<_> = launches.into_iter().flat_map(callers_of).collect();
+    // Without optimisation, a stub launches through a helper.
+    let calls = program.calls(program.code, launchers.iter().copied());
+    launchers.extend(calls.into_iter().filter_map(|(at, _)| program.containing(at)));
     confirm(POP, &|caller| launchers.contains(&caller))?;
     if callers_of("cudaGetExportTable").next().is_some() {
         return Err("it uses the driver's private interfaces, as NVIDIA's own libraries do".into());

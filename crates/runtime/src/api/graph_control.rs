@@ -17,7 +17,7 @@ use crate::memory::boxes::CopyDescription;
 use crate::memory::conditional::{Condition, Conditional};
 use crate::memory::ordered::Free;
 use crate::stream::user_object::UserObject;
-use crate::stream::{Event, GRAPHS, HostCall, Nothing, Record, Wait, Work};
+use crate::stream::{EXECUTABLES, Event, GRAPHS, HostCall, Node, Nothing, Record, Wait, Work};
 
 fn work_of(call: Call, node: Out<AnyNode>) -> Result<Arc<dyn Work>> {
     fn details<T>(node: Out<AnyNode>) -> Out<T> {
@@ -60,6 +60,12 @@ fn add(
     node.set_with(|| GRAPHS.get(graph)?.add(work_of(call, parameters)?, &after.all(count)?))
 }
 
+fn replacement(call: Call, parameters: Out<AnyNode>) -> Result<Arc<dyn Work>> {
+    let is_fixed =
+        [NodeType::MEM_ALLOC, NodeType::MEM_FREE, NodeType::CONDITIONAL].contains(&parameters.get()?.kind);
+    Status::NOT_SUPPORTED.unless(!is_fixed).and_then(|()| work_of(call, parameters))
+}
+
 fn create_condition(
     context: &'static Context,
     graph: Handle,
@@ -83,6 +89,12 @@ entry_points! { "Conditional nodes and user objects", |call|
     Runtime[cudaGraphAddNode @ 13, cudaGraphAddNode_v2] Driver[cuGraphAddNode_v2]
     (node: Out<Handle>, graph: Handle, after: In<Handle>, data: In<EdgeData>, count: usize, parameters: Out<AnyNode>) {
         add(call, node, graph, after, ordinary_edges(data, count)?, parameters)
+    }
+    Runtime[cudaGraphNodeSetParams] Driver[cuGraphNodeSetParams]
+    (node: Handle, parameters: Out<AnyNode>) { Node::get(node)?.set_work(replacement(call, parameters)?) }
+    Runtime[cudaGraphExecNodeSetParams] Driver[cuGraphExecNodeSetParams]
+    (executable: Handle, node: Handle, parameters: Out<AnyNode>) {
+        EXECUTABLES.get(executable)?.set_work(node, replacement(call, parameters)?)
     }
     Runtime[cudaGraphConditionalHandleCreate]
     (condition: Out<Handle>, graph: Handle, default: u32, flags: ConditionFlags) {

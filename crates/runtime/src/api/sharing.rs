@@ -1,6 +1,6 @@
 //! Memory and events that processes share, and memory that devices do.
 
-use redden_abi::contexts::PeerAttribute;
+use redden_abi::contexts::{HipPeerAttribute, PeerAttribute};
 use redden_abi::memory::{IpcFlags, IpcHandle};
 use redden_abi::{Handle, Out, Result, Status};
 
@@ -11,6 +11,13 @@ use crate::stream::Event;
 
 pub fn can_reach(context: &Context, peer: &Context) -> bool {
     context.ordinal != peer.ordinal && context.device.can_reach(&*peer.device)
+}
+
+fn peer_attribute(is_access: bool, ordinal: i32, peer: i32) -> Result<i32> {
+    let (context, peer) = (primary_context(ordinal)?, primary_context(peer)?);
+    Status::INVALID_DEVICE
+        .unless(ordinal != peer.ordinal)
+        .map(|()| (is_access && can_reach(context, peer)).into())
 }
 
 fn enable(call: Call, peer: &Context, flags: u32) -> Result<()> {
@@ -51,11 +58,14 @@ entry_points! { "Sharing between processes and devices", |call|
         can.set(can_reach(primary_context(ordinal)?, primary_context(peer)?).into())
     }
     /// Only access is reported: atomics and arrays are not promised.
-    Runtime[cudaDeviceGetP2PAttribute] Driver[cuDeviceGetP2PAttribute] Hip[hipDeviceGetP2PAttribute]
+    Runtime[cudaDeviceGetP2PAttribute] Driver[cuDeviceGetP2PAttribute]
     (value: Out<i32>, attribute: PeerAttribute, ordinal: i32, peer: i32) {
-        let (context, peer) = (primary_context(ordinal)?, primary_context(peer)?);
-        Status::INVALID_DEVICE.unless(context.ordinal != peer.ordinal)?;
-        value.set((attribute == PeerAttribute::ACCESS_SUPPORTED && can_reach(context, peer)).into())
+        value.set(peer_attribute(attribute == PeerAttribute::ACCESS_SUPPORTED, ordinal, peer)?)
+    }
+    /// The same.
+    Hip[hipDeviceGetP2PAttribute]
+    (value: Out<i32>, attribute: HipPeerAttribute, ordinal: i32, peer: i32) {
+        value.set(peer_attribute(attribute == HipPeerAttribute::ACCESS_SUPPORTED, ordinal, peer)?)
     }
     Runtime[cudaDeviceEnablePeerAccess] Hip[hipDeviceEnablePeerAccess]
     (peer: i32, flags: u32) { enable(call, primary_context(peer)?, flags) }

@@ -128,7 +128,10 @@ fn find(interface: Interface, mut names: impl Iterator<Item = String>) -> Option
     let found = names.find_map(|name| {
         exported().find(|entry| entry.call.interface == interface && entry.call.name == name)
     });
-    found.filter(|&found| !refused().any(|refused| std::ptr::eq(&refused.entry, found)))
+    let is_refused = |found: &Entry| refused().any(|refused| std::ptr::eq(&refused.entry, found));
+    let is_always_found =
+        |found: &Entry| unsupported::ALWAYS_FOUND.contains(&found.call.name.trim_end_matches("_ptsz"));
+    found.filter(|found| !is_refused(found) || is_always_found(found))
 }
 
 /// The newest form of a driver function that `version` of CUDA had.

@@ -46,8 +46,9 @@ fn page() -> Result<String, std::fmt::Error> {
     }
     let mut refused = plain_names(refused().map(|refused| &refused.entry));
     refused.retain(|name| !served.contains(name));
-    let rule = "Each of these returns \"operation not supported\" (801), and `cuGetProcAddress` does not find it. It names itself on\n\
-                standard error, unless it only serves tools, as those for logs, core dumps and export tables do.";
+    let rule = "Each of these returns \"operation not supported\" (801). It names itself on standard error, unless it only serves\n\
+                tools, as those for logs, core dumps and export tables do. `cuGetProcAddress` finds none of them, but for the few\n\
+                without which `cuda.core` does not start.";
     writeln!(page, "\n## Not supported\n\n{rule}\n\n{}", listed(&refused))?;
     Ok(page)
 }

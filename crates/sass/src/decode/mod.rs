@@ -26,7 +26,7 @@ const ENCODINGS: &[&str] = &[
 
 fn table(arch: Arch) -> &'static Result<Table<'static>, String> {
     static TABLES: [OnceLock<Result<Table, String>>; Arch::ALL.len()] = [const { OnceLock::new() }; _];
-    TABLES[arch as usize].get_or_init(|| Table::parse(ENCODINGS, arch.number()))
+    TABLES[arch as usize].get_or_init(|| Table::parse(ENCODINGS, arch.encoding()))
 }
 
 pub fn function(module: &Module, id: FunctionId, code: &MachineCode) -> Result<Text, Error> {
