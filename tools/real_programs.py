@@ -79,7 +79,7 @@ PROGRAMS = [
     Program("cupy-linking", "cupy", "cupy_linking.py", ("mirror",), quick=True),
     Program("triton-large", "triton", "triton_dot.py --large", ("matmul",)),
     Program("warp", "warp", "warp_particles.py", ("orbit", "Scan")),
-    Program("numba", "numba", "numba_grid.py", ("rows",)),
+    Program("numba", "numba", "numba_rows.py", ("rows",)),
     Program("torch-memory", "torch", "torch_memory.py", ("elementwise",)),
     Program("openmm", "openmm", "openmm_water.py", ("gridSpreadCharge", "reciprocalConvolution")),
     Program("torch", "torch", "torch_models.py", TORCH_KERNELS, quick=True),

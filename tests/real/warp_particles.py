@@ -1,4 +1,4 @@
-"""Warp's kernels on the GPU, against the same on its CPU device. Its library is stripped, with a static cudart."""
+"""Warp's kernels on the GPU, against its CPU device. Its library is stripped, with a static cudart."""
 
 import numpy as np
 import warp as wp

@@ -53,8 +53,8 @@ PACKAGES = {
     "numba": Packages(
         pins("""
             cuda-bindings==13.5.1 cuda-core==1.3.1 cuda-pathfinder==1.10.2 llvmlite==0.50.0 numba==0.68.1
-            numba-cuda==0.30.4 nvidia-cuda-cccl==13.3.5.0.6 nvidia-cuda-nvrtc==13.5.79 nvidia-cuda-runtime==13.5.76
-            nvidia-nvjitlink==13.5.79 nvidia-nvvm==13.5.79 packaging==26.4
+            numba-cuda==0.30.4 nvidia-cuda-cccl==13.3.5.0.6 nvidia-cuda-nvrtc==13.5.79
+            nvidia-cuda-runtime==13.5.76 nvidia-nvjitlink==13.5.79 nvidia-nvvm==13.5.79 packaging==26.4
         """)
         + NUMPY
     ),

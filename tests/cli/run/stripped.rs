@@ -84,6 +84,16 @@ fn a_program_with_no_kernels_is_found_too() {
 }
 
 #[test]
+fn a_program_that_uses_only_the_driver_has_no_cudart_to_find() {
+    let desk = desk();
+    desk.write("driver.cpp", "#include <cuda.h>\nint main() { return cuInit(0); }");
+    let flags = desk.redden(&["run", "--link-flags"]).exits(0).stdout();
+    desk.tool("nvcc", &["driver.cpp", flags.split(' ').next().unwrap(), "-lcuda", "-o", "driver"]);
+    desk.tool("strip", &["driver"]);
+    emulate(&desk, &["./driver"]).exits(0);
+}
+
+#[test]
 fn a_doubtful_match_is_refused() {
     let desk = desk_with_squares();
     desk.tool("strip", &["-R", ".eh_frame_hdr", "squares"]);

@@ -41,7 +41,8 @@ pub fn search(elf: &Elf) -> Linkage {
 fn functions(elf: &Elf) -> Result<Vec<StaticFunction>, String> {
     let names = named::names(elf);
     let fatbins = elf.section(crate::FATBIN_WRAPPERS);
-    if names.is_empty() && fatbins.is_none() {
+    // nvcc links a fatbin even into a program that uses only the driver.
+    if names.is_empty() {
         return Ok(vec![]);
     }
     let program = Program::of(elf).ok_or("it has no table of its functions")?;

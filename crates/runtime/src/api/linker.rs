@@ -23,6 +23,8 @@ fn add(link: Handle, kind: JitInput, source: String, bytes: Vec<u8>) -> Result<(
     let link = LINKS.get(link)?;
     let (kind, is_right, name) = match kind {
         JitInput::CUBIN => (Kind::Cubin, bytes.starts_with(b"\x7fELF"), "a cubin"),
+        // CuPy calls its cubins PTX, and the driver takes them.
+        JitInput::PTX if bytes.starts_with(b"\x7fELF") => (Kind::Cubin, true, "a cubin"),
         JitInput::PTX => (Kind::Ptx, redden_ptxas::best_architecture(&bytes).is_some(), "PTX"),
         JitInput::FATBINARY => (Kind::Fatbin, redden_ptxas::best_architecture(&bytes).is_some(), "a fatbin"),
         JitInput::OBJECT => (Kind::Object, bytes.starts_with(b"\x7fELF"), "an object file"),

@@ -44,7 +44,7 @@ fn agrees_with_nvdisasm_on_every_architecture() {
     let programs = Path::new(&std::env::var("CARGO_MANIFEST_DIR").unwrap()).join("../../tests/programs");
     let folder = tempfile::tempdir().unwrap();
     let cubin = folder.path().join("out");
-    for (arch, program) in Arch::ALL.into_iter().zip(PROGRAMS.into_iter().cycle()) {
+    for (arch, program) in Arch::ALL.into_iter().zip(PROGRAMS.iter().cycle()) {
         run(
             &programs,
             &format!("nvcc -w -std=c++17 -cubin -arch={arch} {program}.cu -o {}", cubin.display()),
