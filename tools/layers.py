@@ -53,7 +53,7 @@ class Crate:
         return (*module, first, *rest) if (*module, first) in self.code else None
 
     def uses(self, module: Module, *, public: bool) -> list[Module]:
-        found = re.findall(r"\b(pub(?:\(\w+\))? )?use\s+([^;]+);", self.code[module])
+        found = re.findall(r"\b(pub(?:\(\w+\))? )?use\s+([\w$]+::[^;]+);", self.code[module])
         paths = (path for is_public, tree in found if bool(is_public) == public for path in leaves(tree))
         return [whole for path in paths if (whole := self.absolute(module, path)) is not None]
 

@@ -1,5 +1,6 @@
 //! How an executable or shared library gets at CUDA.
 
+mod cudart;
 mod elf;
 mod references;
 mod stripped;
@@ -11,18 +12,14 @@ use object::elf::{DT_NEEDED, DT_SONAME, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC};
 use object::read::elf::Sym;
 use object::{LittleEndian as LE, ReadCache};
 use redden_cache::{Cache, Key};
-use serde::{Deserialize, Serialize};
 
+use self::cudart::{FATBIN_WRAPPERS, REGISTER, release_with};
+pub use self::cudart::{Linkage, StaticFunction};
 use self::elf::{Elf, Source, Symbols, text};
 use self::references::{Use, references};
 
 /// Those of CUDA that are served.
 const RELEASES: [u32; 2] = [12, 13];
-
-/// Every cudart defines it, and every object with kernels calls it.
-const REGISTER: &str = "__cudaRegisterFatBinary";
-/// The section that an object with kernels has.
-const FATBIN_WRAPPERS: &str = ".nvFatBinSegment";
 
 /// NVIDIA's closed libraries that redden has no stand-in for, by the start of their names.
 const UNREPLACED: [&str; 4] = ["libcutensor", "libcufftw", "libcudss", "libnpp"];
@@ -57,26 +54,6 @@ pub struct HostObject {
     needed: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Linkage {
-    /// It leaves CUDA to the dynamic loader, or does not use it.
-    Dynamic,
-    /// It holds a copy of cudart, among these functions.
-    Static(Vec<StaticFunction>),
-    /// It holds a copy of cudart with no symbols, which cannot be found for certain, for this reason.
-    Unfindable(String),
-    /// It is one of NVIDIA's libraries of kernels, whose code redden does not look at.
-    Closed,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct StaticFunction {
-    pub name: String,
-    pub address: u64,
-    /// Bytes before the next function.
-    pub room: u64,
-}
-
 /// Where what was found in a stripped file is remembered.
 pub trait Memo {
     fn recall(&self, key: &Key) -> Option<Vec<u8>>;
@@ -90,17 +67,6 @@ impl Memo for Cache {
 
     fn keep(&self, key: Key, contents: Vec<u8>) {
         _ = self.put(&key, &contents);
-    }
-}
-
-/// The release of a cudart that has certain functions.
-fn release_with(has: impl Fn(&str) -> bool) -> u32 {
-    if has("cudaGetDeviceProperties_v2") {
-        12
-    } else if has("cudaBindTexture") {
-        11
-    } else {
-        13
     }
 }
 

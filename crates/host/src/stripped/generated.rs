@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::program::{Found, Function, Program};
+use crate::cudart::{REGISTER, release_with};
 use crate::elf::Section;
 use crate::references::{Use, references};
 
@@ -20,7 +21,7 @@ const NO_THREAD_LIMIT: [&[u8]; 3] = [b"\x41\xb8\xff\xff\xff\xff", b"\x41\x83\xc8
 
 fn order(release: u32) -> Vec<&'static str> {
     let mut names = vec![
-        crate::REGISTER,
+        REGISTER,
         "__cudaRegisterFatBinaryEnd",
         "__cudaUnregisterFatBinary",
         "__cudaRegisterVar",
@@ -61,7 +62,7 @@ fn first(program: &Program, wrappers: Section) -> Option<Function> {
 
 pub fn find(program: &Program, wrappers: Section, named: &Found) -> Result<Found, String> {
     let first_named = named.values().min().ok_or("cudart's entry points were not found")?;
-    let order = order(crate::release_with(|name| named.contains_key(name)));
+    let order = order(release_with(|name| named.contains_key(name)));
     let first = first(program, wrappers)
         .filter(|first| (1..first_named.saturating_sub(order.len())).contains(first))
         .ok_or("the call that registers its kernels was not found")?;

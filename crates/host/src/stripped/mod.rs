@@ -10,8 +10,8 @@ mod program;
 use redden_cache::{Key, digest};
 
 use self::program::Program;
+use crate::cudart::{FATBIN_WRAPPERS, Linkage, StaticFunction};
 use crate::elf::Elf;
-use crate::{Linkage, StaticFunction};
 
 /// Every cudart imports all of these, and little else does.
 pub const TELLING_IMPORTS: [&str; 3] = ["dlvsym", "mkfifo", "shm_open"];
@@ -40,7 +40,7 @@ pub fn search(elf: &Elf) -> Linkage {
 
 fn functions(elf: &Elf) -> Result<Vec<StaticFunction>, String> {
     let names = named::names(elf);
-    let fatbins = elf.section(crate::FATBIN_WRAPPERS);
+    let fatbins = elf.section(FATBIN_WRAPPERS);
     // nvcc links a fatbin even into a program that uses only the driver.
     if names.is_empty() {
         return Ok(vec![]);
