@@ -55,7 +55,7 @@ fn success_is_a_failure_if_the_program_never_looked_at_the_error() {
             }
             emulate(&desk, &["./hosts", kernel, "fails"]).exits(5);
         }
-        emulate(&desk, &["./hosts", "greedy"]).exits(1).says(&["99 KiB", UNCHECKED]);
+        emulate(&desk, &["./hosts", "greedy"]).exits(1).says(&["227 KiB", UNCHECKED]);
         assert_eq!(emulate(&desk, &["./hosts", "empty"]).exits(0).stdout(), "42\n");
         let mut without_gpu = desk.redden_command(&["run", "--device", "hip", "--", "./hosts", "answer"]);
         Ran::of(without_gpu.env("REDDEN_HIP_LIBRARY", "/absent")).exits(1).says(&[UNCHECKED]);
