@@ -34,6 +34,10 @@ impl<'a> Elf<'a> {
         Some(Self { data, sections: Header::parse(data).ok()?.sections(LE, data).ok()? })
     }
 
+    pub fn has_sections(&self) -> bool {
+        !self.sections.is_empty()
+    }
+
     pub fn has_section(&self, name: &str) -> bool {
         self.sections.section_by_name(LE, name.as_bytes()).is_some()
     }

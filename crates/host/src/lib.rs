@@ -51,6 +51,8 @@ pub struct HostObject {
     /// The major version of the CUDA toolkit that built it, if that shows.
     pub cuda_release: Option<u32>,
     pub has_kernels: bool,
+    /// Without them, nothing else here is known.
+    pub has_sections: bool,
     needed: Vec<String>,
 }
 
@@ -148,7 +150,13 @@ impl HostObject {
         // A cudart itself says nothing of the program, unless it is one that redden has no stand-in for.
         let unserved = own_name.iter().filter_map(release_in).find(|release| !RELEASES.contains(release));
         let by_name = needed.iter().find_map(release_in).or(unserved);
-        Some(Self { linkage, cuda_release: by_name.or(by_calls), has_kernels, needed })
+        Some(Self {
+            linkage,
+            cuda_release: by_name.or(by_calls),
+            has_kernels,
+            has_sections: elf.has_sections(),
+            needed,
+        })
     }
 
     /// The functions that it takes from libraries, and those of its own cudart that it calls. `file` is its file.

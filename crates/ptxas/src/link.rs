@@ -30,7 +30,7 @@ pub struct Piece {
 
 impl Piece {
     fn is_device_runtime(&self) -> bool {
-        self.kind == Kind::Archive && memchr::memmem::find(&self.bytes, b"cuda_device_runtime").is_some()
+        self.kind == Kind::Archive && memchr::memmem::find(&self.bytes, b"cuda_device_runtime.o").is_some()
     }
 
     /// The piece as a whole program, if it is one.

@@ -123,6 +123,14 @@ fn the_best_machine_code_is_chosen_and_reported() {
 }
 
 #[test]
+fn a_child_graph_can_be_cloned_but_not_moved() {
+    let desk = desk();
+    desk.write("child.cu", include_str!("fixtures/child.cu"));
+    desk.build("child.cu", "child", &[SM_89]);
+    assert_eq!(emulate(&desk, &["./child"]).says(&["moving a child graph"]).stdout(), "0 801 ");
+}
+
+#[test]
 fn ptx_alone_needs_ptxas() {
     let desk = desk();
     desk.build("squares.cu", "virtual", &["-gencode=arch=compute_75,code=compute_75"]);

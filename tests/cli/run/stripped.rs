@@ -103,6 +103,17 @@ fn a_doubtful_match_is_refused() {
 }
 
 #[test]
+fn a_file_with_no_section_headers_is_refused_by_name() {
+    let desk = desk_with_squares();
+    let mut bytes = std::fs::read(desk.path("squares")).unwrap();
+    // `e_shoff`, and `e_shnum` with `e_shstrndx`.
+    bytes[40..48].fill(0);
+    bytes[60..64].fill(0);
+    std::fs::write(desk.path("squares"), bytes).unwrap();
+    emulate(&desk, &["./squares"]).exits(1).says(&["squares", "section headers"]);
+}
+
+#[test]
 fn a_closed_library_is_refused_only_when_it_is_used() {
     let desk = desk();
     let flags = [SM_89, "-shared", "-DLIBRARY", "-Xcompiler=-fPIC", "-Xlinker=-soname=libnvinfer.so.10"];

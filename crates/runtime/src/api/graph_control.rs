@@ -34,6 +34,10 @@ fn work_of(call: Call, node: Out<AnyNode>) -> Result<Arc<dyn Work>> {
         NodeType::MEMCPY => Arc::new(details::<CopyNode>(node).get()?.copy.transfer(call)?),
         NodeType::MEMSET => Arc::new(fill(call, details(node).get()?)?),
         NodeType::HOST => Arc::new(host(details(node).get()?)?),
+        // From CUDA 12.9 on, the word after the handle may ask for this. Later changes to the graph would miss a copy.
+        NodeType::GRAPH if node.member::<u32>(AnyNode::DETAILS + size_of::<ChildNode>()).get()? != 0 => {
+            return unsupported("moving a child graph into its parent; add it as a clone");
+        }
         NodeType::GRAPH => GRAPHS.get(details::<ChildNode>(node).get()?.graph)?.duplicate(),
         NodeType::WAIT_EVENT => Arc::new(Wait(Event::get(call, details(node).get()?)?)),
         NodeType::EVENT_RECORD => Arc::new(Record(Event::get(call, details(node).get()?)?)),
@@ -81,7 +85,7 @@ fn check_count(count: u32) -> Result<u32> {
 }
 
 entry_points! { "Conditional nodes and user objects", |call|
-    /// Launching a graph with a conditional node waits until its last condition is known. A child graph is copied, never moved.
+    /// Launching a graph with a conditional node waits until its last condition is known. Moving a child graph is refused.
     Runtime[cudaGraphAddNode @ 12] Driver[cuGraphAddNode]
     (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: Out<AnyNode>) {
         add(call, node, graph, after, count, parameters)

@@ -112,6 +112,12 @@ impl LoadedObject {
             Some(13) => Release::Cuda13.note(),
             Some(_) | None => {}
         }
+        if !object.has_sections {
+            return Err(
+                "it has lost its section headers, so a cudart in it cannot be found; use the whole file"
+                    .into(),
+            );
+        }
         if let Some(obstacle) = object.own_obstacle() {
             return Err(obstacle);
         }
