@@ -136,7 +136,7 @@ fn build_audit(out: &Path, files: &[String]) -> Result<String> {
 pub fn build_all(out: &Path, runtime: &[u8]) -> Result<Vec<String>> {
     link(out, "placeholder.so", RUNTIME, "", &[])?;
     let mut files = build_libraries(out)?;
-    for name in ["libcudart.so.12", "libcudart.so.13"] {
+    for name in ["libcudart.so.11.0", "libcudart.so.12", "libcudart.so.13"] {
         files.push(stand_in(out, name, &[name.into()], "")?);
     }
     files.push(build_audit(out, &files)?);

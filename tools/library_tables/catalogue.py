@@ -8,7 +8,7 @@ from dataclasses import dataclass
 class Library:
     name: str
     files: tuple[str, ...]
-    """The sonames of CUDA 12 and 13, the oldest first. Each is also the version of its symbols."""
+    """Its sonames, the oldest first. Each is also the version of its symbols."""
     headers: tuple[str, ...]
     functions: str
     """A pattern for their names."""
@@ -38,14 +38,14 @@ CUDNN_PARTS = ("", "_graph", "_ops", "_cnn", "_adv")
 LIBRARIES = [
     Library(
         "blas",
-        releases("cublas", 12, 13),
+        releases("cublas", 11, 12, 13),
         ("cublas_v2.h", "cublasXt.h"),
         r"cublas(?!Lt)",
         "cublasStatus_t",
         hip_headers=("hipblas/hipblas.h",),
     ),
     Library("blaslt", releases("cublasLt", 12, 13), ("cublasLt.h",), "cublasLt", "cublasStatus_t"),
-    Library("fft", releases("cufft", 11, 12), ("cufftXt.h",), "cufft", "cufftResult"),
+    Library("fft", releases("cufft", 10, 11, 12), ("cufftXt.h",), "cufft", "cufftResult"),
     Library("rand", releases("curand", 10), ("curand.h",), "curand", "curandStatus_t"),
     Library(
         "sparse",

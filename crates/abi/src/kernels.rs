@@ -51,10 +51,12 @@ enumerations! {
         HIP_END = 3, HIP_LAUNCH_PARAM_END;
     }
     JitOption(u32): CUjit_option, prefixes CU_JIT_ {
+        MAX_REGISTERS = 0;
         INFO_LOG_BUFFER = 3;
         INFO_LOG_BUFFER_SIZE_BYTES = 4;
         ERROR_LOG_BUFFER = 5;
         ERROR_LOG_BUFFER_SIZE_BYTES = 6;
+        OPTIMIZATION_LEVEL = 7;
     }
     JitInput(u32): CUjitInputType, prefixes CU_JIT_INPUT_ {
         CUBIN = 0;
@@ -108,7 +110,7 @@ structures! {
         attributes: In<LaunchAttribute> = "attrs",
         attribute_count: u32 = "numAttrs",
     }
-    FunctionAttributes: cudaFuncAttributes {
+    FunctionAttributes {
         shared_size_bytes: usize,
         const_size_bytes: usize,
         local_size_bytes: usize,
@@ -119,7 +121,14 @@ structures! {
         cache_mode_ca: i32,
         max_dynamic_shared_size_bytes: i32,
         preferred_shmem_carveout: i32,
-        _clusters: [i32; 6],
+        _cluster_dim_must_be_set: i32,
+    }
+    FunctionAttributes11: cudaFuncAttributes @ 11 {
+        first: FunctionAttributes = "",
+    }
+    FunctionAttributes12: cudaFuncAttributes @ 12 cudaFuncAttributes @ 13 {
+        first: FunctionAttributes = "",
+        _clusters: [i32; 5],
         ..
     }
     HipFunctionAttributes: hipFuncAttributes {

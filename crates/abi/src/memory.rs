@@ -128,7 +128,7 @@ structures! {
         handle_types: HandleTypes,
         location: Location,
         win32_security_attributes: u64,
-        max_size: usize,
+        max_size: usize = "max_size" | "-",
         _reserved: [u8; 56],
     }
     BlockProperties: CUmemAllocationProp hipMemAllocationProp {
@@ -143,7 +143,8 @@ structures! {
         flags: Access,
     }
     /// What one process gives another, to share memory or an event.
-    IpcHandle: cudaIpcMemHandle_t cudaIpcEventHandle_t CUipcMemHandle CUipcEventHandle hipIpcMemHandle_t hipIpcEventHandle_t {
+    IpcHandle: cudaIpcMemHandle_t cudaIpcEventHandle_t CUipcMemHandle CUipcEventHandle hipIpcMemHandle_t hipIpcEventHandle_t
+        cudaMemPoolPtrExportData CUmemPoolPtrExportData {
         reserved: [u8; 64],
     }
     PointerAttributes: cudaPointerAttributes {

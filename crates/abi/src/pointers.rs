@@ -23,6 +23,12 @@ impl<T> Out<T> {
         Self(std::ptr::null_mut())
     }
 
+    /// # Safety
+    /// The program has given this address as a place for such a value, and it is still one.
+    pub unsafe fn at(address: u64) -> Self {
+        Self(address as *mut T)
+    }
+
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }

@@ -8,7 +8,7 @@ pub const NAME_BYTES: usize = 256;
 /// Gives the value of each attribute.
 pub type Attributes<'a> = &'a dyn Fn(DeviceAttribute) -> i32;
 
-/// Declares the three forms, which begin alike. CUDA 13 removed the members that are marked `until_13`.
+/// Declares the four forms, which begin alike. Some members came with CUDA 12, and some went with CUDA 13.
 macro_rules! properties {
     ($($field:ident: $type:tt $(= $($c_name:literal)|+)? => $attribute:ident,)*) => {
         structures! {
@@ -18,14 +18,18 @@ macro_rules! properties {
                 _luid: [u32; 3],
                 total_global_mem: u64,
             }
+            Properties11: cudaDeviceProp @ 11 {
+                identity: Identity = "",
+                $($field: member!($type, (), i32) $(= $($c_name)|+)?,)*
+            }
             Properties12: cudaDeviceProp @ 12 {
                 identity: Identity = "",
-                $($field: member!($type, i32) $(= $($c_name)|+)?,)*
+                $($field: member!($type, i32, i32) $(= $($c_name)|+)?,)*
                 _reserved: [i32; 63],
             }
             Properties13: cudaDeviceProp @ 13 {
                 identity: Identity = "",
-                $($field: member!($type, ()) $(= $($c_name)|+)?,)*
+                $($field: member!($type, i32, ()) $(= $($c_name)|+)?,)*
                 device_numa_config: i32,
                 device_numa_id: i32,
                 mps_enabled: i32,
@@ -34,7 +38,7 @@ macro_rules! properties {
             }
             HipProperties: hipDeviceProp_tR0600 {
                 identity: Identity = "",
-                $($field: member!($type, i32) $(= $($c_name)|+)?,)*
+                $($field: member!($type, i32, i32) $(= $($c_name)|+)?,)*
                 _reserved: [i32; 95],
                 /// Features may follow the name, as in `gfx90a:xnack-`.
                 gcn_arch_name: [u8; NAME_BYTES],
@@ -45,6 +49,12 @@ macro_rules! properties {
             }
             HipFeatures: hipDeviceArch_t {
                 _bits: u32,
+            }
+        }
+
+        impl Properties11 {
+            pub fn new(identity: Identity, attributes: Attributes) -> Self {
+                Self { identity, $($field: Member::read(attributes, DeviceAttribute::$attribute),)* }
             }
         }
 
@@ -91,10 +101,13 @@ macro_rules! properties {
 }
 
 macro_rules! member {
-    (until_13, $type:ty) => {
-        $type
+    (since_12, $added:ty, $removed:ty) => {
+        $added
     };
-    ($own:ty, $type:ty) => {
+    (until_13, $added:ty, $removed:ty) => {
+        $removed
+    };
+    ($own:ty, $added:ty, $removed:ty) => {
         $own
     };
 }
@@ -175,19 +188,19 @@ properties! {
     max_blocks_per_multi_processor: i32 => MAX_BLOCKS_PER_MULTIPROCESSOR,
     access_policy_max_window_size: i32 => MAX_ACCESS_POLICY_WINDOW_SIZE,
     reserved_shared_mem_per_block: usize => RESERVED_SHARED_MEMORY_PER_BLOCK,
-    host_register_supported: i32 => HOST_REGISTER_SUPPORTED,
-    sparse_cuda_array_supported: i32 = "sparseCudaArraySupported" | "sparseHipArraySupported" => SPARSE_CUDA_ARRAY_SUPPORTED,
-    host_register_read_only_supported: i32 => READ_ONLY_HOST_REGISTER_SUPPORTED,
-    timeline_semaphore_interop_supported: i32 => TIMELINE_SEMAPHORE_INTEROP_SUPPORTED,
-    memory_pools_supported: i32 => MEMORY_POOLS_SUPPORTED,
-    gpu_direct_rdma_supported: i32 => GPU_DIRECT_RDMA_SUPPORTED,
-    gpu_direct_rdma_flush_writes_options: i32 => GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS,
-    gpu_direct_rdma_writes_ordering: i32 => GPU_DIRECT_RDMA_WRITES_ORDERING,
-    memory_pool_supported_handle_types: i32 => MEMPOOL_SUPPORTED_HANDLE_TYPES,
-    deferred_mapping_cuda_array_supported: i32 = "deferredMappingCudaArraySupported" | "deferredMappingHipArraySupported" => DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED,
-    ipc_event_supported: i32 => IPC_EVENT_SUPPORTED,
-    cluster_launch: i32 => CLUSTER_LAUNCH,
-    unified_function_pointers: i32 => UNIFIED_FUNCTION_POINTERS,
+    host_register_supported: since_12 => HOST_REGISTER_SUPPORTED,
+    sparse_cuda_array_supported: since_12 = "sparseCudaArraySupported" | "sparseHipArraySupported" => SPARSE_CUDA_ARRAY_SUPPORTED,
+    host_register_read_only_supported: since_12 => READ_ONLY_HOST_REGISTER_SUPPORTED,
+    timeline_semaphore_interop_supported: since_12 => TIMELINE_SEMAPHORE_INTEROP_SUPPORTED,
+    memory_pools_supported: since_12 => MEMORY_POOLS_SUPPORTED,
+    gpu_direct_rdma_supported: since_12 => GPU_DIRECT_RDMA_SUPPORTED,
+    gpu_direct_rdma_flush_writes_options: since_12 => GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS,
+    gpu_direct_rdma_writes_ordering: since_12 => GPU_DIRECT_RDMA_WRITES_ORDERING,
+    memory_pool_supported_handle_types: since_12 => MEMPOOL_SUPPORTED_HANDLE_TYPES,
+    deferred_mapping_cuda_array_supported: since_12 = "deferredMappingCudaArraySupported" | "deferredMappingHipArraySupported" => DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED,
+    ipc_event_supported: since_12 => IPC_EVENT_SUPPORTED,
+    cluster_launch: since_12 => CLUSTER_LAUNCH,
+    unified_function_pointers: since_12 => UNIFIED_FUNCTION_POINTERS,
 }
 
 impl Identity {

@@ -77,6 +77,7 @@ statuses! {
     INVALID_DEVICE_POINTER = 17, cudaErrorInvalidDevicePointer - hipErrorInvalidDevicePointer
         c"invalid device pointer";
     INVALID_TEXTURE = 18, cudaErrorInvalidTexture - - c"invalid texture reference";
+    INVALID_BINDING = 19, cudaErrorInvalidTextureBinding - - c"texture is not bound to a pointer";
     INVALID_CHANNEL_FORMAT = 20, cudaErrorInvalidChannelDescriptor - - c"invalid channel descriptor";
     INVALID_DIRECTION = 21, cudaErrorInvalidMemcpyDirection - hipErrorInvalidMemcpyDirection
         c"invalid copy direction for memcpy";

@@ -61,7 +61,7 @@ structures! {
         pitch: usize = "res.pitch2D.pitchInBytes",
         ..
     }
-    TextureDescription: cudaTextureDesc {
+    TextureDescription: cudaTextureDesc @ 12 cudaTextureDesc @ 13 cudaTextureDesc_v2 {
         address_mode: [AddressMode; 3],
         filter_mode: FilterMode,
         read_mode: ReadMode,
@@ -76,6 +76,38 @@ structures! {
         disable_trilinear_optimization: u32,
         seamless_cubemap: u32,
     }
+    TextureDescription11: cudaTextureDesc @ 11 {
+        address_mode: [AddressMode; 3],
+        filter_mode: FilterMode,
+        read_mode: ReadMode,
+        srgb: u32,
+        border_color: [f32; 4],
+        normalized_coords: u32,
+        max_anisotropy: u32,
+        mipmap_filter_mode: FilterMode,
+        mipmap_level_bias: f32,
+        min_mipmap_level_clamp: f32,
+        max_mipmap_level_clamp: f32,
+        disable_trilinear_optimization: u32,
+    }
+    TextureReference: textureReference @ 11 {
+        normalized: u32,
+        filter_mode: FilterMode,
+        address_mode: [AddressMode; 3],
+        channel_desc: ChannelFormat,
+        srgb: u32,
+        max_anisotropy: u32,
+        mipmap_filter_mode: FilterMode,
+        mipmap_level_bias: f32,
+        min_mipmap_level_clamp: f32,
+        max_mipmap_level_clamp: f32,
+        disable_trilinear_optimization: u32,
+        ..
+    }
+    SurfaceReference: surfaceReference @ 11 {
+        channel_desc: ChannelFormat,
+    }
+    #[derive(Default)]
     DriverTextureDescription: CUDA_TEXTURE_DESC {
         address_mode: [AddressMode; 3],
         filter_mode: FilterMode,
@@ -98,7 +130,7 @@ structures! {
         normalized_coords: u32,
         ..
     }
-    HipTextureReference: textureReference {
+    HipTextureReference: textureReference @ 6 textureReference @ 7 {
         normalized: u32,
         read_mode: ReadMode,
         filter_mode: FilterMode,
@@ -109,4 +141,26 @@ structures! {
         texture_object: u64,
         ..
     }
+}
+
+/// CUDA 12 added one member.
+macro_rules! convert {
+    ($($field:ident)*) => {
+        impl From<TextureDescription11> for TextureDescription {
+            fn from(old: TextureDescription11) -> Self {
+                Self { $($field: old.$field,)* seamless_cubemap: 0 }
+            }
+        }
+
+        impl From<TextureDescription> for TextureDescription11 {
+            fn from(new: TextureDescription) -> Self {
+                Self { $($field: new.$field,)* }
+            }
+        }
+    };
+}
+
+convert! {
+    address_mode filter_mode read_mode srgb border_color normalized_coords max_anisotropy mipmap_filter_mode
+    mipmap_level_bias min_mipmap_level_clamp max_mipmap_level_clamp disable_trilinear_optimization
 }

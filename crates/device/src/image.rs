@@ -75,6 +75,7 @@ fn describe(module: &Module, id: FunctionId) -> KernelInfo {
     KernelInfo {
         vendor: Vendor::Nvidia,
         parameters: function.parameters.iter().map(place).collect(),
+        references: function.references.clone(),
         static_shared: function.shared_bytes,
         constant_bytes: module.constant_bank(3).map_or(0, |bank| module.segment(bank).size as u32),
         local_bytes: function.stack_bytes.unwrap_or(function.frame_bytes),

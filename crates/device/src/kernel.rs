@@ -53,6 +53,8 @@ pub struct KernelInfo {
     pub vendor: Vendor,
     /// Each parameter's bytes among the arguments.
     pub parameters: Vec<Range<usize>>,
+    /// The texture and surface references whose handles are the last parameters.
+    pub references: Vec<String>,
     pub static_shared: u32,
     pub constant_bytes: u32,
     pub local_bytes: u32,
@@ -66,6 +68,11 @@ pub struct KernelInfo {
 }
 
 impl KernelInfo {
+    /// The parameters that a program passes.
+    pub fn declared(&self) -> &[Range<usize>] {
+        &self.parameters[..self.parameters.len() - self.references.len()]
+    }
+
     pub fn argument_bytes(&self) -> usize {
         self.parameters.iter().map(|place| place.end).max().unwrap_or(0)
     }

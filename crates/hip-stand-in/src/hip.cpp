@@ -24,7 +24,7 @@
 extern "C" {
 void* engine_allocate(size_t size);
 bool engine_put_in_host(void* address);
-bool engine_register(void* address, size_t size);
+bool engine_register(void* address, size_t size, bool is_read_only);
 bool engine_free(void* address);
 void* engine_load(const void* bytes, size_t size, const char* chip);
 void* engine_global(void* module, const char* name, size_t* size);
@@ -62,6 +62,8 @@ struct ihipModuleSymbol_t {
 };
 
 namespace {
+
+hipError_t allocate_in_file(void** address, size_t size);
 
 constexpr size_t kMemory = size_t(6) << 30;
 
@@ -181,6 +183,7 @@ hipError_t hipDeviceSynchronize() {
 
 hipError_t hipMemGetInfo(size_t* free, size_t* total) { return *free = *total = kMemory, hipSuccess; }
 hipError_t hipMalloc(void** address, size_t size) {
+  if (getenv("STAND_IN_SHARING")) return allocate_in_file(address, size);
   REQUIRE(size <= kMemory && (*address = engine_allocate(size)), hipErrorOutOfMemory);
   memset(*address, 0xcd, size);
   return hipSuccess;
@@ -205,7 +208,7 @@ hipError_t hipHostFree(void* address) {
 }
 hipError_t hipHostRegister(void* address, size_t size, unsigned flags) {
   REQUIRE(flags == (hipHostRegisterPortable | hipHostRegisterMapped), hipErrorInvalidValue);
-  return engine_register(address, size) ? hipSuccess : hipErrorHostMemoryAlreadyRegistered;
+  return engine_register(address, size, false) && engine_put_in_host(address) ? hipSuccess : hipErrorHostMemoryAlreadyRegistered;
 }
 hipError_t hipHostUnregister(void* address) { return hipFree(address); }
 hipError_t hipHostGetDevicePointer(void** alias, void* address, unsigned) { return *alias = address, hipSuccess; }
@@ -278,7 +281,9 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 }
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned) { return queue(stream, nullptr, event->step); }
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
-  return queue(stream, [=] { function(data); });
+  hipError_t queued = queue(stream, [=] { function(data); });
+  // Another process may be what waits for it.
+  return getenv("STAND_IN_SHARING") && !queued ? hipStreamSynchronize(stream) : queued;
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {

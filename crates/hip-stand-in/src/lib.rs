@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use redden_emulator::{CodeObject, FaultKind, Launch, Module, Options};
 use redden_memory::Memory;
 
-pub const HIP_SOURCE: &str = include_str!("hip.cpp");
+pub const HIP_SOURCE: &str = concat!(include_str!("hip.cpp"), include_str!("sharing.cpp"));
 
 static MEMORY: LazyLock<Memory> = LazyLock::new(Memory::new);
 
@@ -34,9 +34,9 @@ extern "C" fn engine_put_in_host(address: u64) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn engine_register(address: *mut u8, size: u64) -> bool {
-    // SAFETY: `hipHostRegister` asks the same of its caller.
-    unsafe { MEMORY.register(address, size, false) }.is_ok_and(|address| engine_put_in_host(address))
+extern "C" fn engine_register(address: *mut u8, size: u64, is_read_only: bool) -> bool {
+    // SAFETY: `hip.cpp` keeps the memory until it has freed it here.
+    unsafe { MEMORY.register(address, size, is_read_only) }.is_ok()
 }
 
 #[unsafe(no_mangle)]

@@ -19,7 +19,7 @@ use self::elf::{Elf, Source, Symbols, text};
 use self::references::{Use, references};
 
 /// Those of CUDA that are served.
-const RELEASES: [u32; 2] = [12, 13];
+const RELEASES: [u32; 3] = [11, 12, 13];
 
 /// NVIDIA's closed libraries that redden has no stand-in for, by the start of their names.
 const UNREPLACED: [&str; 4] = ["libcutensor", "libcufftw", "libcudss", "libnpp"];
@@ -73,7 +73,11 @@ impl Memo for Cache {
 }
 
 fn is_cudarts(name: &[u8]) -> bool {
-    name.strip_prefix(b"__").unwrap_or(name).starts_with(b"cuda")
+    // CUDA 11 calls its inner functions `__cudart123`.
+    name.strip_prefix(b"__")
+        .unwrap_or(name)
+        .strip_prefix(b"cuda")
+        .is_some_and(|rest| !rest.starts_with(b"rt"))
 }
 
 /// cudart's functions, if the symbols include them.
@@ -138,12 +142,19 @@ impl HostObject {
         } else {
             Linkage::Dynamic
         };
+        let is_clangs =
+            || elf.section(".comment").is_some_and(|it| memchr::memmem::find(it.bytes, b"clang").is_some());
         let by_calls = match &linkage {
             Linkage::Static(functions) => {
                 Some(release_with(|name| functions.iter().any(|it| it.name == name)))
             }
             _ if !leaves_it_to_the_loader => None,
             _ if imports("__cudaGetKernel") => Some(13),
+            _ if imports("__cudaRegisterTexture") => Some(11),
+            // CUDA 12 calls it by another name. With CUDA 13, only clang's code lacks the call above.
+            _ if imports("cudaGetDeviceProperties") && imports("__cudaRegisterFunction") && !is_clangs() => {
+                Some(11)
+            }
             _ => imports("cudaLaunchKernel").then_some(12),
         };
         let release_in = |name: &String| name.strip_prefix("libcudart.so.")?.split('.').next()?.parse().ok();
@@ -199,7 +210,7 @@ impl HostObject {
                  use the unstripped file, or link with `nvcc -cudart shared`"
             )),
             (_, Some(release)) if !RELEASES.contains(&release) => {
-                Some(format!("it was built with CUDA {release}, and redden serves CUDA 12 and 13"))
+                Some(format!("it was built with CUDA {release}, and redden serves CUDA 11 to 13"))
             }
             _ => None,
         }

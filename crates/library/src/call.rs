@@ -24,7 +24,7 @@ type OnRocm = Box<dyn Fn(Queue) -> Result<()> + Send + Sync>;
 pub struct Call {
     pub library: &'static Library,
     pub function: &'static Function,
-    /// The number at the end of the stand-in's name, which tells CUDA 12's library from CUDA 13's.
+    /// The number at the end of the stand-in's name, which tells the releases of a library apart.
     pub soname: u32,
     /// What the `*` in the row's name stands for.
     pub ty: Type,

@@ -79,12 +79,12 @@ pub fn find() -> Option<PathBuf> {
 }
 
 /// A cubin, or `None` if the bytes need no assembling or hold no PTX.
-pub fn assemble_if_needed(bytes: &[u8], source: &str) -> Result<Option<Vec<u8>>> {
+pub fn assemble_if_needed(bytes: &[u8], flags: &[String], source: &str) -> Result<Option<Vec<u8>>> {
     let Some((text, target)) = choose(bytes) else { return Ok(None) };
-    assemble(&text, target, &[], source).map(Some)
+    assemble(&text, target, flags, source).map(Some)
 }
 
-fn assemble(text: &[u8], target: u32, flags: &[&str], source: &str) -> Result<Vec<u8>> {
+fn assemble(text: &[u8], target: u32, flags: &[String], source: &str) -> Result<Vec<u8>> {
     let tools = candidates();
     let identity = tools.iter().map(|tool| identity_of(tool)).reduce(|all, next| all + &next);
     let key = Key::new(&[b"ptx", text, &target.to_le_bytes(), flags.concat().as_bytes()], identity);
@@ -112,7 +112,7 @@ fn assemble(text: &[u8], target: u32, flags: &[&str], source: &str) -> Result<Ve
     Cache::from_environment()?.get_or_make(&key, assemble)
 }
 
-fn run(ptxas: &Path, text: &[u8], target: u32, flags: &[&str]) -> std::io::Result<Vec<u8>> {
+fn run(ptxas: &Path, text: &[u8], target: u32, flags: &[String]) -> std::io::Result<Vec<u8>> {
     let mut command = Command::new(ptxas);
     command.arg(format!("-arch=sm_{target}")).args(flags).args([
         redden_process::INPUT,

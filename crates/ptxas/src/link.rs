@@ -26,6 +26,8 @@ pub struct Piece {
     /// For messages.
     pub source: String,
     pub bytes: Vec<u8>,
+    /// For ptxas.
+    pub flags: Vec<String>,
 }
 
 impl Piece {
@@ -38,14 +40,15 @@ impl Piece {
         const EXECUTABLE: &[u8] = &[2, 0];
         match self.kind {
             Kind::Cubin => (self.bytes.get(16..18) == Some(EXECUTABLE)).then(|| self.bytes.clone()),
-            Kind::Ptx => assemble_if_needed(&self.bytes, &self.source).ok()?,
+            Kind::Ptx => assemble_if_needed(&self.bytes, &self.flags, &self.source).ok()?,
             _ => None,
         }
     }
 
     /// Its bytes as nvlink takes them, and the ending that their file must have.
     fn relocatable(&self, target: u32) -> Result<(Vec<u8>, &'static str)> {
-        let from_ptx = |text: &[u8]| Ok((assemble(text, target, &["-c"], &self.source)?, "cubin"));
+        let flags = [&self.flags[..], &["-c".into()]].concat();
+        let from_ptx = |text: &[u8]| Ok((assemble(text, target, &flags, &self.source)?, "cubin"));
         match (self.kind, choose(&self.bytes)) {
             _ if self.is_device_runtime() => from_ptx(DEVICE_RUNTIME),
             (Kind::Ptx | Kind::Fatbin, Some((text, _))) => from_ptx(&text),

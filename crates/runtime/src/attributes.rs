@@ -48,6 +48,7 @@ pub fn attribute(call: Call, context: &Context, attribute: Attribute) -> i32 {
         Attribute::COOPERATIVE_LAUNCH => device.has_cooperative_launch.into(),
         // A Radeon's is served too, but has never been tried, so programs that can do without are left to.
         Attribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED
+        | Attribute::MEMPOOL_SUPPORTED_HANDLE_TYPES
         | Attribute::HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED => {
             (!call.is_hip() && !device.is_hardware).into()
         }

@@ -7,7 +7,7 @@ use redden_abi::{Handle, Result};
 use redden_device::{Computation, Device, Placement, Reach, Rectangle, Rows};
 
 pub use crate::api::boundary::answer;
-pub use crate::api::devices::{DRIVER_VERSION, runtime_version};
+pub use crate::api::devices::DRIVER_VERSION;
 pub use crate::attributes::capability;
 pub use crate::context::{Context, primary_contexts};
 pub use crate::handles::{Handles, is_fresh, lock};
@@ -68,4 +68,8 @@ impl Reach for Staged<'_> {
         // SAFETY: the range is checked first.
         is_one_allocation(address, bytes.len()).then(|| unsafe { self.0.write(address, bytes) }.ok())?
     }
+}
+
+pub fn runtime_version() -> i32 {
+    crate::Release::likeliest().version()
 }

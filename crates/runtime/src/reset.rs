@@ -7,7 +7,7 @@ use redden_abi::{Result, Status};
 use crate::context::{CONTEXTS, Context, Preferences, primary_context};
 use crate::handles::lock;
 use crate::kernel::library;
-use crate::memory::{self, allocation, array, idle, texture};
+use crate::memory::{self, allocation, array, idle, reference, texture};
 use crate::process::lifecycle;
 use crate::stream;
 
@@ -22,6 +22,7 @@ pub fn reset(context: &Context) {
     stream::release_all(context);
     idle::trim(context);
     library::release_all(context);
+    reference::release_all(context);
     texture::release_all(context);
     context.drop_services();
     array::release_all(context);

@@ -13,6 +13,7 @@ mod arch;
 mod bind;
 mod container;
 mod decode;
+mod device_runtime;
 pub mod effects;
 mod error;
 mod input;

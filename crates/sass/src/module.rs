@@ -23,6 +23,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub segments: Vec<Segment>,
     pub symbols: Vec<Symbol>,
+    /// Texture and surface references, which the host binds by name.
+    pub references: Vec<(String, ImageKind)>,
     /// The cubin or listing itself.
     pub(crate) image: Vec<u8>,
     pub(crate) names: HashMap<String, Named>,
@@ -41,6 +43,8 @@ pub struct Function {
     /// Bytes of code.
     pub size: u32,
     pub parameters: Vec<Parameter>,
+    /// The references whose handles are the last parameters. The driver supplies those, and not the caller.
+    pub references: Vec<String>,
     /// As stated, or 0. Use [`Module::parameter_base`].
     pub parameter_base: u32,
     /// Static shared memory, from [`Arch::shared_base`]; dynamic shared memory follows at the next multiple of 16.
@@ -67,6 +71,12 @@ pub struct Parameter {
     /// From [`Arch::parameter_base`].
     pub offset: u32,
     pub size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageKind {
+    Texture,
+    Surface,
 }
 
 /// Something that a code-only listing does not say. It prints as a warning with its remedy.

@@ -1,7 +1,7 @@
 //! Where a module's instructions come from.
 
 use crate::object::Text;
-use crate::{Error, FunctionId, Module, decode, nvdisasm};
+use crate::{Error, FunctionId, Module, decode, device_runtime, nvdisasm};
 use std::{borrow::Cow, sync::OnceLock};
 
 /// Each list has an item for every function.
@@ -56,6 +56,9 @@ impl Source {
         module: &Module,
         id: FunctionId,
     ) -> Result<Cow<'_, Text>, Error> {
+        if let Some(text) = device_runtime::replacement(&module.function(id).name, module.arch) {
+            return Ok(Cow::Owned(text));
+        }
         let index = id.0 as usize;
         match (self, disassembler) {
             (Self::Listing(texts), _) => Ok(Cow::Borrowed(&texts[index])),

@@ -7,7 +7,11 @@ use redden_runtime::library::copy;
 
 /// That of the headers from which the table was made.
 pub fn version(call: &Call) -> [i32; 3] {
-    if call.soname == 12 { [12, 9, 1] } else { [13, 4, 3] }
+    match call.soname {
+        11 => [11, 11, 3],
+        12 => [12, 9, 1],
+        _ => [13, 4, 3],
+    }
 }
 
 fn hint(handle: &Session, name: &'static str, value: Out<i32>) -> Result<()> {

@@ -10,7 +10,11 @@ use crate::plan::{self, FORWARD, INVERSE, Made};
 
 /// That of the headers from which the table was made.
 fn version(call: &Call) -> [i32; 3] {
-    if call.soname == 11 { [11, 4, 1] } else { [12, 2, 0] }
+    match call.soname {
+        10 => [10, 9, 0],
+        11 => [11, 4, 1],
+        _ => [12, 2, 0],
+    }
 }
 
 fn many(

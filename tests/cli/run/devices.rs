@@ -66,6 +66,10 @@ fn recorded_programs_print_the_same_through_hip() {
         "driver_memory_launch",
         "graph_capture_update",
         "stack_limit",
+        "virtual_memory",
+        "between_processes",
+        "large_shared",
+        "driver_references",
     ];
     for (folder, name) in
         runtime.map(|name| ("runtime", name)).into_iter().chain([("advanced", "host_atomics")])
@@ -76,14 +80,29 @@ fn recorded_programs_print_the_same_through_hip() {
             name,
             &[SM_89, "-w", "-lcuda"],
         );
-        let ran =
-            with_gpus(&desk, "gfx1100", &["run", "--device", "hip", "--", &format!("./{name}")]).exits(0);
+        let mut command =
+            command_with_gpus(&desk, "gfx1100", &["run", "--device", "hip", "--", &format!("./{name}")]);
+        let ran = Ran::of(command.envs((name == "between_processes").then_some(("STAND_IN_SHARING", "1"))))
+            .exits(0);
         assert_eq!(
             ran.stdout(),
             std::fs::read_to_string(recorded.join(name).with_extension("out")).unwrap(),
             "{name}"
         );
     }
+}
+
+#[test]
+fn hints_and_peers_reach_hip() {
+    let desk = desk();
+    let calls = "int main() { void* data; cudaMemLocation second = {cudaMemLocationTypeDevice, 1}, host = {cudaMemLocationTypeHost}; \
+        return cudaMallocManaged(&data, 4096) || cudaMemPrefetchAsync(data, 512, host, 0) || \
+        cudaMemAdvise(data, 256, cudaMemAdviseSetPreferredLocation, second) || cudaDeviceEnablePeerAccess(1, 0); }";
+    desk.write("hints.cu", calls);
+    desk.build("hints.cu", "hints", &[SM_89]);
+    let mut command = command_with_gpus(&desk, "gfx1100 gfx1101", &["run", "--", "./hints"]);
+    let told = Ran::of(command.env("STAND_IN_TELL", "1")).exits(0).stdout();
+    assert_eq!(told, "prefetch 512 to -1\nadvice 3 for 256 on 1\n0 reaches 1\n");
 }
 
 #[test]

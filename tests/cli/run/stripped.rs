@@ -34,8 +34,9 @@ fn what_is_found_is_what_the_symbols_say() {
         &["-rdc=true", "-Xcompiler=-Os", "-default-stream=per-thread"],
         &["-O2", "-shared", "-DLIBRARY", "-Xcompiler=-fPIC"],
     ];
-    for (nvcc, flags) in
-        ["nvcc", &cuda_12("nvcc")].into_iter().flat_map(|nvcc| ways.map(|flags| (nvcc, flags)))
+    for (nvcc, flags) in ["nvcc", &cuda_12("nvcc"), &cuda_12("nvcc").replace("cuda-12", "cuda-11")]
+        .into_iter()
+        .flat_map(|nvcc| ways.map(|flags| (nvcc, flags)))
     {
         let desk = desk();
         desk.tool(nvcc, &[&[SM_89, "squares.cu", "-o", "whole"], flags].concat());

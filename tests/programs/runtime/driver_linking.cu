@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <cstdio>
 #include <cstring>
+#include <string>
 
 #define HEAD ".version 7.0\n.target sm_75\n.address_size 64\n"
 
@@ -53,8 +54,39 @@ static void link(int count) {
   printf(", %d\n", cuLinkDestroy(state));
 }
 
+// Thirty values are alive at once, unless a limit on registers makes the compiler spill them.
+static std::string crowded() {
+  std::string code = HEAD ".visible .entry crowded(.param .u64 data) { .reg .b64 %data, %v<30>; ld.param.u64 %data, [data];";
+  for (int i = 0; i < 30; i++) code += "ld.volatile.u64 %v" + std::to_string(i) + ", [%data];";
+  for (int i = 0; i < 30; i++) code += "st.volatile.u64 [%data], %v" + std::to_string(29 - i) + ";";
+  return code + "ret; }";
+}
+
+static void link_with_options(const std::string& code, long most_registers) {
+  char log[4096] = "stale";
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_MAX_REGISTERS};
+  void *values[] = {log, (void*)sizeof log, (void*)most_registers}, *cubin;
+  CUlinkState state;
+  cuLinkCreate(most_registers ? 3 : 2, options, values, &state);
+  if (cuLinkAddData(state, CU_JIT_INPUT_PTX, (void*)code.c_str(), code.size() + 1, "piece", 0, nullptr, nullptr) ||
+      cuLinkComplete(state, &cubin, nullptr)) {
+    printf("not linked; the log names the cause: %d\n", strstr(log, "scaled") != nullptr);
+  } else {
+    CUmodule module;
+    CUfunction kernel;
+    int registers = 0;
+    cuModuleLoadData(&module, cubin), cuModuleGetFunction(&kernel, module, "crowded");
+    cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel);
+    printf("at most 32 registers: %d\n", registers <= 32);
+  }
+  cuLinkDestroy(state);
+}
+
 int main() {
   cudaFree(0);
   link(3);
   link(1);
+  link_with_options(crowded(), 0);
+  link_with_options(crowded(), 32);
+  link_with_options(KERNEL, 0);
 }

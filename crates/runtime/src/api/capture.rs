@@ -22,7 +22,7 @@ fn check_mode(mode: CaptureMode) -> Result<()> {
     Status::INVALID_VALUE.unless(mode.is_named())
 }
 
-pub fn describe(
+fn describe(
     call: Call,
     stream: Handle,
     status: Out<CaptureStatus>,
@@ -97,6 +97,11 @@ entry_points! { "Stream capture", |call|
     (stream: Handle, status: Out<CaptureStatus>) {
         describe(call, stream, status, Out::unwanted(), Out::unwanted(), Out::unwanted(), Out::unwanted())
     }
+    Runtime[cudaStreamGetCaptureInfo @ 11 / cudaStreamGetCaptureInfo_ptsz]
+    Driver[cuStreamGetCaptureInfo / cuStreamGetCaptureInfo_ptsz] Hip[hipStreamGetCaptureInfo / hipStreamGetCaptureInfo_spt]
+    (stream: Handle, status: Out<CaptureStatus>, id: Out<Handle>) {
+        describe(call, stream, status, id, Out::unwanted(), Out::unwanted(), Out::unwanted())
+    }
     Runtime[cudaStreamGetCaptureInfo_v2 / cudaStreamGetCaptureInfo_v2_ptsz]
     Driver[cuStreamGetCaptureInfo_v2 / cuStreamGetCaptureInfo_v2_ptsz]
     Hip[hipStreamGetCaptureInfo_v2 / hipStreamGetCaptureInfo_v2_spt]
@@ -107,7 +112,7 @@ entry_points! { "Stream capture", |call|
         describe(call, stream, status, id, graph, nodes, count)
     }
     Runtime[
-        cudaStreamGetCaptureInfo / cudaStreamGetCaptureInfo_ptsz,
+        cudaStreamGetCaptureInfo @ 12 / cudaStreamGetCaptureInfo_ptsz,
         cudaStreamGetCaptureInfo_v3 / cudaStreamGetCaptureInfo_v3_ptsz
     ]
     Driver[cuStreamGetCaptureInfo_v3 / cuStreamGetCaptureInfo_v3_ptsz]
@@ -118,7 +123,7 @@ entry_points! { "Stream capture", |call|
         data.set_if_wanted(std::ptr::null());
         describe(call, stream, status, id, graph, nodes, count)
     }
-    Runtime[cudaStreamUpdateCaptureDependencies @ 12 / cudaStreamUpdateCaptureDependencies_ptsz]
+    Runtime[cudaStreamUpdateCaptureDependencies @ 11 / cudaStreamUpdateCaptureDependencies_ptsz]
     Driver[cuStreamUpdateCaptureDependencies / cuStreamUpdateCaptureDependencies_ptsz]
     Hip[hipStreamUpdateCaptureDependencies]
     (stream: Handle, nodes: In<Handle>, count: usize, flags: DependencyUpdate) {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use redden_abi::attributes::DeviceAttribute;
 use redden_abi::contexts::{ContextFlags, Uuid};
-use redden_abi::properties::{Properties12, Properties13};
+use redden_abi::properties::{Properties11, Properties12, Properties13};
 use redden_abi::{In, Out, Result, Status, Untyped};
 
 use crate::attributes::{self, attribute, identity};
@@ -24,13 +24,6 @@ pub fn synchronize(context: &Context) -> Result<()> {
     memory::synchronize(context)
 }
 
-pub fn runtime_version() -> i32 {
-    match Release::likeliest() {
-        Release::Cuda12 => 12060,
-        Release::Cuda13 => 13000,
-    }
-}
-
 fn pci_name(context: &Context) -> String {
     let [domain, bus, device] = context.device.properties().pci;
     format!("{domain:04x}:{bus:02x}:{device:02x}.0")
@@ -45,7 +38,7 @@ entry_points! { "Devices and versions", |call|
     Runtime[cudaDriverGetVersion] Driver[cuDriverGetVersion]
     (version: Out<i32>) { version.set(DRIVER_VERSION) }
     Runtime[cudaRuntimeGetVersion]
-    (version: Out<i32>) { version.set(runtime_version()) }
+    (version: Out<i32>) { version.set(Release::likeliest().version()) }
 
     Runtime[cudaGetDeviceCount] Driver[cuDeviceGetCount] Hip[hipGetDeviceCount]
     (count: Out<i32>) {
@@ -88,7 +81,12 @@ entry_points! { "Devices and versions", |call|
     Runtime[cudaDeviceReset, cudaThreadExit]
     () { primary_context(call.selected_context()?.ordinal).map(reset) }
 
-    Runtime[cudaGetDeviceProperties]
+    Runtime[cudaGetDeviceProperties @ 11]
+    (properties: Out<Properties11>, ordinal: i32) {
+        let context = primary_context(ordinal)?;
+        properties.set(Properties11::new(identity(context), &|which| attribute(call, context, which)))
+    }
+    Runtime[cudaGetDeviceProperties @ 12]
     (properties: Out<Properties13>, ordinal: i32) {
         let context = primary_context(ordinal)?;
         properties.set(Properties13::new(identity(context), &|which| attribute(call, context, which)))

@@ -14,7 +14,7 @@ use crate::process::Release;
 /// ```
 ///
 /// A row gives the names that share a body, under the [`Interface`](crate::Interface) of each. A name after `/`
-/// takes the null stream for the thread's own. `name @ 12` is the function of that name in CUDA 12 alone, which
+/// takes the null stream for the thread's own. `name @ 12` is the function of that name from CUDA 12 on, which
 /// `by_release!` exports. A row may leave off the last parameters if it has no use for them. A body has the
 /// [`Call`] under the name that follows the title, and gives `Result<()>` unless it states a type.
 macro_rules! entry_points {
@@ -110,6 +110,9 @@ macro_rules! release {
     () => {
         None
     };
+    (11) => {
+        Some($crate::process::Release::Cuda11)
+    };
     (12) => {
         Some($crate::process::Release::Cuda12)
     };
@@ -132,7 +135,7 @@ pub struct Family {
 
 pub struct Entry {
     pub call: Call,
-    /// The release of CUDA whose function of this name it is, if they differ.
+    /// The first release of CUDA whose function of this name it is, if they differ.
     pub release: Option<Release>,
     pub address: *const (),
 }

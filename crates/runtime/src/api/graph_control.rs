@@ -86,7 +86,7 @@ fn check_count(count: u32) -> Result<u32> {
 
 entry_points! { "Conditional nodes and user objects", |call|
     /// Launching a graph with a conditional node waits until its last condition is known. Moving a child graph is refused.
-    Runtime[cudaGraphAddNode @ 12] Driver[cuGraphAddNode]
+    Runtime[cudaGraphAddNode @ 11] Driver[cuGraphAddNode]
     (node: Out<Handle>, graph: Handle, after: In<Handle>, count: usize, parameters: Out<AnyNode>) {
         add(call, node, graph, after, count, parameters)
     }

@@ -76,7 +76,7 @@ fn change_edges(
 }
 
 /// `report` is given the outcome, and the node that is to blame.
-pub fn update_whole(
+fn update_whole(
     executable: Handle,
     graph: Handle,
     report: impl Fn(UpdateResult, Handle) -> Result<()>,
@@ -123,7 +123,7 @@ entry_points! { "Graphs", |call|
         list(nodes, count, &handles(roots))
     }
 
-    Runtime[cudaGraphGetEdges @ 12] Driver[cuGraphGetEdges] Hip[hipGraphGetEdges]
+    Runtime[cudaGraphGetEdges @ 11] Driver[cuGraphGetEdges] Hip[hipGraphGetEdges]
     (graph: Handle, from: Out<Handle>, to: Out<Handle>, count: Out<usize>) {
         list_edges(graph, from, to, Out::unwanted(), count)
     }
@@ -131,7 +131,7 @@ entry_points! { "Graphs", |call|
     (graph: Handle, from: Out<Handle>, to: Out<Handle>, data: Out<EdgeData>, count: Out<usize>) {
         list_edges(graph, from, to, data, count)
     }
-    Runtime[cudaGraphNodeGetDependencies @ 12] Driver[cuGraphNodeGetDependencies] Hip[hipGraphNodeGetDependencies]
+    Runtime[cudaGraphNodeGetDependencies @ 11] Driver[cuGraphNodeGetDependencies] Hip[hipGraphNodeGetDependencies]
     (node: Handle, nodes: Out<Handle>, count: Out<usize>) {
         list(nodes, count, &Node::get(node)?.dependencies())
     }
@@ -139,7 +139,7 @@ entry_points! { "Graphs", |call|
     (node: Handle, nodes: Out<Handle>, data: Out<EdgeData>, count: Out<usize>) {
         list_with_data(nodes, data, count, &Node::get(node)?.dependencies())
     }
-    Runtime[cudaGraphNodeGetDependentNodes @ 12] Driver[cuGraphNodeGetDependentNodes]
+    Runtime[cudaGraphNodeGetDependentNodes @ 11] Driver[cuGraphNodeGetDependentNodes]
     Hip[hipGraphNodeGetDependentNodes]
     (node: Handle, nodes: Out<Handle>, count: Out<usize>) {
         list(nodes, count, &dependants(node)?)
@@ -150,7 +150,7 @@ entry_points! { "Graphs", |call|
         list_with_data(nodes, data, count, &dependants(node)?)
     }
     /// Programmatic edges are refused.
-    Runtime[cudaGraphAddDependencies @ 12] Driver[cuGraphAddDependencies] Hip[hipGraphAddDependencies]
+    Runtime[cudaGraphAddDependencies @ 11] Driver[cuGraphAddDependencies] Hip[hipGraphAddDependencies]
     (graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
         change_edges(graph, from, to, count, Graph::connect)
     }
@@ -158,7 +158,7 @@ entry_points! { "Graphs", |call|
     (graph: Handle, from: In<Handle>, to: In<Handle>, data: In<EdgeData>, count: usize) {
         change_edges(graph, from, to, ordinary_edges(data, count)?, Graph::connect)
     }
-    Runtime[cudaGraphRemoveDependencies @ 12] Driver[cuGraphRemoveDependencies] Hip[hipGraphRemoveDependencies]
+    Runtime[cudaGraphRemoveDependencies @ 11] Driver[cuGraphRemoveDependencies] Hip[hipGraphRemoveDependencies]
     (graph: Handle, from: In<Handle>, to: In<Handle>, count: usize) {
         change_edges(graph, from, to, count, Graph::disconnect)
     }
@@ -167,7 +167,11 @@ entry_points! { "Graphs", |call|
         change_edges(graph, from, to, ordinary_edges(data, count)?, Graph::disconnect)
     }
 
-    Runtime[cudaGraphInstantiate, cudaGraphInstantiateWithFlags] Driver[cuGraphInstantiateWithFlags]
+    Runtime[cudaGraphInstantiate @ 11] Driver[cuGraphInstantiate, cuGraphInstantiate_v2] Hip[hipGraphInstantiate]
+    (executable: Out<Handle>, graph: Handle) {
+        executable.set_with(|| Executable::create(graph, InstantiateFlags::NONE))
+    }
+    Runtime[cudaGraphInstantiate @ 12, cudaGraphInstantiateWithFlags] Driver[cuGraphInstantiateWithFlags]
     Hip[hipGraphInstantiateWithFlags]
     (executable: Out<Handle>, graph: Handle, flags: InstantiateFlags) {
         executable.set_with(|| Executable::create(graph, flags))
@@ -200,7 +204,14 @@ entry_points! { "Graphs", |call|
     (executable: Handle, stream: Handle) {
         EXECUTABLES.get(executable).and(Stream::get(call, stream)).map(drop)
     }
-    Runtime[cudaGraphExecUpdate] Driver[cuGraphExecUpdate_v2]
+    Runtime[cudaGraphExecUpdate @ 11] Driver[cuGraphExecUpdate] Hip[hipGraphExecUpdate]
+    (executable: Handle, graph: Handle, failed_node: Out<Handle>, result: Out<UpdateResult>) {
+        update_whole(executable, graph, |code, node| {
+            failed_node.set_if_wanted(node);
+            result.set(code)
+        })
+    }
+    Runtime[cudaGraphExecUpdate @ 12] Driver[cuGraphExecUpdate_v2]
     (executable: Handle, graph: Handle, report: Out<UpdateReport>) {
         update_whole(executable, graph, |result, error_node| {
             report.set(UpdateReport { result, error_node, error_from_node: Handle::NULL })

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use redden_abi::contexts::{CacheConfig, SharedMemoryConfig};
 use redden_abi::kernels::{
-    Dim3, DriverLaunchConfig, FunctionAttribute as Attribute, FunctionAttributes, LaunchAttribute,
-    LaunchAttributeId as Id, LaunchConfig, Pointers,
+    Dim3, DriverLaunchConfig, FunctionAttribute as Attribute, FunctionAttributes, FunctionAttributes11,
+    FunctionAttributes12, LaunchAttribute, LaunchAttributeId as Id, LaunchConfig, Pointers,
 };
 use redden_abi::{Handle, In, Out, Result, Status, unsupported};
 
@@ -83,7 +83,7 @@ pub fn all_attributes(context: &Context, function: Handle) -> Result<FunctionAtt
         cache_mode_ca: get(Attribute::CACHE_MODE_CA)?,
         max_dynamic_shared_size_bytes: get(Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES)?,
         preferred_shmem_carveout: get(Attribute::PREFERRED_SHARED_MEMORY_CARVEOUT)?,
-        _clusters: [0; _],
+        _cluster_dim_must_be_set: 0,
     })
 }
 
@@ -186,9 +186,13 @@ entry_points! { "Kernels and launches", |call|
     (handle: Out<Handle>, function: Handle) {
         handle.set(FUNCTIONS.get(function)?.handle)
     }
-    Runtime[cudaFuncGetAttributes]
-    (attributes: Out<FunctionAttributes>, function: Handle) {
-        attributes.set(all_attributes(call.context()?, function)?)
+    Runtime[cudaFuncGetAttributes @ 12]
+    (attributes: Out<FunctionAttributes12>, function: Handle) {
+        attributes.set(FunctionAttributes12 { first: all_attributes(call.context()?, function)?, _clusters: [0; _] })
+    }
+    Runtime[cudaFuncGetAttributes @ 11]
+    (attributes: Out<FunctionAttributes11>, function: Handle) {
+        attributes.set(FunctionAttributes11 { first: all_attributes(call.context()?, function)? })
     }
     Driver[cuFuncGetAttribute] Hip[hipFuncGetAttribute]
     (value: Out<i32>, which: Attribute, function: Handle) {
@@ -198,7 +202,7 @@ entry_points! { "Kernels and launches", |call|
     (value: Out<i32>, which: Attribute, function: Handle, ordinal: i32) {
         value.set(attribute(primary_context(ordinal)?, function, which)?)
     }
-    /// A block may have 64 KiB of shared memory in all. The setting holds for every device.
+    /// The setting holds for every device.
     Runtime[cudaFuncSetAttribute] Driver[cuFuncSetAttribute] Hip[hipFuncSetAttribute]
     (function: Handle, which: Attribute, value: i32) {
         set_attribute(call.context()?, function, which, value)
@@ -224,7 +228,7 @@ entry_points! { "Kernels and launches", |call|
     Runtime[cudaFuncGetParamInfo] Driver[cuFuncGetParamInfo, cuKernelGetParamInfo]
     (function: Handle, index: usize, offset: Out<usize>, size: Out<usize>) {
         let info = FUNCTIONS.get(function)?.info(primary_context(0)?)?;
-        let place = info.parameters.get(index).ok_or(Status::INVALID_VALUE)?;
+        let place = info.declared().get(index).ok_or(Status::INVALID_VALUE)?;
         size.set_if_wanted(place.len());
         offset.set(place.start)
     }

@@ -237,7 +237,7 @@ entry_points! { "Memory", |call|
     }
 
     /// A hint, which only an AMD GPU is given.
-    Runtime[cudaMemAdvise @ 12] Driver[cuMemAdvise] Hip[hipMemAdvise]
+    Runtime[cudaMemAdvise @ 11] Driver[cuMemAdvise] Hip[hipMemAdvise]
     (address: u64, size: usize, advice: Advice, ordinal: i32) {
         advise(call, address, size, advice, location_of(ordinal))
     }
@@ -245,7 +245,7 @@ entry_points! { "Memory", |call|
     Runtime[cudaMemAdvise @ 13, cudaMemAdvise_v2] Driver[cuMemAdvise_v2] Hip[hipMemAdvise_v2]
     (address: u64, size: usize, advice: Advice, place: Location) { advise(call, address, size, advice, place) }
     /// The same.
-    Runtime[cudaMemPrefetchAsync @ 12 / cudaMemPrefetchAsync_ptsz]
+    Runtime[cudaMemPrefetchAsync @ 11 / cudaMemPrefetchAsync_ptsz]
     Driver[cuMemPrefetchAsync / cuMemPrefetchAsync_ptsz] Hip[hipMemPrefetchAsync]
     (address: u64, size: usize, ordinal: i32, stream: Handle) {
         prefetch(call, stream, address, size, location_of(ordinal))

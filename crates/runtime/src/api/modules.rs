@@ -8,6 +8,7 @@ use redden_abi::kernels::{JitOption, LoadingMode};
 use redden_abi::{Handle, In, Out, Result, Status};
 use redden_device::Image;
 
+use super::jit_options::JitOptions;
 use crate::context::{primary_contexts, status_of};
 use crate::handles;
 use crate::kernel::code::Code;
@@ -47,8 +48,13 @@ fn load(handle: Out<Handle>, source: String, bytes: Vec<u8>) -> Result<()> {
     })
 }
 
-fn load_data(handle: Out<Handle>, image: In<u8>) -> Result<()> {
-    load(handle, "a module in memory".into(), image_at(&unwrapped(image)?)?.to_vec())
+fn load_data(handle: Out<Handle>, image: In<u8>, ptxas_flags: &[String]) -> Result<()> {
+    let (source, start) = ("a module in memory", unwrapped(image)?);
+    let bytes = image_at(&start)?;
+    let assembled =
+        (!ptxas_flags.is_empty()).then(|| redden_ptxas::assemble_if_needed(bytes, ptxas_flags, source));
+    let assembled = assembled.transpose().map_err(|error| status_of(&error).because(error))?;
+    load(handle, source.into(), assembled.flatten().unwrap_or_else(|| bytes.to_vec()))
 }
 
 /// Its name for messages, and its bytes.
@@ -61,25 +67,7 @@ fn load_file(handle: Out<Handle>, path: In<u8>) -> Result<()> {
     read_file(path).and_then(|(source, bytes)| load(handle, source, bytes))
 }
 
-/// Empties the logs among a list of options, since programs print them.
-pub fn clear_logs(count: u32, options: In<JitOption>, values: In<Out<u8>>) -> Result<()> {
-    const LOGS_AND_SIZES: [(JitOption, JitOption); 2] = [
-        (JitOption::INFO_LOG_BUFFER, JitOption::INFO_LOG_BUFFER_SIZE_BYTES),
-        (JitOption::ERROR_LOG_BUFFER, JitOption::ERROR_LOG_BUFFER_SIZE_BYTES),
-    ];
-    let options = options.all(count as usize)?;
-    let value_of = |wanted| options.iter().position(|&option| option == wanted).map(|index| values.at(index));
-    for (log, size) in LOGS_AND_SIZES {
-        if let (Some(buffer), Some(size)) = (value_of(log), value_of(size))
-            && !size?.is_null()
-        {
-            buffer?.set_if_wanted(0);
-        }
-    }
-    Ok(())
-}
-
-fn image_of(library: Handle) -> Result<Code> {
+pub fn image_of(library: Handle) -> Result<Code> {
     LIBRARIES.get(library)?.image().map_err(|error| status_of(&error).because(error))
 }
 
@@ -91,17 +79,17 @@ fn list_kernels(handles: Out<Handle>, capacity: u32, library: Handle) -> Result<
 
 entry_points! { "Modules and libraries", |call|
     /// Takes a cubin or fatbin, or PTX if ptxas is installed; for HIP, a code object or bundle.
-    /// Compiler options are not passed on.
     Driver[cuModuleLoadData, cuModuleLoadFatBinary]
     Hip[hipModuleLoadData, hipModuleLoadDataEx, hipModuleLoadFatBinary]
     (module: Out<Handle>, image: In<u8>) {
-        call.context().and_then(|_| load_data(module, image))
+        call.context().and_then(|_| load_data(module, image, &[]))
     }
-    /// The same. Logs are left empty.
+    /// The same, with options as for `cuLinkCreate`.
     Driver[cuModuleLoadDataEx]
-    (module: Out<Handle>, image: In<u8>, count: u32, options: In<JitOption>, values: In<Out<u8>>) {
+    (module: Out<Handle>, image: In<u8>, count: u32, options: In<JitOption>, values: In<u64>) {
         call.context()?;
-        clear_logs(count, options, values).and_then(|()| load_data(module, image))
+        let options = JitOptions::read(count, options, values)?;
+        load_data(module, image, &options.flags).inspect_err(|error| options.log(error))
     }
     Driver[cuModuleLoad] Hip[hipModuleLoad]
     (module: Out<Handle>, path: In<u8>) {
@@ -109,7 +97,7 @@ entry_points! { "Modules and libraries", |call|
     }
     Runtime[cudaLibraryLoadData] Driver[cuLibraryLoadData] Hip[hipLibraryLoadData]
     (library: Out<Handle>, image: In<u8>) {
-        load_data(library, image)
+        load_data(library, image, &[])
     }
     Runtime[cudaLibraryLoadFromFile] Driver[cuLibraryLoadFromFile] Hip[hipLibraryLoadFromFile]
     (library: Out<Handle>, path: In<u8>) {

@@ -1,8 +1,11 @@
 //! Stream-ordered memory.
 
+use std::fs::File;
+use std::os::fd::IntoRawFd;
+
 use redden_abi::memory::{
-    Access, AccessDescription, AllocationType, GraphMemoryAttribute as OfGraphs, HandleTypes, Location,
-    LocationType, PoolAttribute, PoolProperties,
+    Access, AccessDescription, AllocationType, GraphMemoryAttribute as OfGraphs, HandleTypes, IpcHandle,
+    Location, LocationType, PoolAttribute, PoolProperties,
 };
 use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
 
@@ -11,8 +14,8 @@ use super::sharing::can_reach;
 use crate::context::{Context, primary_context};
 use crate::handles::lock;
 use crate::memory::ledger::with_ledger;
-use crate::memory::pool::{CHOSEN, POOLS, Pool};
-use crate::memory::{idle, ordered};
+use crate::memory::pool::{CHOSEN, POOLS, Pool, PoolKind};
+use crate::memory::{idle, ordered, shared};
 use crate::stream::Stream;
 
 const REUSE_POLICIES: [PoolAttribute; 3] = [
@@ -26,8 +29,10 @@ const ENABLED: i32 = 1;
 pub fn device_of(pool: PoolProperties) -> Result<&'static Context> {
     let is_on_device =
         pool.alloc_type == AllocationType::PINNED && pool.location.kind == LocationType::DEVICE;
-    if !is_on_device || pool.handle_types != HandleTypes::NONE || pool.max_size != 0 {
-        return unsupported("pools that are exportable, capped, or not in device memory");
+    if !is_on_device || !pool.handle_types.is_named() || pool.max_size != 0 {
+        return unsupported(
+            "pools that are capped, not in device memory, or shared other than by a file descriptor",
+        );
     }
     primary_context(pool.location.id)
 }
@@ -65,7 +70,29 @@ entry_points! { "Stream-ordered memory", |call|
     }
     Runtime[cudaMemPoolCreate] Driver[cuMemPoolCreate] Hip[hipMemPoolCreate]
     (pool: Out<Handle>, properties: In<PoolProperties>) {
-        pool.set_with(|| Ok(Pool::create(device_of(properties.get()?)?.ordinal).handle))
+        let properties = properties.get()?;
+        let kind = if properties.handle_types == HandleTypes::NONE { PoolKind::Private } else { PoolKind::Exportable };
+        pool.set_with(|| Ok(Pool::create(device_of(properties)?.ordinal, kind).handle))
+    }
+    /// Blocks are shared one by one, so the descriptor is only a token.
+    Runtime[cudaMemPoolExportToShareableHandle] Driver[cuMemPoolExportToShareableHandle]
+    (descriptor: Untyped, pool: Handle, kind: HandleTypes) {
+        let is_allowed = POOLS.get(pool)?.kind == PoolKind::Exportable && kind == HandleTypes::POSIX_FILE_DESCRIPTOR;
+        Status::INVALID_VALUE.unless(is_allowed && !descriptor.is_null())?;
+        descriptor.set(File::open("/dev/null").map_err(|error| Status::UNKNOWN.because(error))?.into_raw_fd())
+    }
+    Runtime[cudaMemPoolImportFromShareableHandle] Driver[cuMemPoolImportFromShareableHandle]
+    (pool: Out<Handle>, _descriptor: usize, kind: HandleTypes) {
+        Status::INVALID_VALUE.unless(kind == HandleTypes::POSIX_FILE_DESCRIPTOR)?;
+        pool.set_with(|| Ok(Pool::create(call.context()?.ordinal, PoolKind::Imported).handle))
+    }
+    Runtime[cudaMemPoolExportPointer] Driver[cuMemPoolExportPointer]
+    (block: Out<IpcHandle>, address: u64) { block.set_with(|| Ok(IpcHandle { reserved: shared::export(address)? })) }
+    /// Freeing the block waits for the device.
+    Runtime[cudaMemPoolImportPointer] Driver[cuMemPoolImportPointer]
+    (address: Out<u64>, pool: Handle, block: In<IpcHandle>) {
+        Status::INVALID_VALUE.unless(POOLS.get(pool)?.kind == PoolKind::Imported)?;
+        address.set_with(|| shared::open(call.context()?, block.get()?.reserved))
     }
     Runtime[cudaMemPoolDestroy] Driver[cuMemPoolDestroy] Hip[hipMemPoolDestroy]
     (pool: Handle) {

@@ -10,7 +10,8 @@ use super::entry::{Entry, Group};
 use super::unsupported::Refused;
 use super::{
     arrays, capture, contexts, copies, devices, errors, fills, graph_control, graph_nodes, graphs, hip,
-    kernels, linker, mapping, memory, modules, pools, registration, sharing, streams, textures, unsupported,
+    kernels, linker, mapping, memory, modules, pools, references, registration, sharing, streams, textures,
+    unsupported,
 };
 use crate::context::{Call, DefaultStream, Interface};
 use crate::process::{Release, trace, unserved};
@@ -28,6 +29,7 @@ pub static SERVED: &[&Group] = &[
     &fills::GROUP,
     &arrays::GROUP,
     &textures::GROUP,
+    &references::GROUP,
     &streams::GROUP,
     &kernels::GROUP,
     &modules::GROUP,
@@ -57,7 +59,7 @@ pub fn exported() -> impl Iterator<Item = &'static Entry> {
     served().filter(|entry| entry.release.is_none()).chain(BY_RELEASE).chain(refused().map(|it| &it.entry))
 }
 
-/// Exports the functions to which CUDA 13 gave new parameters under their old names. Each hands its arguments on to the
+/// Exports the functions to which a release of CUDA gave new parameters under their old names. Each hands its arguments on to the
 /// row for the program's release.
 macro_rules! by_release {
     ($($name:ident $(/ $per_thread:ident)?),* $(,)?) => {
@@ -67,33 +69,43 @@ macro_rules! by_release {
         static CALL: Call = call!(Runtime $stream $name);
         static FORMS: LazyLock<Vec<&Entry>> =
             LazyLock::new(|| served().filter(|entry| entry.call.name == CALL.name).collect());
-        export!(Runtime $name: extern "C" fn function(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> Status {
-            hand_on(CALL, &FORMS, [a, b, c, d, e, f])
+        export!(Runtime $name: extern "C" fn function(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64, g: u64) -> Status {
+            hand_on(CALL, &FORMS, [a, b, c, d, e, f, g])
         });
         Entry { call: CALL, release: None, address: function as *const () }
     }};
 }
 
 by_release! {
+    cudaCreateTextureObject,
+    cudaFuncGetAttributes,
+    cudaGetDeviceProperties,
+    cudaGetDriverEntryPoint / cudaGetDriverEntryPoint_ptsz,
+    cudaGetTextureObjectTextureDesc,
     cudaGraphAddDependencies,
     cudaGraphAddNode,
+    cudaGraphExecUpdate,
     cudaGraphGetEdges,
+    cudaGraphInstantiate,
     cudaGraphNodeGetDependencies,
     cudaGraphNodeGetDependentNodes,
     cudaGraphRemoveDependencies,
     cudaMemAdvise,
     cudaMemPrefetchAsync / cudaMemPrefetchAsync_ptsz,
+    cudaStreamGetCaptureInfo / cudaStreamGetCaptureInfo_ptsz,
     cudaStreamUpdateCaptureDependencies / cudaStreamUpdateCaptureDependencies_ptsz,
 }
 
-fn hand_on(call: Call, forms: &[&Entry], [a, b, c, d, e, f]: [u64; 6]) -> Status {
-    type InRegisters = extern "C" fn(u64, u64, u64, u64, u64, u64) -> Status;
-    let of =
-        |release| forms.iter().find(|form| form.release == Some(release)).ok_or(Status::NOT_SUPPORTED.into());
-    match Release::certain().and_then(of) {
-        // SAFETY: these are the six registers that carry arguments, as the program left them. The `headers` test
-        // checks that no such row takes more.
-        Ok(form) => unsafe { std::mem::transmute::<*const (), InRegisters>(form.address)(a, b, c, d, e, f) },
+fn hand_on(call: Call, forms: &[&Entry], [a, b, c, d, e, f, g]: [u64; 7]) -> Status {
+    type InWords = extern "C" fn(u64, u64, u64, u64, u64, u64, u64) -> Status;
+    let form_in = |release| {
+        let known = forms.iter().filter(|form| form.release <= Some(release));
+        known.max_by_key(|form| form.release).map(|form| form.address)
+    };
+    match Release::decide(form_in).and_then(|form| form.ok_or(Status::NOT_SUPPORTED.into())) {
+        // SAFETY: these are the six registers that carry arguments and the first word of the stack, as the program left
+        // them. The `headers` test checks that no such row takes more.
+        Ok(address) => unsafe { std::mem::transmute::<*const (), InWords>(address)(a, b, c, d, e, f, g) },
         Err(error) => answer(call, &|| Err(error.clone())),
     }
 }
@@ -111,6 +123,7 @@ const LATE_FORMS: &[(&str, i32)] = &[
     ("cuGraphExecKernelNodeSetParams_v2", 12000),
     ("cuGraphExecUpdate_v2", 12000),
     ("cuGraphGetEdges_v2", 12030),
+    ("cuGraphKernelNodeGetParams_v2", 12000),
     ("cuGraphKernelNodeSetParams_v2", 12000),
     ("cuGraphNodeGetDependencies_v2", 12030),
     ("cuGraphNodeGetDependentNodes_v2", 12030),
@@ -173,9 +186,14 @@ entry_points! { "Looking functions up", |call|
     (name: In<u8>, address: Out<u64>, version: i32, flags: LookupFlags, result: Out<LookupResult>) {
         give(find_in_driver(call, name, version, flags)?, address, result)
     }
-    Runtime[cudaGetDriverEntryPoint / cudaGetDriverEntryPoint_ptsz]
+    Runtime[cudaGetDriverEntryPoint @ 11 / cudaGetDriverEntryPoint_ptsz]
+    (name: In<u8>, address: Out<u64>, flags: LookupFlags) {
+        let entry = find_in_driver(call, name, Release::Cuda11.version(), flags)?;
+        give(entry, address, Out::unwanted()).and(Status::NOT_FOUND.unless(entry.is_some()))
+    }
+    Runtime[cudaGetDriverEntryPoint @ 12 / cudaGetDriverEntryPoint_ptsz]
     (name: In<u8>, address: Out<u64>, flags: LookupFlags, result: Out<LookupResult>) {
-        give(find_in_driver(call, name, devices::runtime_version(), flags)?, address, result)
+        give(find_in_driver(call, name, Release::likeliest().version(), flags)?, address, result)
     }
     Hip[hipGetProcAddress]
     (name: In<u8>, address: Out<u64>, _version: i32, _flags: u64, result: Out<LookupResult>) {

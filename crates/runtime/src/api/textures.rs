@@ -2,15 +2,14 @@
 
 use redden_abi::arrays::{ChannelFormat, DriverFormat};
 use redden_abi::textures::{
-    DriverResourceDescription, DriverTextureDescription, ReadMode, ResourceDescription, ResourceType,
-    TextureDescription, TextureFlags,
+    DriverResourceDescription, DriverTextureDescription, ResourceDescription, ResourceType,
+    TextureDescription, TextureDescription11,
 };
 use redden_abi::{Handle, In, Out, Result, Status, Untyped, unsupported};
-use redden_services::host::descriptor::{Channel, Format};
 
 use crate::context::Call;
 use crate::memory::format::Spelling;
-use crate::memory::texture::{Object, Resource};
+use crate::memory::texture::{Object, Resource, in_runtime_terms};
 
 /// The runtime API and the driver API describe a resource alike, but for the spelling of its format.
 macro_rules! descriptions {
@@ -52,28 +51,6 @@ descriptions! {
     DriverResourceDescription, DriverFormat;
 }
 
-/// The driver API reads narrow integers as floats unless it is told not to.
-fn in_runtime_terms(given: DriverTextureDescription, format: Format) -> TextureDescription {
-    let has = |flag| given.flags.has(flag);
-    let is_narrow_integer = format.channel != Channel::Float && format.channel_bytes < 4;
-    let reads_floats = is_narrow_integer && !has(TextureFlags::READ_AS_INTEGER);
-    TextureDescription {
-        address_mode: given.address_mode,
-        filter_mode: given.filter_mode,
-        read_mode: if reads_floats { ReadMode::NORMALIZED_FLOAT } else { ReadMode::ELEMENT_TYPE },
-        srgb: has(TextureFlags::SRGB).into(),
-        border_color: given.border_color,
-        normalized_coords: has(TextureFlags::NORMALIZED_COORDINATES).into(),
-        max_anisotropy: given.max_anisotropy,
-        mipmap_filter_mode: given.mipmap_filter_mode,
-        mipmap_level_bias: given.mipmap_level_bias,
-        min_mipmap_level_clamp: given.min_mipmap_level_clamp,
-        max_mipmap_level_clamp: given.max_mipmap_level_clamp,
-        disable_trilinear_optimization: has(TextureFlags::DISABLE_TRILINEAR_OPTIMIZATION).into(),
-        seamless_cubemap: has(TextureFlags::SEAMLESS_CUBEMAP).into(),
-    }
-}
-
 fn create_texture(
     call: Call,
     object: Out<u64>,
@@ -93,9 +70,13 @@ fn create_surface(call: Call, object: Out<u64>, resource: Resource) -> Result<()
 
 entry_points! { "Textures and surfaces", |call|
     /// Refuses resource views, sRGB and filtered seamless cubemaps.
-    Runtime[cudaCreateTextureObject]
+    Runtime[cudaCreateTextureObject @ 12, cudaCreateTextureObject_v2]
     (object: Out<u64>, resource: In<ResourceDescription>, settings: In<TextureDescription>, view: Untyped) {
         create_texture(call, object, resource.get()?.try_into()?, settings.get()?, view)
+    }
+    Runtime[cudaCreateTextureObject @ 11]
+    (object: Out<u64>, resource: In<ResourceDescription>, settings: In<TextureDescription11>, view: Untyped) {
+        create_texture(call, object, resource.get()?.try_into()?, settings.get()?.into(), view)
     }
     /// Refuses the same.
     Driver[cuTexObjectCreate]
@@ -127,7 +108,11 @@ entry_points! { "Textures and surfaces", |call|
     (resource: Out<DriverResourceDescription>, object: u64) {
         resource.set(Object::get(call, object)?.resource.into())
     }
-    Runtime[cudaGetTextureObjectTextureDesc]
+    Runtime[cudaGetTextureObjectTextureDesc @ 11]
+    (settings: Out<TextureDescription11>, object: u64) {
+        settings.set(Object::get(call, object)?.settings.ok_or(Status::INVALID_VALUE)?.into())
+    }
+    Runtime[cudaGetTextureObjectTextureDesc @ 12, cudaGetTextureObjectTextureDesc_v2]
     (settings: Out<TextureDescription>, object: u64) {
         settings.set(Object::get(call, object)?.settings.ok_or(Status::INVALID_VALUE)?)
     }

@@ -45,7 +45,7 @@ impl Lack {
 }
 
 /// A lookup finds these all the same: `cuda.core`, which Numba is built on, does not start with a driver that lacks any.
-pub const ALWAYS_FOUND: [&str; 9] = [
+pub const ALWAYS_FOUND: [&str; 7] = [
     "cuCtxFromGreenCtx",
     "cuDevResourceGenerateDesc",
     "cuGraphicsUnmapResources",
@@ -53,8 +53,6 @@ pub const ALWAYS_FOUND: [&str; 9] = [
     "cuGreenCtxCreate",
     "cuGreenCtxDestroy",
     "cuGreenCtxStreamCreate",
-    "cuMemPoolImportFromShareableHandle",
-    "cuMemPoolImportPointer",
 ];
 
 pub fn refuse(call: &Call, lack: Lack) -> Status {
@@ -159,10 +157,9 @@ refused! {
         cudaGraphMemcpyNodeSetParamsFromSymbol cudaGraphMemcpyNodeSetParamsToSymbol
         cudaLaunchCooperativeKernelMultiDevice cudaLibraryGetUnifiedFunction cudaMemDiscardAndPrefetchBatchAsync
         cudaMemDiscardAndPrefetchBatchAsync_ptsz cudaMemDiscardBatchAsync cudaMemDiscardBatchAsync_ptsz
-        cudaMemGetDefaultMemPool cudaMemGetMemPool cudaMemPoolExportPointer cudaMemPoolExportToShareableHandle
-        cudaMemPoolImportFromShareableHandle cudaMemPoolImportPointer cudaMemPrefetchBatchAsync
-        cudaMemPrefetchBatchAsync_ptsz cudaMemRangeGetAttribute cudaMemRangeGetAttributes cudaMemSetMemPool
-        cudaMemcpy3DBatchAsync cudaMemcpy3DBatchAsync_ptsz cudaMemcpyBatchAsync cudaMemcpyBatchAsync_ptsz
+        cudaMemGetDefaultMemPool cudaMemGetMemPool cudaMemPrefetchBatchAsync cudaMemPrefetchBatchAsync_ptsz
+        cudaMemRangeGetAttribute cudaMemRangeGetAttributes cudaMemSetMemPool cudaMemcpy3DBatchAsync
+        cudaMemcpy3DBatchAsync_ptsz cudaMemcpyBatchAsync cudaMemcpyBatchAsync_ptsz
         cudaMipmappedArrayGetMemoryRequirements cudaMipmappedArrayGetSparseProperties cudaSetDoubleForDevice
         cudaSetDoubleForHost cudaSetValidDevices
     ]
@@ -175,16 +172,14 @@ refused! {
         cuDeviceGetLuid cuDeviceGetP2PAtomicCapabilities cuDeviceGetProperties cuDeviceGetTexture1DLinearMaxWidth
         cuDeviceTotalMem cuEventDestroy cuFuncIsLoaded cuFuncSetBlockShape cuFuncSetSharedSize
         cuGraphAddBatchMemOpNode cuGraphBatchMemOpNodeGetParams cuGraphBatchMemOpNodeSetParams cuGraphDebugDotPrint
-        cuGraphExecBatchMemOpNodeSetParams cuGraphExecMemcpyNodeSetParams cuGraphExecUpdate cuGraphInstantiate
-        cuGraphInstantiate_v2 cuGraphKernelNodeCopyAttributes cuGraphKernelNodeGetAttribute
-        cuGraphKernelNodeGetParams cuGraphKernelNodeGetParams_v2 cuGraphKernelNodeSetAttribute
-        cuGraphMemAllocNodeGetParams cuGraphMemFreeNodeGetParams cuGraphMemcpyNodeGetParams
-        cuGraphMemcpyNodeSetParams cuLaunch cuLaunchCooperativeKernelMultiDevice cuLaunchGrid cuLaunchGridAsync
-        cuLibraryGetUnifiedFunction cuMemAlloc cuMemAllocHost cuMemAllocPitch cuMemDiscardAndPrefetchBatchAsync
-        cuMemDiscardBatchAsync cuMemFree cuMemGetAddressRange cuMemGetDefaultMemPool cuMemGetHandleForAddressRange
-        cuMemGetInfo cuMemGetMemPool cuMemHostGetDevicePointer cuMemHostRegister cuMemMapArrayAsync
-        cuMemMapArrayAsync_ptsz cuMemPoolExportPointer cuMemPoolExportToShareableHandle
-        cuMemPoolImportFromShareableHandle cuMemPoolImportPointer cuMemPrefetchBatchAsync cuMemRangeGetAttribute
+        cuGraphExecBatchMemOpNodeSetParams cuGraphExecMemcpyNodeSetParams cuGraphKernelNodeCopyAttributes
+        cuGraphKernelNodeGetAttribute cuGraphKernelNodeGetParams cuGraphKernelNodeGetParams_v2
+        cuGraphKernelNodeSetAttribute cuGraphMemAllocNodeGetParams cuGraphMemFreeNodeGetParams
+        cuGraphMemcpyNodeGetParams cuGraphMemcpyNodeSetParams cuLaunch cuLaunchCooperativeKernelMultiDevice
+        cuLaunchGrid cuLaunchGridAsync cuLibraryGetUnifiedFunction cuMemAlloc cuMemAllocHost cuMemAllocPitch
+        cuMemDiscardAndPrefetchBatchAsync cuMemDiscardBatchAsync cuMemFree cuMemGetAddressRange
+        cuMemGetDefaultMemPool cuMemGetHandleForAddressRange cuMemGetInfo cuMemGetMemPool cuMemHostGetDevicePointer
+        cuMemHostRegister cuMemMapArrayAsync cuMemMapArrayAsync_ptsz cuMemPrefetchBatchAsync cuMemRangeGetAttribute
         cuMemRangeGetAttributes cuMemSetMemPool cuMemcpy2D cuMemcpy2DAsync cuMemcpy2DUnaligned cuMemcpy3D
         cuMemcpy3DAsync cuMemcpy3DBatchAsync_v2 cuMemcpy3DPeer cuMemcpy3DPeerAsync cuMemcpy3DPeerAsync_ptsz
         cuMemcpy3DPeer_ptds cuMemcpyAtoA cuMemcpyAtoA_v2 cuMemcpyAtoA_v2_ptds cuMemcpyAtoD cuMemcpyAtoH
@@ -192,21 +187,15 @@ refused! {
         cuMemcpyDtoD cuMemcpyDtoDAsync cuMemcpyDtoH cuMemcpyDtoHAsync cuMemcpyHtoA cuMemcpyHtoAAsync
         cuMemcpyHtoAAsync_v2 cuMemcpyHtoAAsync_v2_ptsz cuMemcpyHtoD cuMemcpyHtoDAsync cuMemsetD16 cuMemsetD2D16
         cuMemsetD2D32 cuMemsetD2D8 cuMemsetD32 cuMemsetD8 cuMipmappedArrayGetMemoryRequirements
-        cuMipmappedArrayGetSparseProperties cuModuleGetGlobal cuModuleGetSurfRef cuModuleGetTexRef cuParamSetSize
-        cuParamSetTexRef cuParamSetf cuParamSeti cuParamSetv cuPointerSetAttribute cuProfilerInitialize
-        cuStreamBatchMemOp cuStreamBatchMemOp_ptsz cuStreamBatchMemOp_v2 cuStreamBatchMemOp_v2_ptsz
-        cuStreamBeginCapture cuStreamBeginCapture_ptsz cuStreamDestroy cuStreamGetCaptureInfo
-        cuStreamGetCaptureInfo_ptsz cuStreamWaitValue32 cuStreamWaitValue32_ptsz cuStreamWaitValue32_v2
-        cuStreamWaitValue32_v2_ptsz cuStreamWaitValue64 cuStreamWaitValue64_ptsz cuStreamWaitValue64_v2
-        cuStreamWaitValue64_v2_ptsz cuStreamWriteValue64 cuStreamWriteValue64_ptsz cuStreamWriteValue64_v2
-        cuStreamWriteValue64_v2_ptsz cuSurfRefGetArray cuSurfRefSetArray cuTexObjectGetResourceViewDesc
-        cuTexObjectGetTextureDesc cuTexRefCreate cuTexRefDestroy cuTexRefGetAddress cuTexRefGetAddressMode
-        cuTexRefGetAddress_v2 cuTexRefGetArray cuTexRefGetBorderColor cuTexRefGetFilterMode cuTexRefGetFlags
-        cuTexRefGetFormat cuTexRefGetMaxAnisotropy cuTexRefGetMipmapFilterMode cuTexRefGetMipmapLevelBias
-        cuTexRefGetMipmapLevelClamp cuTexRefGetMipmappedArray cuTexRefSetAddress cuTexRefSetAddress2D
-        cuTexRefSetAddress2D_v2 cuTexRefSetAddress2D_v3 cuTexRefSetAddressMode cuTexRefSetAddress_v2
-        cuTexRefSetArray cuTexRefSetBorderColor cuTexRefSetFilterMode cuTexRefSetFlags cuTexRefSetFormat
-        cuTexRefSetMaxAnisotropy cuTexRefSetMipmapFilterMode cuTexRefSetMipmapLevelBias cuTexRefSetMipmapLevelClamp
-        cuTexRefSetMipmappedArray
+        cuMipmappedArrayGetSparseProperties cuModuleGetGlobal cuParamSetSize cuParamSetTexRef cuParamSetf
+        cuParamSeti cuParamSetv cuPointerSetAttribute cuProfilerInitialize cuStreamBatchMemOp
+        cuStreamBatchMemOp_ptsz cuStreamBatchMemOp_v2 cuStreamBatchMemOp_v2_ptsz cuStreamBeginCapture
+        cuStreamBeginCapture_ptsz cuStreamDestroy cuStreamWaitValue32 cuStreamWaitValue32_ptsz
+        cuStreamWaitValue32_v2 cuStreamWaitValue32_v2_ptsz cuStreamWaitValue64 cuStreamWaitValue64_ptsz
+        cuStreamWaitValue64_v2 cuStreamWaitValue64_v2_ptsz cuStreamWriteValue64 cuStreamWriteValue64_ptsz
+        cuStreamWriteValue64_v2 cuStreamWriteValue64_v2_ptsz cuTexObjectGetResourceViewDesc
+        cuTexObjectGetTextureDesc cuTexRefCreate cuTexRefDestroy cuTexRefGetAddress cuTexRefGetBorderColor
+        cuTexRefGetMaxAnisotropy cuTexRefGetMipmapFilterMode cuTexRefGetMipmapLevelBias cuTexRefGetMipmapLevelClamp
+        cuTexRefGetMipmappedArray cuTexRefSetAddress cuTexRefSetAddress2D cuTexRefSetAddress2D_v2
     ]
 }

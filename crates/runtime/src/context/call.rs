@@ -51,7 +51,7 @@ impl Interface {
             (Self::Hip, Status::INVALID_FILTER | Status::INVALID_NORMALISATION) => Status::INVALID_VALUE,
             (Self::Hip, _) => status,
             // CUDA 13's runtime has dropped the next two, which the driver never had.
-            (Self::Runtime | Self::Library, _) if Release::likeliest() == Release::Cuda12 => status,
+            (Self::Runtime | Self::Library, _) if Release::likeliest() < Release::Cuda13 => status,
             (_, Status::INVALID_FUNCTION) => Status::INVALID_HANDLE,
             (_, Status::INVALID_CONFIGURATION) => Status::INVALID_VALUE,
             (Self::Driver, _) if status.description().is_some_and(|it| it.driver_name.is_none()) => {

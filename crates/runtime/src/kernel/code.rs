@@ -21,7 +21,7 @@ impl Code {
             let first = primary_context(0).map_err(|_| Error::native_code())?;
             return first.device.read_native(bytes, source).map(Self::Amd);
         }
-        let assembled = redden_ptxas::assemble_if_needed(bytes, source)?;
+        let assembled = redden_ptxas::assemble_if_needed(bytes, &[], source)?;
         Image::choose(assembled.as_deref().unwrap_or(bytes), source).map(Arc::new).map(Self::Nvidia)
     }
 

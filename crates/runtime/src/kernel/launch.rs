@@ -1,23 +1,43 @@
 //! Launches: checking one, copying its arguments, and running it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use redden_abi::contexts::Limit;
 use redden_abi::graphs::NodeType;
 use redden_abi::kernels::{LaunchKey, Pointers};
-use redden_abi::{Handle, Result, Status};
+use redden_abi::{Handle, Result, Status, unsupported};
 use redden_device::{Launch, ServiceLimits};
 
 use super::code::PlacedCode;
 use super::library::{FUNCTIONS, Function};
 use super::limits;
 use crate::context::{Call, Context};
+use crate::memory::reference::Lease;
 use crate::process::trace;
-use crate::stream::{Queue, Stream, Work};
+use crate::stream::{Queue, Stream, Work, capture};
 
 pub struct KernelCall {
     pub function: Arc<Function>,
     pub launch: Launch,
+}
+
+impl KernelCall {
+    /// A launch keeps what each reference is bound to now.
+    fn add_references(&mut self, stream: &Stream) -> Result<Vec<Arc<Lease>>> {
+        let info = self.function.info(stream.context)?;
+        if !info.references.is_empty() && stream.is_capturing() {
+            capture::invalidate_where(|other| other.queue.id == stream.queue().id);
+            return Err(Status::CAPTURE_UNSUPPORTED.into());
+        }
+        let places = &info.parameters[info.declared().len()..];
+        let add = |(name, place): (&String, &Range<usize>)| {
+            let lease = self.function.library.reference(name).lease(stream.context)?;
+            self.launch.arguments[place.clone()].copy_from_slice(&lease.handle.to_le_bytes());
+            Ok(lease)
+        };
+        info.references.iter().zip(places).map(add).collect()
+    }
 }
 
 impl Work for KernelCall {
@@ -71,19 +91,31 @@ impl Arguments {
 }
 
 impl LaunchRequest {
-    /// Checks the request and copies its arguments.
+    /// For a node of a graph, which CUDA does not let use references.
     pub fn accept(self, call: Call, context: &'static Context) -> Result<KernelCall> {
+        let accepted = self.copy(call, context)?;
+        if !accepted.function.info(context)?.references.is_empty() {
+            return unsupported("texture and surface references in a graph");
+        }
+        Ok(accepted)
+    }
+
+    /// Checks the request and copies its arguments.
+    fn copy(self, call: Call, context: &'static Context) -> Result<KernelCall> {
         let function = FUNCTIONS.get(self.function)?;
         let info = function.info(context)?;
         let mut arguments = vec![0; info.argument_bytes()];
         match self.arguments {
             Arguments::Separate(pointers) => {
-                for (index, place) in info.parameters.iter().enumerate() {
+                for (index, place) in info.declared().iter().enumerate() {
                     arguments[place.clone()].copy_from_slice(pointers.at(index)?.bytes(place.len())?);
                 }
             }
-            Arguments::Packed(extra) if !arguments.is_empty() => unpack(call, extra, &mut arguments)?,
-            Arguments::Packed(_) => {}
+            Arguments::Packed(extra) => {
+                if let Some(end) = info.declared().iter().map(|place| place.end).max() {
+                    unpack(call, extra, &mut arguments[..end])?;
+                }
+            }
         }
         let dynamic_shared = u32::try_from(self.dynamic_shared).map_err(|_| Status::INVALID_VALUE)?;
         let Self { grid, block, cooperative, .. } = self;
@@ -100,8 +132,9 @@ impl LaunchRequest {
 
     pub fn queue_with_remainders(self, call: Call, stream: Handle, remainders: [u32; 3]) -> Result<()> {
         let launched = Stream::get(call, stream).and_then(|stream| {
-            let mut accepted = self.accept(call, stream.context)?;
+            let mut accepted = self.copy(call, stream.context)?;
             accepted.launch.remainders = remainders;
+            let _until_queued = accepted.add_references(&stream)?;
             stream.submit(accepted)
         });
         // An NVIDIA GPU might have run it. Other bad launches, such as those of no blocks, do nothing there either.

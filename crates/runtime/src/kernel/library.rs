@@ -16,6 +16,7 @@ use super::module::Module;
 use crate::context::{CONTEXTS, Call, Context, PerContext};
 use crate::handles::{self, Handles, lock};
 use crate::memory::allocation::{self, Origin};
+use crate::memory::reference::{REFERENCES, Reference};
 use crate::process::lifecycle;
 
 pub static LIBRARIES: Handles<Arc<Library>> = Handles::new(Status::INVALID_HANDLE);
@@ -37,6 +38,7 @@ pub struct Library {
     bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
     image: OnceLock<redden_device::Result<Code>>,
     functions: Mutex<HashMap<String, Arc<Function>>>,
+    references: Mutex<HashMap<String, Arc<Reference>>>,
     pub managed: Mutex<Vec<(String, PointerSlot)>>,
 }
 
@@ -48,6 +50,7 @@ impl Library {
             bytes: Box::new(bytes),
             image: OnceLock::new(),
             functions: Mutex::default(),
+            references: Mutex::default(),
             managed: Mutex::default(),
         });
         LIBRARIES.put(handle, Arc::clone(&library));
@@ -66,6 +69,7 @@ impl Library {
             library.image.set(Err(redden_device::Error::NoImage(format!("{} was unloaded", library.source))));
         lock(&library.functions).clear();
         FUNCTIONS.remove_where(|function| function.library.handle == handle);
+        REFERENCES.remove_where(|reference| reference.library == handle);
         VARIABLES.remove_where(|(owner, _)| owner.handle == handle);
         for context in CONTEXTS.all() {
             let module = lock(MODULES.of(context)).remove(&handle);
@@ -94,6 +98,13 @@ impl Library {
             function
         });
         Arc::clone(function)
+    }
+
+    /// Does not look whether the reference exists.
+    pub fn reference(&self, name: &str) -> Arc<Reference> {
+        Arc::clone(
+            lock(&self.references).entry(name.to_owned()).or_insert_with(|| Reference::create(self.handle)),
+        )
     }
 
     /// Puts the library's data on the context's device, once.

@@ -6,7 +6,7 @@ use redden_abi::{Result, Status};
 use redden_device::Placement;
 
 use super::allocation::{self, Allocation, Origin};
-use super::idle;
+use super::{idle, shared};
 use crate::context::{Call, Context};
 use crate::process::lifecycle;
 
@@ -46,6 +46,9 @@ pub fn freeable(call: Call, address: u64, on_host: bool) -> Result<Arc<Allocatio
 pub fn free(call: Call, address: u64, on_host: bool) -> Result<()> {
     if lifecycle::is_exiting() || call.context().map(|_| address == 0)? {
         return Ok(());
+    }
+    if !on_host && shared::is_imported(address) {
+        return shared::close(address);
     }
     let allocation = freeable(call, address, on_host)?;
     synchronize(allocation.context)?;

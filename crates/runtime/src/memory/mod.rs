@@ -12,6 +12,7 @@ pub mod ledger;
 pub mod mapping;
 pub mod ordered;
 pub mod pool;
+pub mod reference;
 pub mod shared;
 pub mod texture;
 pub mod transfer;

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use redden_abi::Result;
 use redden_abi::graphs::NodeType;
+use redden_abi::{Result, Status};
 use redden_device::Placement;
 
 use super::allocation::{Allocation, Origin};
-use super::pool::Pool;
-use super::{allocator, idle, ledger};
+use super::pool::{Pool, PoolKind};
+use super::{allocator, idle, ledger, shared};
 use crate::context::{Call, primary_context};
 use crate::stream::{Queue, Stream, Work};
 
 pub fn allocate(pool: &Arc<Pool>, size: usize, stream: &Stream) -> Result<u64> {
+    Status::INVALID_VALUE.unless(pool.kind != PoolKind::Imported)?;
     if size == 0 {
         return Ok(0);
     }
@@ -35,6 +36,7 @@ pub fn free(call: Call, address: u64, stream: &Stream) -> Result<()> {
     match address {
         0 => Ok(()),
         _ if stream.is_capturing() => stream.submit(Free::in_graph(call, address)?),
+        _ if shared::is_imported(address) => shared::close(address),
         _ => stream.submit(Free(allocator::freeable(call, address, false)?)),
     }
 }

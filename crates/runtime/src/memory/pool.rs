@@ -17,7 +17,16 @@ pub static CHOSEN: PerContext<Mutex<Option<Arc<Pool>>>> = PerContext::new();
 pub struct Pool {
     pub handle: Handle,
     pub ordinal: i32,
+    pub kind: PoolKind,
     pub figures: Mutex<Figures>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PoolKind {
+    Private,
+    Exportable,
+    /// Another process's, from which nothing can be allocated.
+    Imported,
 }
 
 #[derive(Default)]
@@ -34,14 +43,14 @@ pub struct Figures {
 }
 
 impl Pool {
-    pub fn create(ordinal: i32) -> Arc<Self> {
-        let pool = Arc::new(Self { handle: handles::fresh(), ordinal, figures: Mutex::default() });
+    pub fn create(ordinal: i32, kind: PoolKind) -> Arc<Self> {
+        let pool = Arc::new(Self { handle: handles::fresh(), ordinal, kind, figures: Mutex::default() });
         POOLS.put(pool.handle, Arc::clone(&pool));
         pool
     }
 
     pub fn default_of(primary: &Context) -> Arc<Self> {
-        Arc::clone(DEFAULT.of(primary).get_or_init(|| Self::create(primary.ordinal)))
+        Arc::clone(DEFAULT.of(primary).get_or_init(|| Self::create(primary.ordinal, PoolKind::Private)))
     }
 
     pub fn current_of(primary: &Context) -> Arc<Self> {

@@ -1,12 +1,13 @@
 //! Allocations that processes share.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use redden_abi::{Result, Status, unsupported};
 use redden_device::{Placement, Sharing, Ticket};
 
 use super::allocation::{self, Allocation, Origin};
+use super::pool::PoolKind;
 use crate::context::Context;
 use crate::handles::lock;
 use crate::process::lifecycle;
@@ -32,6 +33,17 @@ pub fn share(address: u64) -> Result<Ticket> {
     found.context.check(sharing(found.context)?.share(found.address))
 }
 
+/// The same, of a block of an exportable pool.
+pub fn export(address: u64) -> Result<Ticket> {
+    let is_exportable = |found: &Arc<Allocation>| matches!(&found.origin, Origin::Pool(pool) if pool.kind == PoolKind::Exportable);
+    let found = allocation::starting_at(address).filter(is_exportable).ok_or(Status::INVALID_VALUE)?;
+    found.context.check(sharing(found.context)?.share(found.address))
+}
+
+pub fn is_imported(address: u64) -> bool {
+    allocation::starting_at(address).is_some_and(|found| matches!(found.origin, Origin::Opened))
+}
+
 pub fn open(context: &'static Context, ticket: Ticket) -> Result<u64> {
     let mut opened = lock(&OPENED);
     if let Some((known, count)) = opened.get_mut(&ticket)
@@ -42,7 +54,7 @@ pub fn open(context: &'static Context, ticket: Ticket) -> Result<u64> {
     }
     let (address, size) = context.check(sharing(context)?.open(&ticket))?;
     let allocation = Allocation::new(context, address, size, Placement::Device, Origin::Opened, 0);
-    opened.insert(ticket, (std::sync::Arc::downgrade(&allocation), 1));
+    opened.insert(ticket, (Arc::downgrade(&allocation), 1));
     Ok(allocation.publish())
 }
 

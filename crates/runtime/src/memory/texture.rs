@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use redden_abi::textures::{AddressMode, FilterMode, ReadMode, TextureDescription};
+use redden_abi::textures::{
+    AddressMode, DriverTextureDescription, FilterMode, ReadMode, TextureDescription, TextureFlags,
+};
 use redden_abi::{Handle, Result, Status, unsupported};
 use redden_services::host::descriptor::{Channel, Format, Layout, Sampler, Shape};
 
@@ -19,6 +21,7 @@ static OBJECTS: PerContext<Mutex<HashMap<u64, Object>>> = PerContext::new();
 /// The alignments that the device reports. Nothing here needs them, but a program may test for the refusal.
 pub const ADDRESS_ALIGNMENT: u64 = 512;
 pub const PITCH_ALIGNMENT: usize = 32;
+pub const MOST_LINEAR_TEXELS: usize = 1 << 28;
 
 #[derive(Clone, Copy)]
 pub enum Resource {
@@ -54,7 +57,7 @@ impl Resource {
             }
             Self::Linear { address, format, bytes } => {
                 let width = bytes / format.texel_bytes();
-                Status::INVALID_VALUE.unless(width <= 1 << 28)?;
+                Status::INVALID_VALUE.unless(width <= MOST_LINEAR_TEXELS)?;
                 let size = [width as u32, 0, 0];
                 Ok(Layout {
                     address: reachable(address)?,
@@ -80,6 +83,28 @@ impl Resource {
                 })
             }
         }
+    }
+}
+
+/// The driver API reads narrow integers as floats unless it is told not to.
+pub fn in_runtime_terms(given: DriverTextureDescription, format: Format) -> TextureDescription {
+    let has = |flag| given.flags.has(flag);
+    let is_narrow_integer = format.channel != Channel::Float && format.channel_bytes < 4;
+    let reads_floats = is_narrow_integer && !has(TextureFlags::READ_AS_INTEGER);
+    TextureDescription {
+        address_mode: given.address_mode,
+        filter_mode: given.filter_mode,
+        read_mode: if reads_floats { ReadMode::NORMALIZED_FLOAT } else { ReadMode::ELEMENT_TYPE },
+        srgb: has(TextureFlags::SRGB).into(),
+        border_color: given.border_color,
+        normalized_coords: has(TextureFlags::NORMALIZED_COORDINATES).into(),
+        max_anisotropy: given.max_anisotropy,
+        mipmap_filter_mode: given.mipmap_filter_mode,
+        mipmap_level_bias: given.mipmap_level_bias,
+        min_mipmap_level_clamp: given.min_mipmap_level_clamp,
+        max_mipmap_level_clamp: given.max_mipmap_level_clamp,
+        disable_trilinear_optimization: has(TextureFlags::DISABLE_TRILINEAR_OPTIMIZATION).into(),
+        seamless_cubemap: has(TextureFlags::SEAMLESS_CUBEMAP).into(),
     }
 }
 
@@ -119,12 +144,16 @@ fn sampler(settings: TextureDescription, layout: &Layout, mipmapped: bool) -> Re
 }
 
 impl Object {
-    pub fn create(self, call: Call) -> Result<u64> {
-        let (context, layout) = (call.context()?, self.resource.layout()?);
+    pub fn sampler(self, layout: &Layout) -> Result<Option<Sampler>> {
         Status::INVALID_VALUE
             .unless(self.settings.is_some() || matches!(self.resource, Resource::Array(_)))?;
         let mipmapped = matches!(self.resource, Resource::Pyramid(_));
-        let sampler = self.settings.map(|settings| sampler(settings, &layout, mipmapped)).transpose()?;
+        self.settings.map(|settings| sampler(settings, layout, mipmapped)).transpose()
+    }
+
+    pub fn create(self, call: Call) -> Result<u64> {
+        let (context, layout) = (call.context()?, self.resource.layout()?);
+        let sampler = self.sampler(&layout)?;
         let handle = context.with_services(|services| services.add_image(&layout, sampler.as_ref()))?.into();
         lock(OBJECTS.of(context)).insert(handle, self);
         Ok(handle)

@@ -107,10 +107,8 @@ impl LoadedObject {
         else {
             return Ok(());
         };
-        match object.cuda_release {
-            Some(12) => Release::Cuda12.note(),
-            Some(13) => Release::Cuda13.note(),
-            Some(_) | None => {}
+        if let Some(release) = Release::ALL.into_iter().find(|&it| Some(it as u32) == object.cuda_release) {
+            release.note(self.headers);
         }
         if !object.has_sections {
             return Err(

@@ -1,6 +1,7 @@
 //! Cubins: ELF files with NVIDIA's own section types, flags and relocations.
 
 use super::field;
+use crate::ImageKind;
 use crate::object::{Fixup, FixupKind, Object, Role, Section, Symbol, SymbolKind};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, SymbolIndex, elf};
@@ -16,6 +17,8 @@ const STO_MANAGED: u8 = 0x04;
 const STO_ENTRY: u8 = 0x10;
 const STO_SPACE: u8 = 0xe0;
 const STO_SHARED: u8 = 0x40;
+const STT_CUDA_TEXTURE: u8 = 10;
+const STT_CUDA_SURFACE: u8 = 12;
 const STT_CUDA_OBJECT: u8 = 13;
 
 pub fn occupies_file(section_type: u32) -> bool {
@@ -71,7 +74,8 @@ fn read(bytes: &[u8]) -> Result<Object, Failure> {
         let mut section = Section::new(allowance.name(table.section_name(LE, header)?)?);
         section.size = header.sh_size(LE);
         section.align = header.sh_addralign(LE);
-        if section.role() != Role::Unused && occupies_file(header.sh_type(LE)) {
+        if !matches!(section.role(), Role::Unused | Role::Parameters(_)) && occupies_file(header.sh_type(LE))
+        {
             section.bytes = allowance.take(header.data(LE, bytes)?)?.to_vec();
         }
         if let Role::Text(_) = section.role() {
@@ -126,6 +130,8 @@ fn read_symbols(
             kind: match symbol.st_type() {
                 elf::STT_FUNC => SymbolKind::Function,
                 elf::STT_OBJECT | STT_CUDA_OBJECT => SymbolKind::Variable,
+                STT_CUDA_TEXTURE => SymbolKind::Reference(ImageKind::Texture),
+                STT_CUDA_SURFACE => SymbolKind::Reference(ImageKind::Surface),
                 _ => SymbolKind::Label,
             },
             is_entry: symbol.st_other() & STO_ENTRY != 0,
@@ -155,7 +161,9 @@ fn tell_namesakes_apart(object: &mut Object, table: &SectionTable<Header>) {
     for (index, (section, header)) in object.sections.iter_mut().zip(table.iter()).enumerate() {
         let function = match section.role() {
             Role::Text(_) => index,
-            Role::Info(Some(_)) | Role::Shared(_) | Role::OwnConstants(_) => header.sh_info(LE) as usize,
+            Role::Info(Some(_)) | Role::Shared(_) | Role::Parameters(_) | Role::OwnConstants(_) => {
+                header.sh_info(LE) as usize
+            }
             _ => continue,
         };
         if let Some(number @ 1..) = earlier.get(function) {
@@ -169,6 +177,7 @@ fn fixup(entry: &[u8], has_addend: bool, section: &Section) -> Option<Fixup> {
     let kind = match field(entry, 8, 4)? as u32 {
         // Plain, generic and unified addresses; redden gives each thing just one.
         2 | 4 | 102 => FixupKind::Address,
+        6 | 52 => FixupKind::ImageHandle,
         35 => FixupKind::KernelDescriptor,
         other => FixupKind::Other(other),
     };

@@ -3,7 +3,7 @@
 use super::scanner::Item;
 use crate::object::{Fixup, FixupKind, Object, Role, Section, Statement, Symbol, SymbolKind, Text};
 use crate::syntax::{Expression, Kind, Syntax, is_local_label, parse_integer};
-use crate::{Arch, DriverWord, Error, Reg};
+use crate::{Arch, DriverWord, Error, ImageKind, Reg};
 use std::collections::HashMap;
 
 /// The most initialised data that a listing may hold.
@@ -234,6 +234,12 @@ impl<'a> Assembler<'a> {
                 let symbol = &mut self.object.symbols[index];
                 match name {
                     ".type" if rest == "@function" => symbol.kind = SymbolKind::Function,
+                    ".type" if rest.contains("STT_CUDA_TEXTURE") => {
+                        symbol.kind = SymbolKind::Reference(ImageKind::Texture)
+                    }
+                    ".type" if rest.contains("STT_CUDA_SURFACE") => {
+                        symbol.kind = SymbolKind::Reference(ImageKind::Surface)
+                    }
                     ".type" => symbol.kind = SymbolKind::Variable,
                     ".size" => self.deferred.push((Deferred::Size { symbol: index, text: rest }, self.line)),
                     _ => {
@@ -313,6 +319,12 @@ impl<'a> Assembler<'a> {
         size: usize,
         text: &'a str,
     ) -> Result<(), String> {
+        if let Some(handle) = text.strip_prefix("[20@lo(0x0)=").and_then(|rest| rest.strip_suffix(']')) {
+            let name = handle.trim_start_matches("fun@R_CUDA_SURF_HEADER_INDEX(").trim_end_matches(')');
+            let (offset, kind, symbol) = (offset as u64, FixupKind::ImageHandle, self.symbol(name));
+            self.object.sections[section].fixups.push(Fixup { offset, kind, symbol, addend: 0 });
+            return Ok(());
+        }
         let call = text.split_once('(').filter(|(function, _)| function.contains('@'));
         let (function, text) = call.map_or(("", text), |(function, _)| (function, &text[function.len()..]));
         let kind = match function {

@@ -2,11 +2,12 @@
 
 use super::info::{self, JumpTable};
 use super::{Fixup, FixupKind, Named, Object, Role, Section, SymbolKind};
+use crate::device_runtime;
 use crate::source::{MachineCode, Patch, Source};
 use crate::syntax::is_local_label;
 use crate::{
-    Arch, External, Function, FunctionId, INSTRUCTION_BYTES, Module, Relocation, RelocationTarget, Segment,
-    SegmentId, SegmentKind, Symbol,
+    Arch, External, Function, FunctionId, INSTRUCTION_BYTES, Module, Parameter, Relocation, RelocationTarget,
+    Segment, SegmentId, SegmentKind, Symbol,
 };
 use std::collections::HashMap;
 use std::{mem, sync::OnceLock};
@@ -43,6 +44,7 @@ impl Object {
             functions: Vec::new(),
             segments: Vec::new(),
             symbols: Vec::new(),
+            references: Vec::new(),
             image,
             names: HashMap::new(),
             source: Source::Listing(Vec::new()),
@@ -56,6 +58,9 @@ impl Object {
         linker.name_symbols()?;
         for (index, section) in self.sections.iter().enumerate() {
             linker.fill(index, section).map_err(|message| format!("in {}: {message}", section.name))?;
+        }
+        for section in &self.sections {
+            linker.add_references(section).map_err(|message| format!("in {}: {message}", section.name))?;
         }
         linker.finish_functions();
         let Linker { mut module, placed, jump_tables, .. } = linker;
@@ -101,9 +106,12 @@ impl<'a> Linker<'a> {
             Role::Text(name) => Placed::Function(self.add_function(name, section)?),
             Role::Bank(bank) => Placed::Segment(self.add_segment(SegmentKind::Constant { bank }, section)?),
             Role::Global => Placed::Segment(self.add_segment(SegmentKind::Global, section)?),
-            Role::Info(_) | Role::Shared(_) | Role::CommonShared | Role::OwnConstants(_) | Role::Unused => {
-                Placed::Nothing
-            }
+            Role::Info(_)
+            | Role::Shared(_)
+            | Role::CommonShared
+            | Role::Parameters(_)
+            | Role::OwnConstants(_)
+            | Role::Unused => Placed::Nothing,
         };
         self.placed.push(placed);
         Ok(())
@@ -122,7 +130,9 @@ impl<'a> Linker<'a> {
         if self.by_name.insert(name, functions.len()).is_some() {
             return Err(format!("defines {name} twice"));
         }
-        let (size, registers, barriers) = (section.size as u32, section.registers, section.barriers);
+        let size = device_runtime::replacement(name, self.module.arch)
+            .map_or(section.size as u32, |text| text.end());
+        let (registers, barriers) = (section.registers, section.barriers);
         functions.push(Function {
             name: name.into(),
             address,
@@ -189,6 +199,7 @@ impl<'a> Linker<'a> {
                     }
                     self.module.symbols.push(Symbol { name, segment, offset, size, managed });
                 }
+                (_, SymbolKind::Reference(kind)) => self.module.references.push((symbol.name.clone(), kind)),
                 _ => {}
             }
         }
@@ -229,6 +240,33 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
+    /// The driver puts the handles of a kernel's references after its parameters, so here they are parameters too.
+    fn add_references(&mut self, section: &Section) -> Result<(), String> {
+        let (Role::Parameters(name), false) = (section.role(), section.fixups.is_empty()) else {
+            return Ok(());
+        };
+        let owner = self.owner(name)?;
+        let base = self.module.parameter_base(FunctionId(owner as u32));
+        let function = &mut self.module.functions[owner];
+        let mut fixups = section.fixups.clone();
+        fixups.sort_by_key(|fixup| fixup.offset);
+        for Fixup { offset: at, kind, symbol, .. } in fixups {
+            let name = &self.object.symbols[symbol].name;
+            let offset =
+                at.checked_sub(base.into()).and_then(|offset| u16::try_from(offset).ok()).map(u32::from);
+            let offset = offset
+                .filter(|&offset| kind == FixupKind::ImageHandle && offset >= function.parameter_bytes());
+            let offset = offset.ok_or_else(|| format!("the relocation to {name} at {at:#x} is invalid"))?;
+            // Copies of the handle fill any gap before it, since only alignment can leave one between parameters.
+            for offset in (function.parameter_bytes().next_multiple_of(4)..offset).step_by(4).chain([offset])
+            {
+                function.parameters.push(Parameter { offset, size: 4 });
+                function.references.push(name.clone());
+            }
+        }
+        Ok(())
+    }
+
     fn relocation(&self, fixup: &Fixup, section: &Section) -> Result<Relocation, String> {
         let (symbol, offset) = (&self.object.symbols[fixup.symbol], fixup.offset);
         let target = match fixup.kind {
@@ -240,6 +278,7 @@ impl<'a> Linker<'a> {
                 Named::undefined(&symbol.name).unwrap_or(Named::External(External::Unsupported)).target(0)
             }
             FixupKind::Address => self.meaning(symbol).target(fixup.addend),
+            FixupKind::ImageHandle => None,
             FixupKind::KernelDescriptor => Some(RelocationTarget::External(External::Unsupported)),
         };
         let target = target.filter(|_| offset.saturating_add(8) <= section.size);

@@ -4,7 +4,7 @@ mod info;
 mod link;
 mod shared;
 
-use crate::{External, FunctionId, INSTRUCTION_BYTES, RelocationTarget, SegmentId};
+use crate::{External, FunctionId, INSTRUCTION_BYTES, ImageKind, RelocationTarget, SegmentId};
 use std::fmt;
 
 #[derive(Debug, Default)]
@@ -42,6 +42,8 @@ pub enum Role<'a> {
     Shared(&'a str),
     /// Before linking, the shared variables of device functions.
     CommonShared,
+    /// A kernel's constant bank 0, of which only the relocations matter.
+    Parameters(&'a str),
     OwnConstants(&'a str),
     Bank(u8),
     Global,
@@ -68,6 +70,7 @@ pub enum SymbolKind {
     Label,
     Function,
     Variable,
+    Reference(ImageKind),
 }
 
 /// A relocation as the file has it.
@@ -85,6 +88,8 @@ pub enum FixupKind {
     Address,
     /// What dynamic parallelism launches.
     KernelDescriptor,
+    /// The 32-bit handle of what a texture or surface reference is bound to.
+    ImageHandle,
     /// By its ELF number. Those within instructions are of this kind.
     Other(u32),
 }
@@ -151,6 +156,7 @@ impl Section {
             _ => (of(".text.").map(Role::Text))
                 .or(of(".nv.info.").map(|function| Role::Info(Some(function))))
                 .or(of(".nv.shared.").map(Role::Shared))
+                .or(of(".nv.constant0.").map(Role::Parameters))
                 .or(of(".nv.constant2.").map(Role::OwnConstants))
                 .unwrap_or(Role::Unused),
         }

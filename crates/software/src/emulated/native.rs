@@ -63,6 +63,7 @@ fn describe(kernel: &redden_emulator::Kernel, target: Target) -> KernelInfo {
     KernelInfo {
         vendor: Vendor::Amd(target),
         parameters: given.map(|it| it.offset as usize..it.offset as usize + it.size as usize).collect(),
+        references: Vec::new(),
         static_shared: kernel.lds_size,
         constant_bytes: 0,
         local_bytes: kernel.scratch_size,

@@ -1,6 +1,7 @@
 //! A kernel as it goes into the writer and comes out, and where its memory lies.
 
 use super::data::Global;
+use crate::description::Parameter;
 use crate::ir::{Barrier, Collective, Function, Helper, Inst, Op};
 use crate::{Options, description};
 use std::collections::BTreeSet;
@@ -63,6 +64,13 @@ impl Layout {
                 most >> 10
             ));
         }
+        let ends =
+            [0].into_iter().chain(kernel.parameters.iter().map(|it| it.offset.saturating_add(it.size)));
+        let is_misplaced =
+            |(end, it): &(u32, &Parameter)| end.next_multiple_of(alignment_after(*end, **it)) != it.offset;
+        if let Some((_, Parameter { offset, .. })) = ends.zip(&kernel.parameters).find(is_misplaced) {
+            return Err(format!("no alignment explains why a parameter lies at offset {offset}"));
+        }
         // printf follows pointers by itself.
         let prints = function.insts().any(|inst| matches!(inst.op, Op::Call(Helper::Printf)));
         if options.variant.overflows && prints && function.traits.exposes_shared {
@@ -90,4 +98,10 @@ impl Layout {
 /// The hardware has one barrier, for the whole block, and it counts nothing.
 pub(super) fn is_hardware_barrier(function: &Function, kind: Barrier, inst: &Inst) -> bool {
     kind == Barrier::Wait && function.constant(inst.args[2]) == Some(0)
+}
+
+/// The least alignment, from the natural one up, that puts a parameter at its offset when the one before ends at `end`.
+pub(super) fn alignment_after(end: u32, Parameter { offset, size }: Parameter) -> u32 {
+    let natural = (size | 8).trailing_zeros().min(offset.trailing_zeros());
+    (natural..31).map(|power| 1 << power).find(|&align| end.next_multiple_of(align) >= offset).unwrap_or(1)
 }

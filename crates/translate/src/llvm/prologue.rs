@@ -1,6 +1,7 @@
 //! Everything up to a kernel's first instruction of its own.
 
 use super::function::Writer;
+use super::kernel::alignment_after;
 use super::symbols::FLUSHING_ATTRIBUTE;
 use crate::description::Parameter;
 
@@ -103,10 +104,4 @@ impl Writer<'_> {
         }
         (arguments.join(", "), end)
     }
-}
-
-/// The least alignment, from the natural one up, that puts a parameter at its offset when the one before ends at `end`.
-fn alignment_after(end: u32, Parameter { offset, size }: Parameter) -> u32 {
-    let natural = (size | 8).trailing_zeros().min(offset.trailing_zeros());
-    (natural..31).map(|power| 1 << power).find(|&align| end.next_multiple_of(align) >= offset).unwrap_or(1)
 }

@@ -1,14 +1,10 @@
 //! Graphs.
 
-use redden_abi::graphs::{
-    FillNode, HipFillNode, HipInstantiation, HipKernelNode, InstantiateFlags, KernelNode, UpdateResult,
-};
-use redden_abi::streams::CaptureStatus;
+use redden_abi::graphs::{FillNode, HipFillNode, HipInstantiation, HipKernelNode, KernelNode};
 use redden_abi::{Handle, In, Out, Result};
 
-use crate::api::capture::describe;
 use crate::api::graph_nodes::{self, add, set, update};
-use crate::api::graphs::{instantiation_result, update_whole};
+use crate::api::graphs::instantiation_result;
 use crate::context::Call;
 use crate::kernel::launch::KernelCall;
 use crate::memory::transfer::Fill;
@@ -25,10 +21,6 @@ fn fill(call: Call, node: In<HipFillNode>) -> Result<Fill> {
 }
 
 entry_points! { "HIP's own forms: graphs", |call|
-    Hip[hipGraphInstantiate]
-    (executable: Out<Handle>, graph: Handle) {
-        executable.set_with(|| Executable::create(graph, InstantiateFlags::NONE))
-    }
     Hip[hipGraphInstantiateWithParams]
     (executable: Out<Handle>, graph: Handle, parameters: Out<HipInstantiation>) {
         let given = parameters.get()?;
@@ -36,17 +28,6 @@ entry_points! { "HIP's own forms: graphs", |call|
         let result = instantiation_result(&outcome);
         parameters.set(HipInstantiation { failed_node: Handle::NULL, result, ..given })?;
         outcome
-    }
-    Hip[hipGraphExecUpdate]
-    (executable: Handle, graph: Handle, failed_node: Out<Handle>, result: Out<UpdateResult>) {
-        update_whole(executable, graph, |code, node| {
-            failed_node.set_if_wanted(node);
-            result.set(code)
-        })
-    }
-    Hip[hipStreamGetCaptureInfo / hipStreamGetCaptureInfo_spt]
-    (stream: Handle, status: Out<CaptureStatus>, id: Out<Handle>) {
-        describe(call, stream, status, id, Out::unwanted(), Out::unwanted(), Out::unwanted())
     }
 
     Hip[hipGraphAddKernelNode]

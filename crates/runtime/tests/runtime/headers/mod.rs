@@ -1,4 +1,4 @@
-//! Holds every signature, layout and constant against the headers of CUDA 12, CUDA 13, HIP 6 and HIP 7.
+//! Holds every signature, layout and constant against the headers of CUDA 11 to 13, and of HIP 6 and 7.
 
 mod c_type;
 mod toolkit;
@@ -17,7 +17,8 @@ use toolkit::{Facts, Toolkit};
 const UNDECLARED: &str = "
     __cudaGetKernel __cudaInitModule __cudaLaunchKernel __cudaLaunchKernel_ptsz __cudaPopCallConfiguration
     __cudaPushCallConfiguration __cudaRegisterFatBinary __cudaRegisterFatBinaryEnd __cudaRegisterFunction
-    __cudaRegisterHostVar __cudaRegisterManagedVar __cudaRegisterUnifiedTable __cudaRegisterVar __cudaUnregisterFatBinary
+    __cudaRegisterHostVar __cudaRegisterManagedVar __cudaRegisterSurface __cudaRegisterTexture
+    __cudaRegisterUnifiedTable __cudaRegisterVar __cudaUnregisterFatBinary
     __hipRegisterFatBinary __hipRegisterFunction __hipRegisterManagedVar __hipRegisterSurface __hipRegisterTexture
     __hipRegisterVar __hipUnregisterFatBinary
     hipExtModuleLaunchKernel
@@ -36,6 +37,10 @@ fn c_names(facts: &Facts, enumeration: &Enumeration, constant: &Constant) -> Vec
 fn served() -> impl Iterator<Item = (&'static Entry, &'static Signature)> {
     let families = SERVED.iter().flat_map(|group| group.families);
     families.flat_map(|family| family.entries.iter().map(|entry| (entry, &family.signature)))
+}
+
+fn forms(name: &str) -> impl Iterator<Item = Release> {
+    served().filter(move |(entry, _)| entry.call.name == name).filter_map(|(entry, _)| entry.release)
 }
 
 fn imports() -> impl Iterator<Item = (&'static str, &'static Signature)> {
@@ -97,7 +102,8 @@ impl Check<'_> {
 
     fn entry(&mut self, entry: &Entry, own: &Signature) {
         let name = entry.call.name;
-        let is_for_this = entry.release.is_none_or(|release| release as u32 == self.toolkit.release);
+        let known = forms(name).filter(|&release| release as u32 <= self.toolkit.release);
+        let is_for_this = entry.release == known.max();
         let Some((interface, C::Function { result, parameters })) =
             self.facts.functions.get(name).cloned().filter(|_| is_for_this)
         else {
@@ -232,17 +238,16 @@ fn a_name_takes_the_thread_s_own_stream_if_its_ending_says_so() {
 }
 
 #[test]
-fn a_function_that_changed_has_both_forms_and_takes_its_arguments_in_registers() {
+fn a_function_that_changed_has_a_form_for_each_release_and_takes_its_arguments_in_words() {
     for (entry, signature) in served().filter(|(entry, _)| entry.release.is_some()) {
         let name = entry.call.name;
-        let forms =
-            served().filter(|(other, _)| other.call.name == name).filter_map(|(other, _)| other.release);
-        assert!(forms.eq([Release::Cuda12, Release::Cuda13]), "{name}");
+        let forms = BTreeSet::from_iter(forms(name));
+        assert!(forms.len() > 1 && forms.contains(&Release::Cuda11), "{name}");
         assert!(exported().any(|other| other.call.name == name), "{name} is missing from `by_release!`");
         let is_word = |shape: &Shape| match shape {
             Shape::Structure(structure) => structure.bytes <= 8,
             other => !matches!(other, Shape::Float(_)),
         };
-        assert!(signature.parameters.len() <= 6 && signature.parameters.iter().all(is_word), "{name}");
+        assert!(signature.parameters.len() <= 7 && signature.parameters.iter().all(is_word), "{name}");
     }
 }

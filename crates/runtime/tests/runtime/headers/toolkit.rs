@@ -104,7 +104,7 @@ impl Facts {
 
 impl Toolkit {
     /// Those that `tools/setup --tests` installs.
-    pub fn all() -> [Self; 4] {
+    pub fn all() -> [Self; 5] {
         let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from);
         let root = data
             .unwrap_or_else(|| std::env::home_dir().unwrap().join(".local/share"))
@@ -116,6 +116,7 @@ impl Toolkit {
             views,
         };
         [
+            toolkit("CUDA", 11, "cuda-11/include", CUDA_VIEWS),
             toolkit("CUDA", 12, "cuda-12/targets/x86_64-linux/include", CUDA_VIEWS),
             toolkit("CUDA", 13, "cuda-13/include", CUDA_VIEWS),
             toolkit("HIP", 6, "hip-headers", HIP_VIEWS),
