@@ -15,11 +15,11 @@ static void report(const char* who, unsigned* data) {
   printf("%s sees %u %u %u %u\n", who, words[0], words[1], words[2], words[3]), fflush(stdout);
 }
 
-// A block's description, with the pool's descriptor beside it.
+// A block's description and that of another pool's block, with the pool's descriptor beside them.
 struct Message {
-  cudaMemPoolPtrExportData block;
+  cudaMemPoolPtrExportData block, foreign;
   alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
-  iovec part = {&block, sizeof block};
+  iovec part = {&block, 2 * sizeof block};
   msghdr header = {nullptr, 0, &part, 1, control, sizeof control, 0};
   int& descriptor() { return *(int*)CMSG_DATA(CMSG_FIRSTHDR(&header)); }
 };
@@ -33,6 +33,7 @@ static int guest(int socket) {
   SHOW(cudaMemPoolImportFromShareableHandle(&pool, (void*)(long)message.descriptor(), cudaMemHandleTypePosixFileDescriptor, 0));
   close(message.descriptor());
   SHOW(cudaMallocFromPoolAsync(&other, 16, pool, 0));
+  SHOW(cudaMemPoolImportPointer((void**)&other, pool, &message.foreign));
   SHOW(cudaMemPoolImportPointer((void**)&data, pool, &message.block));
   report("the guest", data), step<<<1, 4>>>(data, 7);
   SHOW(cudaFreeAsync(data, 0));
@@ -50,7 +51,7 @@ int main() {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned, properties.location.type = cudaMemLocationTypeDevice;
   properties.handleTypes = cudaMemHandleTypePosixFileDescriptor;
-  cudaMemPool_t pool, usual;
+  cudaMemPool_t pool, usual, second;
   unsigned *first, *data, *ordinary;
   Message message;
   *CMSG_FIRSTHDR(&message.header) = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
@@ -62,6 +63,10 @@ int main() {
   cudaMallocFromPoolAsync(&first, 16, pool, 0), cudaMallocFromPoolAsync(&data, 16, pool, 0);
   cudaMemsetAsync(data, 0, 16), step<<<1, 4>>>(data, 1), cudaDeviceSynchronize();
   SHOW(cudaMemPoolExportPointer(&message.block, data));
+  int unsent;
+  cudaMemPoolCreate(&second, &properties), cudaMallocFromPoolAsync(&ordinary, 16, second, 0), cudaDeviceSynchronize();
+  cudaMemPoolExportToShareableHandle(&unsent, second, cudaMemHandleTypePosixFileDescriptor, 0);
+  SHOW(cudaMemPoolExportPointer(&message.foreign, ordinary));
   if (sendmsg(sockets[0], &message.header, 0) <= 0) return 1;
   wait(&status), report("the owner", data);
   SHOW(cudaFreeAsync(data, 0));

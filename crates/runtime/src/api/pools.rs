@@ -1,8 +1,5 @@
 //! Stream-ordered memory.
 
-use std::fs::File;
-use std::os::fd::IntoRawFd;
-
 use redden_abi::memory::{
     Access, AccessDescription, AllocationType, GraphMemoryAttribute as OfGraphs, HandleTypes, IpcHandle,
     Location, LocationType, PoolAttribute, PoolProperties,
@@ -15,6 +12,7 @@ use crate::context::{Context, primary_context};
 use crate::handles::lock;
 use crate::memory::ledger::with_ledger;
 use crate::memory::pool::{CHOSEN, POOLS, Pool, PoolKind};
+use crate::memory::register::Register;
 use crate::memory::{idle, ordered, shared};
 use crate::stream::Stream;
 
@@ -71,28 +69,32 @@ entry_points! { "Stream-ordered memory", |call|
     Runtime[cudaMemPoolCreate] Driver[cuMemPoolCreate] Hip[hipMemPoolCreate]
     (pool: Out<Handle>, properties: In<PoolProperties>) {
         let properties = properties.get()?;
-        let kind = if properties.handle_types == HandleTypes::NONE { PoolKind::Private } else { PoolKind::Exportable };
+        let kind = match properties.handle_types {
+            HandleTypes::NONE => PoolKind::Private,
+            _ => PoolKind::Exportable(Register::new().map_err(|error| Status::UNKNOWN.because(error))?),
+        };
         pool.set_with(|| Ok(Pool::create(device_of(properties)?.ordinal, kind).handle))
     }
-    /// Blocks are shared one by one, so the descriptor is only a token.
     Runtime[cudaMemPoolExportToShareableHandle] Driver[cuMemPoolExportToShareableHandle]
     (descriptor: Untyped, pool: Handle, kind: HandleTypes) {
-        let is_allowed = POOLS.get(pool)?.kind == PoolKind::Exportable && kind == HandleTypes::POSIX_FILE_DESCRIPTOR;
-        Status::INVALID_VALUE.unless(is_allowed && !descriptor.is_null())?;
-        descriptor.set(File::open("/dev/null").map_err(|error| Status::UNKNOWN.because(error))?.into_raw_fd())
+        let PoolKind::Exportable(register) = &POOLS.get(pool)?.kind else { return Err(Status::INVALID_VALUE.into()) };
+        Status::INVALID_VALUE.unless(kind == HandleTypes::POSIX_FILE_DESCRIPTOR && !descriptor.is_null())?;
+        descriptor.set(register.export().map_err(|error| Status::UNKNOWN.because(error))?)
     }
     Runtime[cudaMemPoolImportFromShareableHandle] Driver[cuMemPoolImportFromShareableHandle]
-    (pool: Out<Handle>, _descriptor: usize, kind: HandleTypes) {
+    (pool: Out<Handle>, descriptor: usize, kind: HandleTypes) {
         Status::INVALID_VALUE.unless(kind == HandleTypes::POSIX_FILE_DESCRIPTOR)?;
-        pool.set_with(|| Ok(Pool::create(call.context()?.ordinal, PoolKind::Imported).handle))
+        let register = Register::import(descriptor).map_err(|_| Status::INVALID_VALUE)?;
+        pool.set_with(|| Ok(Pool::create(call.context()?.ordinal, PoolKind::Imported(register)).handle))
     }
     Runtime[cudaMemPoolExportPointer] Driver[cuMemPoolExportPointer]
     (block: Out<IpcHandle>, address: u64) { block.set_with(|| Ok(IpcHandle { reserved: shared::export(address)? })) }
     /// Freeing the block waits for the device.
     Runtime[cudaMemPoolImportPointer] Driver[cuMemPoolImportPointer]
     (address: Out<u64>, pool: Handle, block: In<IpcHandle>) {
-        Status::INVALID_VALUE.unless(POOLS.get(pool)?.kind == PoolKind::Imported)?;
-        address.set_with(|| shared::open(call.context()?, block.get()?.reserved))
+        let ticket = block.get()?.reserved;
+        Status::INVALID_VALUE.unless(matches!(&POOLS.get(pool)?.kind, PoolKind::Imported(register) if register.lists(&ticket)))?;
+        address.set_with(|| shared::open(call.context()?, ticket))
     }
     Runtime[cudaMemPoolDestroy] Driver[cuMemPoolDestroy] Hip[hipMemPoolDestroy]
     (pool: Handle) {

@@ -13,6 +13,7 @@ pub mod mapping;
 pub mod ordered;
 pub mod pool;
 pub mod reference;
+pub mod register;
 pub mod shared;
 pub mod texture;
 pub mod transfer;

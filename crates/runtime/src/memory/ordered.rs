@@ -13,7 +13,7 @@ use crate::context::{Call, primary_context};
 use crate::stream::{Queue, Stream, Work};
 
 pub fn allocate(pool: &Arc<Pool>, size: usize, stream: &Stream) -> Result<u64> {
-    Status::INVALID_VALUE.unless(pool.kind != PoolKind::Imported)?;
+    Status::INVALID_VALUE.unless(!matches!(pool.kind, PoolKind::Imported(_)))?;
     if size == 0 {
         return Ok(0);
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use redden_abi::memory::{Access, PoolAttribute};
 use redden_abi::{Handle, Status};
 
+use super::register::Register;
 use crate::context::{Context, PerContext};
 use crate::handles::{self, Handles, lock};
 
@@ -21,12 +22,11 @@ pub struct Pool {
     pub figures: Mutex<Figures>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PoolKind {
     Private,
-    Exportable,
+    Exportable(Register),
     /// Another process's, from which nothing can be allocated.
-    Imported,
+    Imported(Register),
 }
 
 #[derive(Default)]

@@ -35,9 +35,11 @@ pub fn share(address: u64) -> Result<Ticket> {
 
 /// The same, of a block of an exportable pool.
 pub fn export(address: u64) -> Result<Ticket> {
-    let is_exportable = |found: &Arc<Allocation>| matches!(&found.origin, Origin::Pool(pool) if pool.kind == PoolKind::Exportable);
-    let found = allocation::starting_at(address).filter(is_exportable).ok_or(Status::INVALID_VALUE)?;
-    found.context.check(sharing(found.context)?.share(found.address))
+    let found = allocation::starting_at(address).ok_or(Status::INVALID_VALUE)?;
+    let Origin::Pool(pool) = &found.origin else { return Err(Status::INVALID_VALUE.into()) };
+    let PoolKind::Exportable(register) = &pool.kind else { return Err(Status::INVALID_VALUE.into()) };
+    let ticket = found.context.check(sharing(found.context)?.share(found.address))?;
+    register.add(&ticket).map(|()| ticket).map_err(|error| Status::UNKNOWN.because(error))
 }
 
 pub fn is_imported(address: u64) -> bool {
