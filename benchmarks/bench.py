@@ -44,6 +44,7 @@ def main() -> int:
     programs = commands.add_parser("programs")
     programs.add_argument("paths", nargs="+", type=Path, help="programs of one .cu file, or folders of them")
     programs.add_argument("--ptxas-opt", default="3", choices="0123")
+    programs.add_argument("--target", default="gfx1100", choices=whole_programs.REGISTER_FILES)
     programs.add_argument("--chart", type=Path, help="also draw the executed instructions into this SVG file")
     commands.add_parser("time")
     commands.add_parser("emulator")
@@ -62,13 +63,14 @@ def main() -> int:
     for command in "gpu-build", "gpu-time":
         commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
-    # The native side stands for what ROCm 6 builds, and that has LLVM 19.
-    os.environ.setdefault("HIPCC_CLANG", "clang-19")
+    # The native side stands for what ROCm 6 builds, and that has LLVM 19, which leaves out waits that RDNA4 needs.
+    if getattr(options, "target", "") != "gfx1201":
+        os.environ.setdefault("HIPCC_CLANG", "clang-19")
     try:
         if options.command == "code":
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)
         elif options.command == "programs":
-            whole_programs.report(options.paths, options.ptxas_opt, options.chart)
+            whole_programs.report(options.paths, options.ptxas_opt, options.target, options.chart)
         elif options.command == "time":
             translation_time.report()
         elif options.command == "emulator":

@@ -16,14 +16,16 @@ import chart
 from common import HERE, artefact, llvm_tool, output, print_table
 
 HIPCC = HERE.parent / "tools" / "hipcc"
-# A SIMD of gfx1100, in wave32.
-VGPRS, VGPR_GRANULE, WAVE_SLOTS = 1536, 24, 16
+# The vector registers of a SIMD in wave32, and the multiple of them that a wave is given.
+REGISTER_FILES = {"gfx1100": (1536, 24), "gfx1201": (1536, 24), "gfx1030": (1024, 16)}
+WAVE_SLOTS = 16
 
 
 @dataclass
 class Side:
     """One build of a program. Registers and scratch are those of its hungriest kernel."""
 
+    target: str
     executed: int
     memory: int
     vgprs: int
@@ -35,7 +37,8 @@ class Side:
     @property
     def waves(self) -> int:
         """How many waves the registers leave room for on a SIMD."""
-        return min(WAVE_SLOTS, VGPRS // (math.ceil(self.vgprs / VGPR_GRANULE) * VGPR_GRANULE))
+        registers, granule = REGISTER_FILES[self.target]
+        return min(WAVE_SLOTS, registers // (math.ceil(self.vgprs / granule) * granule))
 
 
 def timed(command: list[str | Path], folder: Path | None = None) -> tuple[float, str]:
@@ -49,7 +52,7 @@ def directive(source: Path, key: str) -> list[str]:
     return shlex.split(found[1]) if found else []
 
 
-def measure(source: Path, program: Path, compile_kernels: list[str | Path]) -> Side:
+def measure(source: Path, program: Path, target: str, compile_kernels: list[str | Path]) -> Side:
     code_object, stats = artefact(source, "hsaco"), artefact(source, "json")
     compile_seconds, _ = timed([*compile_kernels, "-o", code_object])
     notes = output(llvm_tool("llvm-readelf"), "--notes", code_object)
@@ -57,7 +60,7 @@ def measure(source: Path, program: Path, compile_kernels: list[str | Path]) -> S
         max(map(int, re.findall(rf"\.{key}: +(\d+)", notes)))
         for key in ("vgpr_count", "private_segment_fixed_size")
     )
-    command: list[str | Path] = ["redden", "run", "--device=emulator", "--stats", stats, "--", program]
+    command: list[str | Path] = ["redden", "run", "--device=emulator", f"--target={target}", "--stats", stats, "--", program]
     # The first run fills the cache of translations.
     run_seconds, printed = min(timed([*command, *directive(source, "args")], source.parent) for _ in range(2))
     counts = json.loads(stats.read_text())
@@ -66,30 +69,30 @@ def measure(source: Path, program: Path, compile_kernels: list[str | Path]) -> S
             f"{source} launched no kernel; if it needs arguments, give them in a line `// args: ...`"
         )
     executed, memory = counts["wave_instructions"], counts["memory_instructions"]
-    return Side(executed, memory, vgprs, scratch, compile_seconds, run_seconds, printed)
+    return Side(target, executed, memory, vgprs, scratch, compile_seconds, run_seconds, printed)
 
 
-def translated(source: Path, ptxas_opt: str) -> Side:
+def translated(source: Path, ptxas_opt: str, target: str) -> Side:
     program = artefact(source, "cuda-program")
     flags = ["-std=c++17", "-w", "-gencode=arch=compute_89,code=sm_89", f"-Xptxas=-O{ptxas_opt}"]
     if asked := directive(source, "nvcc"):
         print(f"{source.name}: the native build does not get {shlex.join(asked)}", file=sys.stderr)
     output("nvcc", *flags, source, *asked, "-o", program)
-    return measure(source, program, ["redden", "translate", program])
+    return measure(source, program, target, ["redden", "translate", f"--target={target}", program])
 
 
-def native(source: Path) -> Side:
+def native(source: Path, target: str) -> Side:
     ported, program = artefact(source, "ported"), artefact(source, "hip-program")
     shutil.rmtree(ported, ignore_errors=True)
     subprocess.run(["redden", "port", source, "-o", ported], check=True, stderr=subprocess.DEVNULL)
     # Code that was written for HIP would not clamp its casts and shifts.
-    build: list[str | Path] = [HIPCC, "-std=c++17", "-w", "-O3", "-DREDDEN_UNCLAMPED"]
+    build: list[str | Path] = [HIPCC, "-std=c++17", "-w", "-O3", "-DREDDEN_UNCLAMPED", f"--offload-arch={target}"]
     build.append(next(ported.rglob(f"{source.stem}.hip")))
     output(*build, "-o", program)
-    return measure(source, program, [*build, "--offload-device-only", "--no-gpu-bundle-output"])
+    return measure(source, program, target, [*build, "--offload-device-only", "--no-gpu-bundle-output"])
 
 
-def report(paths: list[Path], ptxas_opt: str, chart_file: Path | None) -> None:
+def report(paths: list[Path], ptxas_opt: str, target: str, chart_file: Path | None) -> None:
     sources = [
         f.resolve() for path in paths for f in (sorted(path.glob("*.cu")) if path.is_dir() else [path])
     ]
@@ -99,7 +102,7 @@ def report(paths: list[Path], ptxas_opt: str, chart_file: Path | None) -> None:
     for source in sources:
         if named.setdefault(source.stem, source) != source:
             raise OSError(f"{named[source.stem]} and {source} would share a row; rename one")
-    pairs = {name: (translated(source, ptxas_opt), native(source)) for name, source in named.items()}
+    pairs = {name: (translated(source, ptxas_opt, target), native(source, target)) for name, source in named.items()}
 
     def ratios(field: str) -> list[float]:
         return [getattr(ours, field) / getattr(theirs, field) for ours, theirs in pairs.values()]
@@ -120,7 +123,7 @@ def report(paths: list[Path], ptxas_opt: str, chart_file: Path | None) -> None:
         for field in ("executed", "memory", "vgprs", "waves", "compile_seconds")
     )
     heads = ["executed", "executed memory", "VGPRs", "waves per SIMD", "scratch bytes", "time to compile"]
-    print(f"Translated / native. {output(llvm_tool('clang'), '--version').splitlines()[0]}.\n")
+    print(f"Translated / native, for {target}. {output(HIPCC, '--version').splitlines()[0]}.\n")
     print_table(["program", *heads, "output"], [*rows, ["geometric mean", *means, "", compiling, ""]])
     sides = [ours for ours, _ in pairs.values()]
     rate = sum(side.executed for side in sides) / sum(side.run_seconds for side in sides) / 1e6

@@ -1,4 +1,4 @@
-//! Translates NVIDIA machine code (SASS) to AMD RDNA3.
+//! Translates NVIDIA machine code (SASS) to that of AMD's Radeons.
 //!
 //! This is the library behind `redden translate` and `redden inspect`.
 //!

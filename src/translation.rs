@@ -31,6 +31,8 @@ pub struct Options {
     pub selection: Selection,
     /// Refuse a kernel about which a listing leaves something out, instead of warning.
     pub strict: bool,
+    /// Multiply matrices of floats without the matrix unit, which is slow, but exact wherever NVIDIA's is.
+    pub exact_matrices: bool,
     /// Produce the kernels that translate even if others are refused.
     pub keep_going: bool,
 }
@@ -64,13 +66,7 @@ impl Input {
     ///
     /// A refused kernel is part of the result. An `Err` means that no kernel was selected or that LLVM cannot be run.
     pub fn translate(&self, options: &Options) -> Result<Translation, Error> {
-        let Target(target) = options.target;
         let mut translation = Translation::default();
-        if target.is_amd() && !redden_emulator::runs(target) {
-            translation
-                .warnings
-                .push(format!("{target} is compile-tested only: its code has never been run"));
-        }
 
         let mut units = self.select(&options.selection)?;
         units.retain(|unit| !unit.kernels.is_empty());
@@ -107,10 +103,16 @@ impl Input {
 
 fn lift(units: &[Unit], options: &Options) -> Lifted {
     let parts: Vec<_> = units.iter().map(|unit| (unit.module, &unit.kernels[..])).collect();
-    let (Target(target), strict) = (options.target, options.strict);
+    let &Options { target: Target(target), strict, exact_matrices, .. } = options;
     redden_translate::lift_together(
         &parts,
-        &redden_translate::Options { target, strict, data: Data::Embedded, ..Default::default() },
+        &redden_translate::Options {
+            target,
+            strict,
+            exact_matrices,
+            data: Data::Embedded,
+            ..Default::default()
+        },
     )
 }
 

@@ -1,4 +1,4 @@
-"""Translate NVIDIA machine code to AMD RDNA3, check translations with no GPU, and port source.
+"""Translate NVIDIA machine code to AMD's, check translations with no GPU, and port source.
 
 Every function releases the GIL while it works, so threads run in parallel.
 """

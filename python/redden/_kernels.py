@@ -63,13 +63,14 @@ def translate(
     kernels: str | Sequence[str] = (),
     module: int | None = None,
     strict: bool = False,
+    exact_matrices: bool = False,
     keep_going: bool = False,
 ) -> Translation:
     """Translate a file, its bytes or a listing's text, as `redden translate` does.
 
     Raises RefusedError for the first kernel that does not translate; with `keep_going`, only if none does.
     """
-    output, text = _read(source, arch, kernels, module).translate(emit, target, strict, keep_going)
+    output, text = _read(source, arch, kernels, module).translate(emit, target, strict, exact_matrices, keep_going)
     report = json.loads(text)
     refused = [_refusal(**entry) for entry in report["refused"]]
     if output is None:

@@ -37,6 +37,7 @@ def score(
     data: str = "",
     arch: str | None = None,
     reference: str | None = None,
+    target: str = "gfx1100",
     seed: int = 0,
 ) -> Score: ...
 @overload
@@ -47,6 +48,7 @@ def score(
     data: str = "",
     arch: str | None = None,
     reference: str | None = None,
+    target: str = "gfx1100",
     seed: int = 0,
 ) -> list[Score]: ...
 def score(
@@ -56,6 +58,7 @@ def score(
     data: str = "",
     arch: str | None = None,
     reference: str | None = None,
+    target: str = "gfx1100",
     seed: int = 0,
 ) -> Score | list[Score]:
     """Judge an answer to a SASS listing or prompt, or several, which share the search for launches.
@@ -66,5 +69,5 @@ def score(
     given = [answer] if isinstance(answer, str) else answer
     # A tokeniser can leave half a character.
     answers = [text.encode(errors="replace").decode() for text in given]
-    scores = [Score(**entry) for entry in json.loads(judge(seed).score(sass, data, arch, answers, reference))]
+    scores = [Score(**entry) for entry in json.loads(judge(seed, target).score(sass, data, arch, answers, reference))]
     return scores[0] if isinstance(answer, str) else scores

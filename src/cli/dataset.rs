@@ -22,6 +22,9 @@ pub struct Args {
     /// How many files or rows to work on at once [default: one for each core]
     #[arg(short, long, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// The chip that the AMD side is for. Assembly that names another is judged for that
+    #[arg(long, global = true, default_value_t, value_parser = super::verify::emulated_target)]
+    target: redden_target::Target,
     /// Decides the launches on which each pair is checked
     #[arg(long, global = true, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -32,7 +35,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Turn CUDA sources into checked pairs of SASS and RDNA3. Run it again to resume
+    /// Turn CUDA sources into checked pairs of SASS and AMD assembly. Run it again to resume
     Build(Build),
     /// Fill in or replace the AMD side of a dataset. Run it again to resume
     Translate(Translate),
@@ -144,7 +147,7 @@ impl Observer for Progress {
     }
 }
 
-pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
+pub fn run(Args { command, jobs, target, seed, json }: Args) -> Result<ExitCode> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let progress = Progress(ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear));
     let run = Run { jobs, observer: &progress };
@@ -182,6 +185,7 @@ pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
                 amd,
                 hipcc,
                 architecture,
+                target,
                 levels,
                 host,
                 include,
@@ -205,7 +209,7 @@ pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
         }
         Command::Translate(Translate { dataset, output, only_missing }) => {
             let architecture = dataset.arch.map(|arch| arch.to_string());
-            let options = translate::Options { architecture, only_missing, seed };
+            let options = translate::Options { architecture, only_missing, target, seed };
             let written = translate::translate(&dataset.file, &output, &options, run)?;
             conclude(json!(written), describe(&written), &[Some(&output)])?;
         }
@@ -215,7 +219,7 @@ pub fn run(Args { command, jobs, seed, json }: Args) -> Result<ExitCode> {
             let report = report.or((!no_report).then(|| Path::new(stem).with_added_extension("score.html")));
             let options = score::Options { answers, architecture: dataset.arch.map(|arch| arch.to_string()) };
             let outputs = score::Outputs { results: output, report };
-            let summary = score::score(&Judge::new(seed)?, &dataset.file, &options, &outputs, run)?;
+            let summary = score::score(&Judge::new(seed, target)?, &dataset.file, &options, &outputs, run)?;
             conclude(
                 json!(summary),
                 summary.to_string(),

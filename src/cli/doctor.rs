@@ -3,23 +3,33 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use redden_cache::Cache;
 use redden_compiler::Compiler;
 use redden_device::Device;
 use redden_devices::{DeviceKind, Settings};
 
-use super::output::{print, printable};
+use super::output::{ensure_replaceable, print, printable, replace, tell};
 use super::run::DeviceArgs;
 use crate::run::needs::{Finding, Survey, Weight};
 use crate::run::self_test::SelfTest;
+use crate::run::self_test::wide::{TIMED, Wide};
+
+const TITLE: &str = "# redden's self-test\n";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Also run built-in kernels with known answers on the device, for a bug report
     #[arg(long)]
     self_test: bool,
+    /// With --self-test, also hold many more kernels against the emulator, time a few, and write a report. It sends nothing
+    #[arg(long, requires = "self_test")]
+    full: bool,
+    /// Where that report goes
+    #[arg(long, value_name = "FILE", requires = "full", default_value = "redden-report.txt")]
+    report: PathBuf,
     #[command(flatten)]
     device: DeviceArgs,
     /// Say instead what a program and its libraries need that redden lacks. A folder stands for all the libraries in it
@@ -30,11 +40,14 @@ pub struct Args {
 #[derive(Default)]
 struct Report {
     problems: usize,
+    text: String,
 }
 
 impl Report {
-    fn line(&self, mark: &str, subject: &str, finding: impl Display) -> Result<()> {
-        print(printable(&format!("{mark:<6}{subject:<16}{finding}\n")))
+    fn line(&mut self, mark: &str, subject: &str, finding: impl Display) -> Result<()> {
+        let line = printable(&format!("{mark:<6}{subject:<16}{finding}\n")).to_string();
+        self.text += &line;
+        print(line)
     }
 
     /// Something that redden cannot work without.
@@ -46,7 +59,7 @@ impl Report {
         }
     }
 
-    fn tool(&self, name: &str, path: Option<PathBuf>, purpose: &str) -> Result<()> {
+    fn tool(&mut self, name: &str, path: Option<PathBuf>, purpose: &str) -> Result<()> {
         match path {
             Some(path) => self.line("ok", name, path.display()),
             None => self.line("-", name, format_args!("not found; {purpose}")),
@@ -120,12 +133,29 @@ fn examine_program(program: &Path) -> Result<ExitCode> {
     Ok(if report.problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+fn compare_and_time(device: &Arc<dyn Device>, settings: &Settings, report: &mut Report) -> Result<()> {
+    ensure!(settings.device != DeviceKind::Emulator, "there is no GPU to hold against the emulator");
+    let target = device.properties().target.filter(|target| target.is_amd()).or(settings.target);
+    let emulator = redden_devices::emulator(&Settings { target, seed: None, ..settings.clone() })?;
+    let (own, emulated) = (Wide::load(device)?, Wide::load(&emulator)?);
+    for kernel in own.kernels() {
+        report.require(&format!("  {kernel} "), own.compare(&emulated, &kernel))?;
+    }
+    report.require("  launch", own.time_launch())?;
+    TIMED.into_iter().try_for_each(|timed| report.require(&format!("  {}", timed.0), own.time(timed)))
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(program) = &args.program {
         return examine_program(program);
     }
     let (mut report, mut settings, cache) =
         (Report::default(), args.device.settings()?, Cache::from_environment()?);
+    let cannot_write = || format!("cannot write {}", args.report.display());
+    if args.full {
+        ensure_replaceable(&args.report, TITLE, "it exists, and is no report; give --report another name")
+            .with_context(cannot_write)?;
+    }
     report.line("ok", "redden", system())?;
     report.require("compiler", compiler())?;
     report.tool(
@@ -159,6 +189,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match settings.locate_driver().and_then(|()| redden_devices::open(&settings)) {
         Err(error) => report.require("device", Err::<&str, _>(error.into()))?,
         Ok(opened) => {
+            if let Some(hip) = redden_rocm::loaded_hip() {
+                report.line("ok", "HIP", hip.canonicalize().unwrap_or(hip).display())?;
+            }
             for device in &opened.devices {
                 report.line("ok", "device", describe(&**device))?;
                 if args.self_test {
@@ -169,8 +202,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
                     report.require("  host_atomics", test.host_atomics())?;
                     report.require("  cooperative", test.cooperative_launch())?;
                 }
+                if args.full {
+                    let outcome = compare_and_time(device, &settings, &mut report);
+                    outcome.or_else(|error| report.require("  comparison", Err::<&str, _>(error)))?;
+                }
             }
         }
+    }
+    if args.full {
+        replace(&args.report, [TITLE, &report.text].concat().as_bytes()).with_context(cannot_write)?;
+        tell(
+            "note",
+            format_args!("the report is in {}; attach it to a bug if anything failed", args.report.display()),
+        );
     }
     Ok(if report.problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -43,7 +43,7 @@ enum Command {
     Verify(verify::Args),
     /// Port source and build files from CUDA to HIP, or back
     Port(port::Args),
-    /// Build, translate or score a dataset of SASS and RDNA3, for training models
+    /// Build, translate or score a dataset of SASS and AMD assembly, for training models
     Dataset(dataset::Args),
     /// Check what redden needs, and with --self-test that a device computes rightly
     Doctor(doctor::Args),

@@ -1,7 +1,7 @@
 //! Writing results and messages.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -64,5 +64,15 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.persist(path)?;
+    Ok(())
+}
+
+/// Fails with `refusal` if a file is there, unless it is empty or starts with the title that redden gives such files.
+pub fn ensure_replaceable(path: &Path, title: &str, refusal: &'static str) -> anyhow::Result<()> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        fs::File::open(path)?.take(title.len() as u64).read_to_end(&mut start)?;
+    }
+    anyhow::ensure!(start.is_empty() || start == title.as_bytes(), refusal);
     Ok(())
 }

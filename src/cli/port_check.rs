@@ -161,7 +161,7 @@ fn judged(cubin: &Path, code: &Path) -> Result<Vec<KernelReport>> {
     let kernels = input.selected_kernels(&Default::default())?;
     let mut reports = Vec::new();
     if !kernels.is_empty() {
-        let candidate = Candidate::read("the port", &std::fs::read(code)?)?;
+        let candidate = Candidate::read("the port", &std::fs::read(code)?, Default::default())?;
         Batch::new(&kernels, Subject::Given(candidate), 0)?.judge(&Pins::default(), |report| {
             reports.push(report);
             anyhow::Ok(())

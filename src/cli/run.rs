@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::Read;
 use std::num::NonZeroU8;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use anyhow::{Context, Error, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redden_devices::{DeviceKind, Settings};
 
-use super::output::{ensure_apart, print, replace};
+use super::output::{ensure_apart, ensure_replaceable, print, replace};
 use super::source::is_dash;
 use crate::run::stats::Stats;
 
@@ -26,6 +25,9 @@ pub struct Args {
     /// Write each launched kernel's SASS, IR after each pass, LLVM IR and assembly into a folder [env: REDDEN_DUMP]
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
+    /// Multiply matrices of floats without the matrix unit, which is slow, but exact wherever NVIDIA's is [env: REDDEN_EXACT_MATRICES=1]
+    #[arg(long)]
+    exact_matrices: bool,
     /// Log each call and launch to a file, for a bug report [env: REDDEN_TRACE]
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -83,13 +85,9 @@ impl DeviceArgs {
 
 /// Replaces only an earlier log, since `--trace ./program ARGUMENT` is an easy slip.
 fn start_trace(log: &Path) -> Result<()> {
-    const TITLE: &[u8] = b"# redden's trace: process, thread, call\n";
-    if log.is_file() {
-        let mut start = Vec::new();
-        File::open(log)?.take(TITLE.len() as u64).read_to_end(&mut start)?;
-        ensure!(start.is_empty() || start == TITLE, "it exists, and is no trace; give --trace another name");
-    }
-    Ok(replace(log, TITLE)?)
+    const TITLE: &str = "# redden's trace: process, thread, call\n";
+    ensure_replaceable(log, TITLE, "it exists, and is no trace; give --trace another name")?;
+    Ok(replace(log, TITLE.as_bytes())?)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -101,6 +99,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut settings = args.device.settings()?;
     // The program may change its working folder.
     settings.dump = args.dump.or(settings.dump).map(std::path::absolute).transpose()?;
+    settings.exact_matrices |= args.exact_matrices;
     settings.check()?;
     settings.locate_driver()?;
     let program = which::which(&args.program[0]).ok().map(PathBuf::into_os_string);

@@ -32,6 +32,10 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
 
+    /// Multiply matrices of floats without the matrix unit, which is slow, but exact wherever NVIDIA's is
+    #[arg(long)]
+    exact_matrices: bool,
+
     /// Write the kernels that translate even if others are refused; the status is still 1
     #[arg(long)]
     keep_going: bool,
@@ -100,7 +104,11 @@ fn translate(args: &Args, destination: &Destination, report: &mut Report) -> any
         ensure_apart("-o", path, [&args.source.input])?;
     }
     if let Some(folder) = &args.dump {
-        let options = redden_translate::Options { target: args.target.0, ..Default::default() };
+        let options = redden_translate::Options {
+            target: args.target.0,
+            exact_matrices: args.exact_matrices,
+            ..Default::default()
+        };
         for (module, kernel) in input.selected_kernels(&args.source.selection())? {
             redden_jit::Dump::start(folder, module, kernel, &options)?;
         }
@@ -110,6 +118,7 @@ fn translate(args: &Args, destination: &Destination, report: &mut Report) -> any
         emit: args.emit(),
         selection: args.source.selection(),
         strict: args.strict,
+        exact_matrices: args.exact_matrices,
         keep_going: args.keep_going,
     })?;
     translation.warnings.iter().for_each(|warning| tell("warning", warning));

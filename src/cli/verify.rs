@@ -27,13 +27,13 @@ const MOST_FILE_BYTES: u64 = 64 << 20;
 pub struct Args {
     #[command(flatten)]
     source: Option<Source>,
-    /// Judge this RDNA3 assembly or code object, instead of redden's own translation
-    #[arg(long, value_name = "FILE", conflicts_with = "target")]
+    /// Judge this AMD assembly or code object, instead of redden's own translation
+    #[arg(long, value_name = "FILE")]
     candidate: Option<PathBuf>,
     /// JSON that fixes the grid, block, parameters or buffers of the made-up launches
     #[arg(long, value_name = "FILE")]
     launch: Option<PathBuf>,
-    /// The chip to translate for [default: gfx1100]
+    /// The chip to translate for, or that of a candidate that names none [default: gfx1100]
     #[arg(long, value_parser = emulated_target)]
     target: Option<Target>,
     /// Decides the made-up launches and the order of waves
@@ -47,7 +47,7 @@ pub struct Args {
     program: Vec<OsString>,
 }
 
-fn emulated_target(name: &str) -> Result<Target, String> {
+pub fn emulated_target(name: &str) -> Result<Target, String> {
     name.parse().and_then(redden_emulator::emulated)
 }
 
@@ -119,7 +119,11 @@ fn examine(args: &Args, source: &Source, tell: Tell) -> Result<()> {
     let pins = args.launch.as_deref().map(read_pins).transpose()?.unwrap_or_default();
     let _scratch = args.candidate.as_ref().map(|_| super::gather_temporary_files()).transpose()?;
     let subject = match &args.candidate {
-        Some(path) => Subject::Given(Candidate::read(&path.display().to_string(), &read(path)?)?),
+        Some(path) => Subject::Given(Candidate::read(
+            &path.display().to_string(),
+            &read(path)?,
+            args.target.unwrap_or_default(),
+        )?),
         None => Subject::Own(Compiler::find(args.target.unwrap_or_default())?),
     };
     let batch = Batch::new(&kernels, subject, args.seed)?;

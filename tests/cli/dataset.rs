@@ -283,3 +283,18 @@ fn no_shard_is_passed_over_and_turns_keep_their_other_fields() {
     desk.write("shards/c.jsonl.zst", b"\x28\xb5\x2f\xfd");
     desk.redden(&["dataset", "score", "shards"]).exits(1).says(&["c.jsonl.zst", "zstd"]);
 }
+
+#[test]
+fn another_target_gets_its_own_request_and_code() {
+    let desk = Desk::new();
+    write_rows(&desk, "in.jsonl", conversations());
+    for (target, family) in [("gfx1201", "RDNA4"), ("gfx1031", "RDNA2")] {
+        let translated =
+            desk.redden(&["dataset", "translate", "in.jsonl", "--target", target, "-o", "-"]).exits(0);
+        for row in rows(&translated.stdout()) {
+            let turn = |index: usize| row["conversations"][index]["value"].as_str().unwrap();
+            assert!(turn(0).contains(&format!("to {family} assembly for {target}.")), "{}", turn(0));
+            assert!(turn(1).contains(&format!("amdhsa--{target}")) && row["verdict"] == "agree");
+        }
+    }
+}

@@ -68,14 +68,10 @@ fn every_target_compiles() {
     let desk = Desk::new();
     desk.build("data.cu", "data.cubin", &["-cubin", SM_89]);
     desk.write("data.sass", desk.tool("nvdisasm", &["data.cubin"]));
-    let emulated = ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151"];
-    for target in emulated.into_iter().chain(["gfx1030", "gfx1200", "gfx1201"]) {
-        let ran = desk.redden(&["translate", "data.sass", "--target", target, "-o", "out"]).exits(0);
+    for target in redden_target::Target::all().filter(|target| target.is_amd()).map(|target| target.name) {
+        desk.redden(&["translate", "data.sass", "--target", target, "-o", "out"]).exits(0);
         assert_holds(&desk.tool(&llvm("llvm-readelf"), &["--notes", "out"]), &[&format!("--{target}")]);
-        assert_eq!(ran.stderr().contains("compile-tested only"), !emulated.contains(&target), "{target}");
-        if emulated.contains(&target) {
-            desk.redden(&["verify", "data.sass", "--candidate", "out"]).exits(0);
-        }
+        desk.redden(&["verify", "data.sass", "--candidate", "out"]).exits(0);
     }
 }
 

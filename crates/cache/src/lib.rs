@@ -4,6 +4,7 @@
 //! readers need no lock, and whatever a kill or a full disk leaves behind is a miss. The cache only ever
 //! saves time: no failure to write it is an error.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -22,6 +23,14 @@ pub struct InvalidVariable(String);
 /// An empty variable counts as unset.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The folders of Python packages from which this process has loaded libraries.
+pub fn package_folders() -> BTreeSet<PathBuf> {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let is_one = |folder: &&Path| folder.ends_with("site-packages") || folder.ends_with("dist-packages");
+    let files = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
+    files.filter_map(|file| file.ancestors().find(is_one)).map(Into::into).collect()
 }
 
 pub fn variable<T: FromStr<Err: std::fmt::Display>>(name: &str) -> Result<Option<T>, InvalidVariable> {

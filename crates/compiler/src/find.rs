@@ -7,6 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use redden_cache::path_variable;
+use redden_rocm::{Installation, installations};
 use redden_target::Target;
 
 use crate::{Error, Kind};
@@ -52,18 +53,18 @@ fn program(name: impl AsRef<OsStr>) -> Option<PathBuf> {
     fs::canonicalize(which::which(name).ok()?).ok()
 }
 
-fn rocm() -> PathBuf {
-    path_variable("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into())
-}
-
 fn clangs() -> impl Iterator<Item = PathBuf> {
-    CLANGS.into_iter().map(PathBuf::from).chain([rocm().join("llvm/bin/clang")]).filter_map(program)
+    let own = |rocm: Installation| rocm.file("llvm/bin/clang").or_else(|| rocm.file("lib/llvm/bin/clang"));
+    CLANGS
+        .into_iter()
+        .map(PathBuf::from)
+        .chain(installations().into_iter().filter_map(own))
+        .filter_map(program)
 }
 
 fn comgr() -> Option<PathBuf> {
-    let folders = [rocm().join("lib"), "/usr/lib/x86_64-linux-gnu".into(), "/usr/lib64".into()];
-    let names = |folder: PathBuf| [3, 2].map(|major| folder.join(format!("libamd_comgr.so.{major}")));
-    folders.into_iter().flat_map(names).find_map(|path| fs::canonicalize(path).ok())
+    let names = ["libamd_comgr.so.3", "libamd_comgr.so.2"];
+    installations().iter().find_map(|rocm| fs::canonicalize(rocm.library(&names)?).ok())
 }
 
 /// Where [`remedy`] has it installed.

@@ -14,13 +14,14 @@ mod link;
 mod process;
 pub mod qualification;
 mod shield;
+mod vcc_wait;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use find::{PINNED_VERSION, assemblers, pass_pinned_to};
 use invoke::Dialect;
-use redden_target::Target;
+use redden_target::{Isa, Target};
 use redden_translate::Lifted;
 
 /// Changes with every source file that has a say in the code that comes out.
@@ -128,14 +129,25 @@ impl Compiler {
     }
 
     fn compile_in(&self, dialect: Dialect, module: &Lifted, emit: Emit) -> Result<Vec<u8>, Error> {
-        let output = self.invoke(&dialect.spell(&module.llvm), emit)?;
+        let llvm = dialect.spell(&module.llvm);
+        let output = self.invoke(&llvm, emit)?;
         if !self.target.is_amd() {
             return Ok(output);
         }
+        let is_rdna4 = self.target.family.isa == Isa::Gfx12;
+        let mended = |text: &[u8]| {
+            let text = portable_assembly(&module.llvm, &String::from_utf8_lossy(text));
+            if is_rdna4 { vcc_wait::insert(&text) } else { text }
+        };
         match emit {
-            Emit::Assembly => Ok(portable_assembly(&module.llvm, &String::from_utf8_lossy(&output)).into()),
+            Emit::Assembly => Ok(mended(&output).into()),
             Emit::CodeObject => {
-                let linked = link::link(&output).map_err(|cause| self.failure(cause))?;
+                let link = |object: &[u8]| link::link(object).map_err(|cause| self.failure(cause));
+                let mut linked = link(&output)?;
+                if is_rdna4 && vcc_wait::may_be_missing(&linked) {
+                    let text = mended(&self.invoke(&llvm, Emit::Assembly)?);
+                    linked = link(&self.invoke(&vcc_wait::as_module(self.target.triple(), &text), emit)?)?;
+                }
                 check::code_object(&linked, &module.kernels).map_err(|cause| self.failure(cause))?;
                 Ok(linked)
             }

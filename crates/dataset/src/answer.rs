@@ -1,4 +1,4 @@
-//! Finds the RDNA3 in a cell, among whatever a model or a compiler put around it.
+//! Finds the AMD assembly in a cell, among whatever a model or a compiler put around it.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -5,11 +5,12 @@ use std::fmt;
 
 use anyhow::{Result, anyhow};
 use redden_compiler::Compiler;
+use redden_target::Target;
 use redden_verify::{Candidate, Cost, Error, Examination, KernelReport, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::original::{Original, Sass, TARGET};
+use crate::original::{Original, Sass};
 use crate::{answer, contained};
 
 /// The verdict on an answer, from best to worst.
@@ -105,8 +106,8 @@ impl Score {
 /// How an answer did in one kernel, and its cost beside the reference's.
 type Finding = (KernelReport, Option<[u64; 2]>);
 
-fn assembled(cell: &str) -> Result<Candidate, String> {
-    Candidate::read("", answer::assembly(cell)?.as_bytes()).map_err(|error| match error {
+fn assembled(cell: &str, target: Target) -> Result<Candidate, String> {
+    Candidate::read("", answer::assembly(cell)?.as_bytes(), target).map_err(|error| match error {
         Error::Candidate { problem, .. } => problem,
         other => other.to_string(),
     })
@@ -115,12 +116,13 @@ fn assembled(cell: &str) -> Result<Candidate, String> {
 /// A reference, which is assembled only if some right answer is not the same text.
 struct Yardstick {
     cell: String,
+    target: Target,
     candidate: OnceCell<Option<Candidate>>,
 }
 
 impl Yardstick {
-    fn new(cell: String) -> Self {
-        Self { cell, candidate: OnceCell::new() }
+    fn new(cell: String, target: Target) -> Self {
+        Self { cell, target, candidate: OnceCell::new() }
     }
 
     /// Its cost, if it agrees. `answer` does, at the cost given.
@@ -128,8 +130,8 @@ impl Yardstick {
         if answer == self.cell {
             return Some(cost.clone());
         }
-        let (report, cost) =
-            examination.measure(self.candidate.get_or_init(|| assembled(&self.cell).ok()).as_ref()?);
+        let (report, cost) = examination
+            .measure(self.candidate.get_or_init(|| assembled(&self.cell, self.target).ok()).as_ref()?);
         (report.verdict == Verdict::Agree).then_some(cost)
     }
 }
@@ -144,15 +146,15 @@ pub struct Judge {
 
 impl Judge {
     /// Fails if LLVM is missing or broken, which must not pass for a fault of every answer.
-    pub fn new(seed: u64) -> Result<Self> {
-        Self::with_timeout(seed, TIMEOUT)
+    pub fn new(seed: u64, target: Target) -> Result<Self> {
+        Self::with_timeout(seed, target, TIMEOUT)
     }
 
-    pub(crate) fn with_timeout(seed: u64, seconds: u64) -> Result<Self> {
-        let compiler = Compiler::find(TARGET)?.limited(seconds);
+    pub(crate) fn with_timeout(seed: u64, target: Target, seconds: u64) -> Result<Self> {
+        let compiler = Compiler::find(target)?.limited(seconds);
         compiler.admit()?;
         Candidate::check_assembler().map_err(|cause| {
-            anyhow!("LLVM fails on the simplest RDNA3; `redden doctor` says more: {cause}")
+            anyhow!("LLVM fails on the simplest assembly; `redden doctor` says more: {cause}")
         })?;
         Ok(Self { compiler, seed })
     }
@@ -168,10 +170,14 @@ impl Judge {
     }
 
     fn score_read(&self, original: &Original, answers: &[&str], reference: Reference) -> Vec<Score> {
-        let given =
-            if let Reference::Given(cell) = reference { Some(Yardstick::new(cell.into())) } else { None };
+        let target = self.compiler.target();
+        let given = if let Reference::Given(cell) = reference {
+            Some(Yardstick::new(cell.into(), target))
+        } else {
+            None
+        };
         let mut entries =
-            Vec::from_iter(answers.iter().map(|&cell| Ok((cell, assembled(cell)?, Vec::new()))));
+            Vec::from_iter(answers.iter().map(|&cell| Ok((cell, assembled(cell, target)?, Vec::new()))));
         for (module, kernel) in original.kernels() {
             // The launches depend on the SASS alone, so all answers share the search for them.
             let examination = LazyCell::new(|| {

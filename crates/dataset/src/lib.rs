@@ -1,4 +1,4 @@
-//! Datasets of aligned SASS and RDNA3: `build` makes one from CUDA sources, `translate` gives one its AMD side, and
+//! Datasets of aligned SASS and AMD assembly: `build` makes one from CUDA sources, `translate` gives one its AMD side, and
 //! `score` judges that side or a model's answers.
 //!
 //! ```text

@@ -2,13 +2,11 @@
 
 use redden_compiler::{Compiler, Emit};
 use redden_sass::{FunctionId, Module, ReadOptions};
-use redden_target::Target;
 use redden_translate::Options;
 
 use crate::listing;
 
 /// The chip of the published datasets.
-pub const TARGET: Target = Target::DEFAULT;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sass<'a> {
@@ -70,8 +68,10 @@ impl Original {
     /// redden's assembly for all the kernels, or the first refusal.
     pub fn translate(&self, compiler: &Compiler) -> Result<String, String> {
         let units = Vec::from_iter(self.units.iter().map(|(module, kernels)| (module, &kernels[..])));
-        let lifted =
-            redden_translate::lift_together(&units, &Options { target: TARGET, ..Options::default() });
+        let lifted = redden_translate::lift_together(
+            &units,
+            &Options { target: compiler.target(), ..Options::default() },
+        );
         if let Some(refusal) = lifted.refused.first() {
             return Err(refusal.error.to_string());
         }

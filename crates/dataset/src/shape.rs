@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
+use redden_target::Target;
 use serde_json::{Value, json};
 
 use crate::chat::{self, Speaker};
@@ -16,7 +17,24 @@ pub const ARCHITECTURE: &str = "architecture";
 const TURNS: [&str; 2] = ["conversations", "messages"];
 /// The names of a pair's columns. The second are for files that also have sources and host code.
 const SIDES: [[&str; 2]; 2] = [["cuda", "hip"], ["cuda_device", "hip_device"]];
-const REQUEST: &str = "Convert the following SASS function to RDNA3 assembly for gfx1100.";
+
+fn request(target: Target) -> String {
+    format!("Convert the following SASS function to {} assembly for {target}.", target.family.name)
+}
+
+/// Wherever a text starts with redden's own request, for whichever chip.
+fn rewrite_requests(value: &mut Value, target: Target) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| rewrite_requests(item, target)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| rewrite_requests(field, target)),
+        Value::String(text) => {
+            if let Some(old) = Target::all().map(request).find(|old| text.starts_with(old)) {
+                text.replace_range(..old.len(), &request(target));
+            }
+        }
+        _ => {}
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -122,12 +140,20 @@ impl Layout {
         Ok(Sides { listing, data: read(row, DATA, text)?, architecture: stated.or(assumed), amd })
     }
 
-    pub fn set_sass(self, row: &mut Row, listing: &str) {
+    pub fn set_sass(self, row: &mut Row, listing: &str, target: Target) {
         match self {
             Self::Pair { cuda, .. } => row.set(cuda, listing),
-            Self::Turns(column) => {
-                row.set(column, json!([{ "from": "human", "value": format!("{REQUEST}\n\n{listing}") }]))
-            }
+            Self::Turns(column) => row.set(
+                column,
+                json!([{ "from": "human", "value": format!("{}\n\n{listing}", request(target)) }]),
+            ),
+        }
+    }
+
+    /// Makes a conversation ask for the chip that its answer is for.
+    pub fn retarget(self, row: &mut Row, target: Target) {
+        if let Self::Turns(column) = self {
+            rewrite_requests(row.cell(column), target);
         }
     }
 

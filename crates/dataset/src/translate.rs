@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use redden_target::Target;
 use serde_json::Value;
 
 use crate::journal::{Job, Problem, Product, Written};
@@ -25,6 +26,7 @@ pub struct Options {
     pub architecture: Option<String>,
     /// Keep, and check, an AMD side that assembles.
     pub only_missing: bool,
+    pub target: Target,
     pub seed: u64,
 }
 
@@ -49,7 +51,7 @@ pub fn translate(input: &Path, output: &Path, options: &Options, run: Run) -> Re
         ));
     }
 
-    let judge = Judge::new(options.seed)?;
+    let judge = Judge::new(options.seed, options.target)?;
     let settings = format!("translate {options:?} {columns:?} {}", judge.compiler.identity());
     let rows = (1..).zip(table.rows(&wanted)).map(|(number, row)| Ok((number, row?)));
     let job = Job { output, base: Some(&table), settings, total: table.length, lead: 16, run };
@@ -121,6 +123,7 @@ impl Translator<'_> {
         let is_kept = score.verdict == Mark::Invalid && !old.is_empty();
         if let Some(assembly) = assembly.filter(|_| !is_kept) {
             layout.set_amd(&mut changes, &assembly);
+            layout.retarget(&mut changes, judge.compiler.target());
         }
         if !is_kept || row.text(columns[0]).is_empty() {
             columns.into_iter().zip(score.cells()).for_each(|(column, cell)| changes.set(column, cell));

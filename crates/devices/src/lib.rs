@@ -49,11 +49,17 @@ pub fn open(settings: &Settings) -> Result<Opened> {
             let reason = match hip::may_be_present().then(radeons) {
                 Some(Ok(devices)) => return Ok(Opened { devices, note: None }),
                 Some(Err(refusal)) => refusal.to_string(),
-                None => "there is no AMD GPU".into(),
+                None => redden_rocm::Machine::default().obstacle(),
             };
-            let note = format!("running kernels on the RDNA3 emulator, because {reason}");
+            let note = format!("running kernels on the far slower emulator, because {reason}");
             return Ok(Opened { devices: emulators()?, note: Some(note) });
         }
     };
     Ok(Opened { devices, note: None })
+}
+
+/// One emulator, whatever devices the environment hides.
+pub fn emulator(settings: &Settings) -> Result<Arc<dyn Device>> {
+    let engine = Emulator::new(settings.translator()?, settings.strict, settings.seed)?;
+    Ok(SoftwareDevice::open_several(engine, None, 1).remove(0))
 }

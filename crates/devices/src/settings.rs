@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use redden_cache::{Cache, path_variable, variable};
 use redden_device::{Error, Result};
-use redden_jit::Translator;
+use redden_jit::{EXACT_MATRICES, Translator};
 use redden_target::Target;
 
 const DEVICE: &str = "REDDEN_DEVICE";
@@ -62,6 +62,8 @@ pub struct Settings {
     pub strict: bool,
     /// A software device varies its order of execution and its approximate results.
     pub seed: Option<u64>,
+    /// Matrices of floats are multiplied without the matrix unit.
+    pub exact_matrices: bool,
     /// The chip that the emulator stands in for.
     pub target: Option<Target>,
     /// A folder for the LLVM IR and assembly of each kernel launched.
@@ -83,6 +85,7 @@ impl Settings {
         Ok(Self {
             device: variable(DEVICE)?.unwrap_or_default(),
             strict: variable::<u8>(STRICT)?.is_some_and(|strict| strict != 0),
+            exact_matrices: variable::<u8>(EXACT_MATRICES)?.is_some_and(|exact| exact != 0),
             seed: variable(SEED)?,
             target: variable(TARGET)?,
             dump: path_variable(DUMP),
@@ -124,6 +127,7 @@ impl Settings {
         command
             .env(DEVICE, self.device.name())
             .env(STRICT, if self.strict { "1" } else { "0" })
+            .envs(self.exact_matrices.then_some((EXACT_MATRICES, "1")))
             .envs(self.seed.map(|seed| (SEED, seed.to_string())))
             .envs(self.target.map(|target| (TARGET, target.name)))
             .envs(self.dump.as_ref().map(|folder| (DUMP, folder)))

@@ -20,7 +20,7 @@ pub struct Site {
     pub thread: [u32; 3],
     /// The instruction's address in the code object, as `llvm-objdump` shows it.
     pub pc: u64,
-    pub mnemonic: &'static str,
+    pub mnemonic: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,4 +1,4 @@
-//! An emulator for RDNA3 code objects.
+//! An emulator for RDNA2, RDNA3 and RDNA4 code objects.
 //!
 //! [`CodeObject::parse`] reads one, [`Module::load`] places it in a [`redden_memory::Memory`], and
 //! [`Module::launch`] runs a kernel. Inside, `isa` says what instructions mean, `decode` reads them,
@@ -18,4 +18,4 @@ pub use fault::{Fault, FaultKind, Site, Violation};
 pub use isa::Simd;
 pub use launch::{Host, Launch, Options, Stats};
 pub use loader::{Argument, ArgumentKind, CodeObject, Global, Kernel, LoadError, Module, Survey};
-pub use targets::{emulated, runs};
+pub use targets::emulated;

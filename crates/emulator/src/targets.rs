@@ -1,14 +1,10 @@
 //! The GPUs that the emulator can stand in for.
 
-use redden_target::{Isa, Target};
-
-pub fn runs(target: Target) -> bool {
-    target.family.isa == Isa::Gfx11
-}
+use redden_target::Target;
 
 /// The target, or why the emulator cannot stand in for it.
 pub fn emulated(target: Target) -> Result<Target, String> {
-    if runs(target) {
+    if target.is_amd() {
         Ok(target)
     } else {
         Err(format!("the emulator does not run {target}, only {}", emulated_names()))
@@ -16,5 +12,5 @@ pub fn emulated(target: Target) -> Result<Target, String> {
 }
 
 pub(crate) fn emulated_names() -> String {
-    Vec::from_iter(Target::all().filter(|&target| runs(target)).map(|target| target.name)).join(", ")
+    Vec::from_iter(Target::all().filter(|target| target.is_amd()).map(|target| target.name)).join(", ")
 }

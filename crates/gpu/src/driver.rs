@@ -79,7 +79,7 @@ impl Driver {
             Status::ILLEGAL_INSTRUCTION | Status::INVALID_PC => Some(FaultKind::IllegalInstruction),
             Status::MISALIGNED_ADDRESS => Some(FaultKind::MisalignedAddress),
             Status::LAUNCH_FAILURE => Some(FaultKind::Other),
-            _ => None,
+            _ => self.is_stuck_on(code).then_some(FaultKind::Other),
         };
         let mut name = std::ptr::null();
         // SAFETY: the function leaves a static string in `name`, or nothing.
@@ -89,10 +89,18 @@ impl Driver {
         };
         let message = format!("{function} failed with {} ({})", name.to_string_lossy(), code.0);
         Err(match kind {
-            Some(kind) => Error::Fault { kind, message },
+            Some(kind) => {
+                Error::Fault { kind, message: message + "; the GPU will not serve this process again" }
+            }
             // HIP's own codes lie beyond CUDA's last, which means "unknown".
             None => Error::Driver { code: code.0.min(Status::UNKNOWN.0), message },
         })
+    }
+
+    /// From ROCm 7 on, a failure on the GPU is every later call's status, and some have codes that look harmless.
+    fn is_stuck_on(&self, code: Status) -> bool {
+        // SAFETY: the pointer is to a local.
+        code != Status::NO_DEVICE && unsafe { (self.count_devices.call)(&mut 0) } == code
     }
 
     /// For the functions that ask whether something has finished.

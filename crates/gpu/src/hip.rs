@@ -1,7 +1,7 @@
-//! AMD GPUs, through the `libamdhip64` of ROCm 6 or 7.
+//! AMD GPUs, through the `libamdhip64` of ROCm 6.3 to 10.
 
 use std::ffi::CStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use redden_abi::Status;
@@ -11,6 +11,7 @@ use redden_abi::properties::HipProperties;
 use redden_cache::path_variable;
 use redden_device::{Device, Error, Hint, Properties, Rectangle, Result, Rows};
 use redden_jit::Translator;
+use redden_rocm::Machine;
 use redden_target::Target;
 
 use crate::device::GpuDevice;
@@ -163,8 +164,7 @@ impl Vendor for Hip {
 /// Whether to try HIP at all: loading it takes long, and is no use without the kernel's driver (or that of
 /// WSL).
 pub fn may_be_present() -> bool {
-    path_variable(LIBRARY_VARIABLE).is_some()
-        || ["/dev/kfd", "/dev/dxg"].iter().any(|node| Path::new(node).exists())
+    path_variable(LIBRARY_VARIABLE).is_some() || Machine::default().has_driver()
 }
 
 fn load() -> Result<Loaded> {
@@ -172,24 +172,7 @@ fn load() -> Result<Loaded> {
         return Loaded::open(&path, 0)
             .map_err(|error| Error::Unavailable(format!("{LIBRARY_VARIABLE}: {error}")));
     }
-    let folders = [
-        path_variable("ROCM_PATH").map(|root| root.join("lib")),
-        Some(PathBuf::new()),
-        Some("/opt/rocm/lib".into()),
-    ];
-    let paths = folders
-        .into_iter()
-        .flatten()
-        .flat_map(|folder| [7, 6].map(|major| folder.join(format!("libamdhip64.so.{major}"))));
-    let mut reason = "libamdhip64 was not found; install ROCm 6 or 7, or set ROCM_PATH".to_owned();
-    for path in paths {
-        match Loaded::open(&path, 0) {
-            Ok(library) => return Ok(library),
-            Err(error) if path.exists() => reason = error.to_string(),
-            Err(_) => {}
-        }
-    }
-    Err(Error::Unavailable(reason))
+    redden_rocm::open_hip().map(Loaded::from).map_err(Error::Unavailable)
 }
 
 /// Whether HIP applies `CUDA_VISIBLE_DEVICES` itself, as it does unless its own variable is set.
@@ -203,9 +186,11 @@ pub fn open(dump: Option<&Path>, tally: Option<&Path>, numbers: &[u32]) -> Resul
     let library = load()?;
     let (driver, own) = (Arc::new(Driver::of(&library, Names::Hip)?), Functions::bind(&library, 0)?);
     let (extras, mapping) = (Extras::bind(&library, 0).ok(), mapping::Functions::of(&library, Names::Hip));
-    let no_gpu = "HIP finds no AMD GPU; check that this user may open /dev/kfd";
-    let count = driver.start().map_err(|error| Error::Unavailable(format!("{no_gpu} ({error})")))?;
-    let (mut devices, mut refusal) = (Vec::new(), Error::Unavailable(no_gpu.into()));
+    let no_gpu = |cause: &str| {
+        Error::Unavailable(format!("HIP finds no AMD GPU{cause}: {}", Machine::default().obstacle()))
+    };
+    let count = driver.start().map_err(|error| no_gpu(&format!(" ({error})")))?;
+    let (mut devices, mut refusal) = (Vec::new(), None);
     for ordinal in 0..count {
         // SAFETY: the structure holds only numbers, so zeros are valid, and the pointer is to a local.
         let described = unsafe {
@@ -219,8 +204,8 @@ pub fn open(dump: Option<&Path>, tally: Option<&Path>, numbers: &[u32]) -> Resul
                 let number = numbers.get(ordinal as usize).copied().unwrap_or(ordinal as u32);
                 devices.push(GpuDevice::open(gpu, mapping, properties(&described, target, number)));
             }
-            Err(error) => refusal = error,
+            Err(error) => refusal = Some(error),
         }
     }
-    if devices.is_empty() { Err(refusal) } else { Ok(devices) }
+    if devices.is_empty() { Err(refusal.unwrap_or_else(|| no_gpu(""))) } else { Ok(devices) }
 }

@@ -24,11 +24,16 @@ pub(crate) use call;
 /// A library that stays loaded, because its threads and exit handlers outlive any use of it.
 pub struct Loaded(&'static Library);
 
+impl From<Library> for Loaded {
+    fn from(library: Library) -> Self {
+        Self(Box::leak(Box::new(library)))
+    }
+}
+
 impl Loaded {
     pub fn open(path: &Path, flags: i32) -> std::result::Result<Self, libloading::Error> {
         // SAFETY: the path names a GPU driver's library, which is made to be loaded this way.
-        let library = unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL | flags)? };
-        Ok(Self(Box::leak(Box::new(library))))
+        unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL | flags) }.map(Self::from)
     }
 
     /// # Safety

@@ -82,6 +82,12 @@ thread_local int current = 0;
 #define REQUIRE(condition, error) \
   if (!(condition)) return error
 
+// As from ROCm 7 on, later calls all give it. STAND_IN_FAULT names another code than a bad access has.
+hipError_t fault_code() {
+  const char* chosen = getenv("STAND_IN_FAULT");
+  return chosen ? hipError_t(atoi(chosen)) : hipErrorIllegalAddress;
+}
+
 hipStream_t resolve(hipStream_t stream) { return stream ? stream : state.streams[current]; }
 
 hipError_t advance(const std::shared_ptr<Step>& last) {
@@ -143,7 +149,7 @@ hipError_t launch(hipFunction_t function, std::vector<unsigned> shape, hipStream
   REQUIRE(queued, hipErrorLaunchFailure);
   return queue(stream, [=] {
     Outcome outcome = engine_run(queued);
-    state.waits_for_host = outcome == kWaitsForHost, state.fault = outcome == kFaulted ? hipErrorIllegalAddress : hipSuccess;
+    state.waits_for_host = outcome == kWaitsForHost, state.fault = outcome == kFaulted ? fault_code() : hipSuccess;
   });
 }
 
@@ -159,8 +165,8 @@ hipError_t hipInit(unsigned) {
   return hipSuccess;
 }
 hipError_t hipDrvGetErrorName(hipError_t, const char** name) { return *name = "a stand-in's error", hipSuccess; }
-hipError_t hipGetDeviceCount(int* count) { return (*count = state.gpus.size()) ? hipSuccess : hipErrorNoDevice; }
-hipError_t hipSetDevice(int device) { return current = device, hipSuccess; }
+hipError_t hipGetDeviceCount(int* count) { return (*count = state.gpus.size()) ? state.fault : hipErrorNoDevice; }
+hipError_t hipSetDevice(int device) { return current = device, state.fault; }
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   const std::string& gpu = state.gpus[device];
   memset(properties, 0x55, sizeof *properties);

@@ -12,5 +12,5 @@ mod variants;
 pub use dump::Dump;
 pub use imports::imports;
 pub use progress::while_doing;
-pub use translator::Translator;
+pub use translator::{EXACT_MATRICES, Translator};
 pub use variants::{OVERFLOW_BYTES, Variants};

@@ -25,6 +25,9 @@ const LARGEST_IN_BATCH: u32 = 1_000;
 /// Starts a cache entry that holds the name of a batch in place of code.
 const REFERENCE: &[u8] = b"batch ";
 
+/// The variable that `--exact-matrices` sets.
+pub const EXACT_MATRICES: &str = "REDDEN_EXACT_MATRICES";
+
 pub struct Translator {
     options: Options,
     /// Without one, the cache can still be read.
@@ -58,8 +61,15 @@ fn instructions(image: &Image, kernel: FunctionId) -> u32 {
 impl Translator {
     /// Each step of each translation is written into the folder `dump`.
     pub fn new(target: Target, dump: Option<PathBuf>) -> Result<Self> {
+        let exact_matrices = redden_cache::variable::<u8>(EXACT_MATRICES)?.is_some_and(|value| value != 0);
         Ok(Self {
-            options: Options { target, data: Data::Imported, strict: true, ..Options::default() },
+            options: Options {
+                target,
+                data: Data::Imported,
+                strict: true,
+                exact_matrices,
+                ..Options::default()
+            },
             compiler: Compiler::find(target),
             cache: Cache::from_environment()?,
             dump,

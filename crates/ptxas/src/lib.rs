@@ -2,11 +2,10 @@
 
 pub mod link;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use redden_cache::{Cache, Key, identity_of, path_variable};
+use redden_cache::{Cache, Key, identity_of, package_folders, path_variable};
 use redden_device::{Error, Result};
 
 /// The architectures that PTX is assembled for, most wanted first. PTX assembles for its own and any later one.
@@ -50,14 +49,6 @@ const IN_PACKAGES: [&str; 4] = [
     "triton/backends/nvidia/bin/ptxas-blackwell",
     "triton/backends/nvidia/bin/ptxas",
 ];
-
-/// The folders of Python packages from which this process has loaded libraries.
-fn package_folders() -> BTreeSet<PathBuf> {
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let is_one = |folder: &&Path| folder.ends_with("site-packages") || folder.ends_with("dist-packages");
-    let files = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
-    files.filter_map(|file| file.ancestors().find(is_one)).map(Into::into).collect()
-}
 
 /// In the order in which they are tried.
 fn candidates() -> Vec<PathBuf> {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use redden_dataset::{Reference, Row, Sass, build, score};
+use redden_target::Target;
 
-use crate::boundary::{from_json, input_error, parse, released, to_json, tool_error};
+use crate::boundary::{from_json, input_error, parse, released, to_json, tool_error, value_error};
 
 #[pyclass(frozen)]
 pub struct Judge(redden_dataset::Judge);
@@ -13,8 +14,10 @@ pub struct Judge(redden_dataset::Judge);
 #[pymethods]
 impl Judge {
     #[new]
-    fn new(py: Python, seed: u64) -> PyResult<Self> {
-        released(py, || redden_dataset::Judge::new(seed).map(Self).map_err(tool_error))
+    #[pyo3(signature = (seed, target = Target::DEFAULT.row().name))]
+    fn new(py: Python, seed: u64, target: &str) -> PyResult<Self> {
+        let target = redden_emulator::emulated(parse(target)?).map_err(value_error)?;
+        released(py, || redden_dataset::Judge::new(seed, target).map(Self).map_err(tool_error))
     }
 
     fn score(

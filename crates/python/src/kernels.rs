@@ -24,9 +24,9 @@ fn admitted(target: Target) -> PyResult<Compiler> {
 }
 
 /// Where nothing can be assembled, the fault is not the candidate's.
-fn read_candidate(bytes: &[u8]) -> PyResult<Candidate> {
+fn read_candidate(bytes: &[u8], target: Target) -> PyResult<Candidate> {
     let blame = |error| Candidate::check_assembler().map_or_else(tool_error, |()| input_error(error));
-    Candidate::read("the candidate", bytes).map_err(blame)
+    Candidate::read("the candidate", bytes, target).map_err(blame)
 }
 
 /// Device code, and the kernels of it that are wanted.
@@ -63,6 +63,7 @@ impl Input {
         emit: &str,
         target: &str,
         strict: bool,
+        exact_matrices: bool,
         keep_going: bool,
     ) -> PyResult<(Option<Vec<u8>>, String)> {
         let emit = match emit {
@@ -71,8 +72,14 @@ impl Input {
             "llvm" => Emit::Llvm,
             _ => return Err(value_error(format!("emit is asm, code-object or llvm, not {emit}"))),
         };
-        let options =
-            Options { target: parse(target)?, emit, selection: self.selection.clone(), strict, keep_going };
+        let options = Options {
+            target: parse(target)?,
+            emit,
+            selection: self.selection.clone(),
+            strict,
+            exact_matrices,
+            keep_going,
+        };
         released(py, || {
             if emit != Emit::Llvm {
                 admitted(parse(target)?)?;
@@ -100,7 +107,7 @@ impl Input {
                 return Err(input_error(format!("{} has no kernels", self.input.name())));
             }
             let subject = match candidate {
-                Some(bytes) => Subject::Given(read_candidate(bytes)?),
+                Some(bytes) => Subject::Given(read_candidate(bytes, target)?),
                 None => Subject::Own(admitted(target)?),
             };
             let mut reports = Vec::new();

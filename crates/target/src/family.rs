@@ -14,6 +14,8 @@ pub enum Isa {
 pub enum MatrixUnit {
     /// WMMA of 16 by 16 by 16, in which both halves of the wave hold all of each factor.
     Rdna3,
+    /// The same shape, in which each half holds half of each factor.
+    Rdna4,
 }
 
 /// A name for code that runs on several GPUs.
@@ -26,6 +28,7 @@ pub struct Generic {
 
 #[derive(Debug)]
 pub struct Family {
+    pub name: &'static str,
     pub isa: Isa,
     /// The lanes of a wave, as redden uses it.
     pub wave_lanes: u32,
@@ -41,6 +44,8 @@ pub struct Family {
     pub matrix_unit: Option<MatrixUnit>,
     /// It has a dot product of bytes that takes each side's signedness as an operand.
     pub has_mixed_sign_dot: bool,
+    /// It converts to the eight-bit floats E4M3 and E5M2, and its matrix unit multiplies them.
+    pub has_tiny_floats: bool,
     /// Its scalar unit has floating-point operations.
     pub has_scalar_floats: bool,
     /// Code waits, with `s_waitcnt_depctr`, before it reads the result of a transcendental operation.
@@ -49,6 +54,7 @@ pub struct Family {
 }
 
 pub(crate) const RDNA2: Family = Family {
+    name: "RDNA2",
     isa: Isa::Gfx10,
     wave_lanes: 32,
     shared_bytes: 64 << 10,
@@ -57,12 +63,14 @@ pub(crate) const RDNA2: Family = Family {
     grid_threads: Some(u32::MAX),
     matrix_unit: None,
     has_mixed_sign_dot: false,
+    has_tiny_floats: false,
     has_scalar_floats: false,
     waits_for_transcendentals: false,
     generic: Some(Generic { name: "gfx10-3-generic", elf_machine: 0x53 }),
 };
 
 pub(crate) const RDNA3: Family = Family {
+    name: "RDNA3",
     isa: Isa::Gfx11,
     matrix_unit: Some(MatrixUnit::Rdna3),
     has_mixed_sign_dot: true,
@@ -71,16 +79,19 @@ pub(crate) const RDNA3: Family = Family {
     ..RDNA2
 };
 
-pub(crate) const RDNA3_5: Family = Family { has_scalar_floats: true, ..RDNA3 };
+pub(crate) const RDNA3_5: Family =
+    Family { name: "RDNA3.5", has_scalar_floats: true, waits_for_transcendentals: false, ..RDNA3 };
 
 pub(crate) const RDNA4: Family = Family {
+    name: "RDNA4",
     isa: Isa::Gfx12,
-    matrix_unit: None,
-    waits_for_transcendentals: false,
+    matrix_unit: Some(MatrixUnit::Rdna4),
+    has_tiny_floats: true,
     generic: Some(Generic { name: "gfx12-generic", elf_machine: 0x59 }),
     ..RDNA3_5
 };
 
 /// NVIDIA's GPU stands in for a Radeon, so that lifted code can be held against hardware. It is given a Radeon's
 /// limits on memory.
-pub(crate) const HOPPER: Family = Family { isa: Isa::Ptx, grid_threads: None, generic: None, ..RDNA2 };
+pub(crate) const HOPPER: Family =
+    Family { name: "Hopper", isa: Isa::Ptx, grid_threads: None, generic: None, ..RDNA2 };

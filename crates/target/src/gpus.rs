@@ -41,6 +41,12 @@ pub(crate) const PTX: &Gpu = &gpu("sm_90", &HOPPER, 90, 0, NVIDIA);
 
 pub(crate) static GPUS: &[&Gpu] = &[
     &gpu("gfx1030", &RDNA2, 103, 0x36, STANDARD),
+    &gpu("gfx1031", &RDNA2, 103, 0x37, STANDARD),
+    &gpu("gfx1032", &RDNA2, 103, 0x38, STANDARD),
+    &gpu("gfx1033", &RDNA2, 103, 0x39, STANDARD),
+    &gpu("gfx1034", &RDNA2, 103, 0x3e, STANDARD),
+    &gpu("gfx1035", &RDNA2, 103, 0x3d, STANDARD),
+    &gpu("gfx1036", &RDNA2, 103, 0x45, STANDARD),
     DEFAULT,
     &gpu("gfx1101", &RDNA3, 110, 0x46, LARGE),
     &gpu("gfx1102", &RDNA3, 110, 0x47, STANDARD),

@@ -21,6 +21,8 @@ pub struct Options {
     pub data: Data,
     /// Refuse a kernel for what its listing lacks, instead of warning.
     pub strict: bool,
+    /// Multiply matrices of floats by fused multiply-adds, which are exact wherever NVIDIA's tensor cores are.
+    pub exact_matrices: bool,
     pub variant: Variant,
 }
 

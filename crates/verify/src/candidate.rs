@@ -37,14 +37,15 @@ impl Candidate {
         Ok(Self { code: CodeObject::parse(&bytes).map_err(|error| refused(&error))?, foreign: false })
     }
 
-    /// Untrusted assembly, or an object file or code object, alone or in a bundle as hipcc writes them.
-    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+    /// Untrusted assembly, or an object file or code object, alone or in a bundle as hipcc writes them. `target` is
+    /// the chip of assembly that names none, and the first choice in a bundle.
+    pub fn read(name: &str, bytes: &[u8], target: Target) -> Result<Self, Error> {
         let fail = |problem: String| Error::Candidate { name: name.into(), problem };
-        let bytes = &*unbundle(bytes).map_err(fail)?;
+        let bytes = &*unbundle(bytes, target).map_err(fail)?;
         let linked = match bytes {
             [0x7f, b'E', b'L', b'F', rest @ ..] if rest.get(12) == Some(&1) => build(None, bytes),
             [0x7f, b'E', b'L', b'F', ..] => Ok(bytes.to_vec()),
-            _ => assemble(bytes),
+            _ => assemble(bytes, target),
         };
         let code = CodeObject::parse(&linked.map_err(fail)?).map_err(|error| fail(error.to_string()))?;
         if code.image_size() > MOST_IMAGE_BYTES {
@@ -71,22 +72,22 @@ impl Candidate {
 }
 
 /// From an offload bundle, a code object that the emulator runs. Anything else is left as it is.
-fn unbundle(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
+fn unbundle(bytes: &[u8], wanted: Target) -> Result<Cow<'_, [u8]>, String> {
     if !redden_bundle::is_bundle(|index| bytes.get(index).copied()) {
         return Ok(bytes.into());
     }
-    let emulated = Target::all().filter(|&target| redden_emulator::runs(target));
+    let emulated = [wanted].into_iter().chain(Target::all().filter(|target| target.is_amd()));
     match redden_bundle::choose(bytes, &Vec::from_iter(emulated.flat_map(Target::processors))) {
         Ok(code) => Ok(code.into()),
         Err(redden_bundle::Error::Unreadable(cause)) => Err(cause.into()),
         Err(redden_bundle::Error::NoMatch(held)) => Err(format!(
-            "it is an offload bundle with no code object for RDNA3, only for [{}]",
+            "it is an offload bundle with no code object for a Radeon, only for [{}]",
             held.join(", ")
         )),
     }
 }
 
-fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
+fn assemble(bytes: &[u8], target: Target) -> Result<Vec<u8>, String> {
     let text = str::from_utf8(bytes)
         .map_err(|error| format!("it is neither a code object nor UTF-8 text: {error}"))?;
     let text = bare_assembly(text.trim_start_matches('\u{feff}'));
@@ -101,7 +102,7 @@ fn assemble(bytes: &[u8]) -> Result<Vec<u8>, String> {
             return Err(format!("line {}: {directive} could reach the host's files; {remedy}", number + 1));
         }
     }
-    build(Some(declared_processor(&text).unwrap_or(Target::DEFAULT.name)), text.as_bytes())
+    build(Some(declared_processor(&text).unwrap_or(target.name)), text.as_bytes())
 }
 
 /// `gfx1101`, if the text says `.amdgcn_target "amdgcn-amd-amdhsa--gfx1101"`.

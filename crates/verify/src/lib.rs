@@ -1,4 +1,4 @@
-//! Holds a translation against its original: the SASS on the interpreter, the RDNA3 code on the emulator.
+//! Holds a translation against its original: the SASS on the interpreter, the AMD code on the emulator.
 //!
 //! An [`Examination`] makes up launches for a kernel (`analysis` finds what its inputs are, `search` tries
 //! values for them), and a [`Comparing`] engine takes a program's real ones. Either way `judge` decides each

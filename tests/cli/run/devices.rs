@@ -187,3 +187,66 @@ fn a_grid_too_wide_for_one_dispatch_takes_several() {
     // 1024 threads leave room for 2^22 - 1 blocks, so the third dispatch has the last five.
     assert_eq!(ran.stdout(), "cudaSuccess: 8388611 blocks, the last is 8388610, 5 of the last five ran\n");
 }
+
+#[test]
+fn the_full_self_test_compares_times_and_reports() {
+    let desk = desk();
+    let full = ["doctor", "--self-test", "--full"];
+    let printed = with_gpus(&desk, "gfx1201", &full).exits(0).says(&["redden-report.txt"]).stdout();
+    assert!(printed.matches("4096 results are the emulator's").count() > 70, "{printed}");
+    assert_holds(&printed, &["microseconds each", "GB/s", "GFLOP/s in halves"]);
+    assert!(desk.read("redden-report.txt").ends_with(printed.as_bytes()));
+
+    // NVIDIA's tensor cores round otherwise, and all else is the same.
+    let printed = desk
+        .redden(&[&full[..], &["--device", "interpreter", "--target", "gfx1030"]].concat())
+        .exits(1)
+        .stdout();
+    let failed = printed.lines().filter_map(|line| line.strip_prefix("FAIL")?.split_whitespace().next());
+    assert_eq!(Vec::from_iter(failed), ["mma_bf16", "mma_e4m3", "mma_e5m2", "mma_f16", "mma_f16_near_one"]);
+    assert_holds(&printed, &["and on the emulator"]);
+
+    desk.write("notes", "mine");
+    desk.redden(&[&full[..], &["--report", "notes"]].concat()).exits(1).says(&["is no report"]);
+    assert_eq!(desk.read("notes"), b"mine");
+}
+
+#[test]
+fn hip_is_found_among_python_packages() {
+    let desk = desk_with_squares();
+    let mut command = command_with_gpus(&desk, "gfx1032", &["run", "--device", "hip", "--", "./squares"]);
+    let folder = desk.path("venv/lib/python3.12/site-packages/_rocm_sdk_core/lib");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::rename(desk.path("libamdhip64.so"), folder.join("libamdhip64.so.7")).unwrap();
+    command.env_remove("REDDEN_HIP_LIBRARY").env("VIRTUAL_ENV", desk.path("venv"));
+    assert_eq!(Ran::of(&mut command).exits(0).stdout(), SQUARES);
+}
+
+#[test]
+fn a_fault_that_hip_survives_is_not_passed_over() {
+    let desk = desk();
+    desk.write(
+        "stray.cu",
+        "__global__ void stray(int* at) { *at = 1; }
+         int main() { stray<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); }",
+    );
+    desk.tool("nvcc", &[SM_89, "stray.cu", "-o", "stray"]);
+    // A bad access, and two failures whose codes other calls give for harmless reasons.
+    for code in ["700", "701", "1"] {
+        let mut command = command_with_gpus(&desk, "gfx1100", &["run", "--", "./stray"]);
+        Ran::of(command.env("STAND_IN_FAULT", code)).exits(1).says(&["will not serve this process again"]);
+    }
+}
+
+#[test]
+fn only_rdna3_needs_an_option_for_exact_sums_of_small_integers() {
+    let desk = desk();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/advanced/mma_ldmatrix_stages.cu");
+    desk.tool("nvcc", &[SM_89, source.to_str().unwrap(), "-o", "sums"]);
+    let recorded = std::fs::read_to_string(source.with_extension("out")).unwrap();
+    let is_exact = |options: &[&str]| {
+        desk.redden(&[&["run", "--device", "emulator"], options, &["./sums"]].concat()).exits(0).stdout()
+            == recorded
+    };
+    assert!(!is_exact(&[]) && is_exact(&["--exact-matrices"]) && is_exact(&["--target", "gfx1201"]));
+}

@@ -22,7 +22,7 @@ fn what_cannot_be_started_is_named() {
     emulate(&desk, &["./squares.cu"]).exits(1).says(&["not executable"]);
     emulate_with(&desk, &[("REDDEN_SEED", "many")], &["true"]).exits(1).says(&["REDDEN_SEED=many"]);
     desk.redden(&["run", "--stats", "absent/stats.json", "--", "true"]).exits(1).says(&["absent/stats.json"]);
-    desk.redden(&["run", "--target", "gfx1200", "--", "true"]).exits(1).says(&["gfx1200"]);
+    desk.redden(&["run", "--target", "sm_90", "--", "true"]).exits(1).says(&["sm_90"]);
     desk.redden(&["run"]).exits(2);
 }
 

@@ -1,6 +1,7 @@
 // Sums that tensor cores carry through loops: in pairs and alone, through nested loops and loops of no rounds, read or
 // scaled on the way, and with factors whose shared memory changes after they were loaded. All sums are exact.
 // min-arch: 80
+// exact-sums: yes
 #include <cstdint>
 #include <cstdio>
 #include <cuda_fp16.h>

@@ -1,6 +1,7 @@
 // The matrix products that sm_80 added: wider shapes, bfloat16, tf32 and double.
 // min-arch: 80
 // nvcc: --extended-lambda
+// exact-sums: yes
 #include "matrix.cuh"
 
 int main() {

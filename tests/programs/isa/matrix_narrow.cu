@@ -1,6 +1,7 @@
 // Matrix products of 8-bit floats, 4-bit integers and single bits.
 // min-arch: 89
 // nvcc: --extended-lambda
+// exact-sums: yes
 #include "matrix.cuh"
 
 int main() {

@@ -1,5 +1,6 @@
 // The matrix instructions that every supported architecture has: products, ldmatrix and movmatrix.
 // nvcc: --extended-lambda
+// exact-sums: yes
 #include "matrix.cuh"
 
 int main() {

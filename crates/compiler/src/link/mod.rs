@@ -119,6 +119,17 @@ impl<'a> Object<'a> {
         for section in table.iter() {
             let (bytes, size, align) =
                 (section.data(LE, file)?, section.sh_size(LE), section.sh_addralign(LE));
+            // LLVM follows assembly that it was given as a module with a second note, which lists no kernels.
+            let (bytes, size) = match section.notes(LE, file)?.and_then(|mut notes| notes.next().transpose())
+            {
+                Some(first) => {
+                    let first = first?;
+                    let end =
+                        12 + first.n_namesz(LE).next_multiple_of(4) + first.n_descsz(LE).next_multiple_of(4);
+                    (bytes.get(..end as usize).unwrap_or(bytes), size.min(end.into()))
+                }
+                None => (bytes, size),
+            };
             places.push(Part::of(section).map(|part| object.append(part, bytes, size, align)));
         }
         let within = |section: SectionIndex, offset: u64| {

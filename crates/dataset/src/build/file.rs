@@ -143,7 +143,7 @@ impl<'a> File<'a> {
             let (mut row, layout) = (Row::default(), Layout::from(shape));
             let suffix = if shape == Shape::Pairs { String::new() } else { format!("_{number}") };
             row.set("id", format!("{}_O{level}{suffix}", self.source.id));
-            layout.set_sass(&mut row, &part.code);
+            layout.set_sass(&mut row, &part.code, self.builder.options.target);
             layout.set_amd(&mut row, &assembly);
             if shape == Shape::Conversations {
                 row.set("kernel", kernels[0]);

@@ -9,6 +9,7 @@ mod workshop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use redden_target::Target;
 use serde::{Deserialize, Serialize};
 
 use self::file::File;
@@ -37,6 +38,8 @@ pub struct Options {
     pub shape: Shape,
     pub amd: Amd,
     pub architecture: String,
+    #[serde(skip)]
+    pub target: Target,
     /// Those of ptxas, from 0 to 3.
     pub levels: Vec<u8>,
     /// Add both sides' host assembly.
@@ -109,7 +112,7 @@ impl Builder {
         Ok(Self {
             nvidia: Nvidia::find(&options)?,
             hipcc,
-            judge: Judge::with_timeout(options.seed, options.timeout)?,
+            judge: Judge::with_timeout(options.seed, options.target, options.timeout)?,
             options,
         })
     }

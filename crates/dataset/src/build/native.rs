@@ -7,7 +7,6 @@ use redden_port::{Destination, Severity, Tree};
 
 use super::Options;
 use super::workshop::Workshop;
-use crate::original::TARGET;
 
 const SOURCE: &str = "source.hip";
 
@@ -29,8 +28,8 @@ pub fn find_hipcc(named: Option<&Path>) -> Result<PathBuf> {
     match named {
         Some(named) => which::which(named).with_context(|| format!("cannot run {}", named.display())),
         None => which::which("hipcc")
-            .or_else(|_| which::which("/opt/rocm/bin/hipcc"))
             .ok()
+            .or_else(|| redden_rocm::installations().iter().find_map(|rocm| rocm.file("bin/hipcc")))
             .context("hipcc was not found; install ROCm, or name it with --hipcc"),
     }
 }
@@ -39,7 +38,7 @@ impl Hipcc {
     pub fn find(options: &Options) -> Result<Self> {
         let program = find_hipcc(options.hipcc.as_deref())?;
         let is_shared = |flag: &&String| ["-D", "-U", "-std="].iter().any(|start| flag.starts_with(start));
-        let own = [format!("--offload-arch={TARGET}"), "-std=c++17".into(), "-w".into()];
+        let own = [format!("--offload-arch={}", options.target), "-std=c++17".into(), "-w".into()];
         let flags = own.into_iter().chain(options.nvcc_flags.iter().filter(is_shared).cloned()).collect();
         Ok(Self { program: std::path::absolute(program)?, flags })
     }

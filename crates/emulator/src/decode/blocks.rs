@@ -4,7 +4,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::decode;
+use redden_target::Family;
+
+use super::{decode, generation};
 use crate::isa::usage::Usage;
 use crate::isa::{Action, CrossLane, Instruction, Op, Space, Transfer, Wait};
 
@@ -18,8 +20,7 @@ const MAX_OVERLAP: usize = 8;
 pub struct Code {
     start: u64,
     words: Vec<u32>,
-    /// RDNA 3.5: gfx1150 and later.
-    refreshed: bool,
+    pub family: &'static Family,
     /// The block that starts at each word.
     blocks: Vec<OnceLock<Box<Block>>>,
     /// The same for blocks that end before each store.
@@ -44,20 +45,21 @@ pub struct Block {
 }
 
 impl Code {
-    pub fn new(start: u64, bytes: &[u8], refreshed: bool) -> Self {
+    pub fn new(start: u64, bytes: &[u8], family: &'static Family) -> Self {
         let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         Self {
             start,
             blocks: words.iter().map(|_| OnceLock::new()).collect(),
             steps: OnceLock::new(),
             words,
-            refreshed,
+            family,
             decoded: AtomicUsize::new(0),
         }
     }
 
-    pub fn has_transcendental_hazard(&self) -> bool {
-        !self.refreshed
+    /// An instruction's mnemonic as this code's assembler writes it.
+    pub fn spell(&self, instruction: &Instruction) -> String {
+        generation::spell(self.family.isa, instruction.mnemonic)
     }
 
     /// The block at an address, if that is in the code.
@@ -84,7 +86,14 @@ impl Code {
 
     pub fn instruction(&self, address: u64) -> Instruction {
         let words = self.words.get((address.wrapping_sub(self.start) / 4) as usize..).unwrap_or_default();
-        decode(words, address, self.refreshed)
+        decode(words, address, self.family)
+    }
+
+    /// From the first word to the last.
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction> {
+        let next = |last: &Instruction| Some(self.instruction(last.address + u64::from(last.size)));
+        let end = self.start + 4 * self.words.len() as u64;
+        std::iter::successors(Some(self.instruction(self.start)), next).take_while(move |it| it.address < end)
     }
 
     fn decode_block(&self, address: u64, ends_at_store: bool) -> Block {

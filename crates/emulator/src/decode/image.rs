@@ -1,10 +1,12 @@
-//! The image encoding, MIMG, as far as HIP's textures and surfaces use it.
+//! The image encodings, as far as HIP's textures and surfaces use them.
 
-use super::memory::register_after;
-use super::{Decoded, Decoder, illegal, unsupported};
+use redden_target::Isa;
+
+use super::access::{bypass_by_bits, bypass_by_scope, register_after};
+use super::{Decoded, Decoder, Encoding, illegal, unsupported};
 use crate::isa::Part::Whole;
 use crate::isa::{
-    Action, Dimension, ImageAddress, Op, Origin, Piece, Sampling, Space, Transfer, VectorAddress,
+    Action, Bypass, Dimension, ImageAddress, Op, Origin, Piece, Sampling, Space, Transfer, VectorAddress,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,18 +30,81 @@ const OPCODES: &[(u32, &str, Form)] = &[
     (50, "image_gather4_lz", Form::Gather),
 ];
 
+/// What each generation keeps in other bits.
+struct Fields {
+    opcode: u32,
+    dimension: u32,
+    components: u8,
+    data: u8,
+    descriptor: u32,
+    sampler: u32,
+    is_unnormalised: bool,
+    /// Any of r128, a16, d16, tfe and lwe.
+    options: u32,
+    bypass: Bypass,
+    /// The registers of the first parts of the address. The rest follow the last.
+    address: Vec<u8>,
+}
+
 impl Decoder<'_> {
+    fn image_fields(&mut self) -> Fields {
+        let bytes = |d: &Self, count: u32| (0..count).map(|index| d.byte(64 + 8 * index)).collect::<Vec<_>>();
+        if self.isa == Isa::Gfx12 {
+            let has_sampler = self.bit(29);
+            let fifth = (!has_sampler).then(|| self.byte(56));
+            return Fields {
+                opcode: self.bits(21, 14),
+                dimension: self.bits(2, 0),
+                components: self.bits(25, 22) as u8,
+                data: self.byte(32),
+                descriptor: self.bits(49, 41),
+                sampler: self.bits(63, 55),
+                is_unnormalised: self.bit(13),
+                options: self.bits(6, 3) | if has_sampler { self.bits(40, 40) } else { self.bits(55, 55) },
+                bypass: bypass_by_scope(self.bits(51, 50)),
+                address: bytes(self, 4).into_iter().chain(fifth).collect(),
+            };
+        }
+        let is_old = self.isa == Isa::Gfx10;
+        let more_words = if is_old { self.bits(2, 1) } else { self.bits(0, 0) };
+        self.length += more_words as usize;
+        let fields = Fields {
+            opcode: self.bits(25, 18),
+            dimension: self.bits(4, 2),
+            components: self.bits(11, 8) as u8,
+            data: self.byte(40),
+            descriptor: 4 * self.bits(52, 48),
+            sampler: 4 * self.bits(62, 58),
+            is_unnormalised: self.bit(7),
+            options: self.bits(17, 15) | self.bits(54, 53),
+            bypass: bypass_by_bits(self.bit(14), true),
+            address: [self.byte(32)].into_iter().chain(bytes(self, 4 * more_words)).collect(),
+        };
+        if !is_old {
+            return fields;
+        }
+        Fields {
+            opcode: self.bits(0, 0) << 7 | self.bits(24, 18),
+            dimension: self.bits(5, 3),
+            sampler: 4 * self.bits(57, 53),
+            is_unnormalised: self.bit(12),
+            options: self.bits(17, 15) | self.bits(63, 62),
+            bypass: bypass_by_bits(self.bit(13), self.bit(7)),
+            ..fields
+        }
+    }
+
     pub(super) fn image(&mut self) -> Decoded {
-        self.length += usize::from(self.bit(0));
-        let opcode = self.bits(25, 18);
+        let fields = self.image_fields();
+        let opcode = self.opcode(Encoding::Image, fields.opcode)?;
         let Some(&(_, mnemonic, form)) = OPCODES.iter().find(|line| line.0 == opcode) else {
-            return self.unknown("MIMG", opcode);
+            return self.unknown(Encoding::Image);
         };
         self.mnemonic = mnemonic;
-        if self.bits(17, 15) != 0 || self.bits(54, 53) != 0 {
+        if fields.options != 0 {
             return unsupported("image instructions with r128, a16, d16, tfe or lwe");
         }
-        let dimension = match self.bits(4, 2) {
+        let dimension = match fields.dimension {
             0 => Dimension::Line,
             1 => Dimension::Plane,
             2 => Dimension::Volume,
@@ -47,7 +112,7 @@ impl Decoder<'_> {
             5 => Dimension::Planes,
             _ => return unsupported("cube maps and images with several samples"),
         };
-        let components = self.bits(11, 8) as u8;
+        let components = fields.components;
         if components == 0 || form == Form::Gather && (!components.is_power_of_two() || dimension.axes() != 2)
         {
             return illegal("its components or its dimension do not suit it");
@@ -55,17 +120,18 @@ impl Decoder<'_> {
         let skipped = if form == Form::SampleByGradients { 2 * dimension.axes() } else { 0 };
         let mut coordinates = [0; 3];
         for (index, register) in coordinates[..dimension.coordinates()].iter_mut().enumerate() {
-            *register = self.address_register((skipped + index) as u32)?;
+            let named = (skipped + index).min(fields.address.len() - 1);
+            *register = register_after(fields.address[named], 4 * (skipped + index - named) as u32)?;
         }
         let sampling = match form {
             Form::Load | Form::Store => None,
             _ => Some(Sampling {
-                sampler: self.scalar_target(4 * self.bits(62, 58), 4)?,
-                is_unnormalised: self.bit(7),
+                sampler: self.scalar_target(fields.sampler, 4)?,
+                is_unnormalised: fields.is_unnormalised,
                 gathers: form == Form::Gather,
             }),
         };
-        let descriptor = self.scalar_target(4 * self.bits(52, 48), 8)?;
+        let descriptor = self.scalar_target(fields.descriptor, 8)?;
         let address = ImageAddress { descriptor, dimension, coordinates, components, sampling };
         Ok(Op::Transfer(Transfer {
             space: Space::Global,
@@ -76,15 +142,9 @@ impl Decoder<'_> {
                 Form::Store => Action::Store { part: Whole },
                 _ => Action::Load { signed: false, part: Whole },
             },
-            first: Piece { offset: 0, register: self.byte(40) },
+            first: Piece { offset: 0, register: fields.data },
             second: None,
-            coherent: self.bit(14),
+            bypass: fields.bypass,
         }))
-    }
-
-    /// They follow one another, unless a third word names the second to the fifth.
-    fn address_register(&self, index: u32) -> Decoded<u8> {
-        let named = if self.bit(0) { index.min(4) } else { 0 };
-        register_after(self.byte(if named == 0 { 32 } else { 56 + 8 * named }), 4 * (index - named))
     }
 }

@@ -1,14 +1,23 @@
 //! From machine code to [`Instruction`]s.
 
+mod access;
 mod blocks;
+mod flat;
+mod generation;
 mod image;
-mod memory;
+mod lds;
+mod matrix;
 mod packed;
 mod scalar;
+mod scalar_memory;
+mod sdwa;
 mod vector;
 
 pub use blocks::{Block, Code};
 
+use redden_target::{Family, Isa};
+
+use self::generation::Encoding;
 use crate::FaultKind;
 use crate::isa::operation::{Kind, Type, Width};
 use crate::isa::{Instruction, Op, Origin, PRIVATE_APERTURE, SHARED_APERTURE, sgpr};
@@ -32,8 +41,8 @@ fn unsupported<T>(what: impl Into<String>) -> Decoded<T> {
 struct Decoder<'a> {
     words: &'a [u32],
     address: u64,
-    /// gfx1150 and later have a scalar floating-point unit.
-    scalar_float: bool,
+    family: &'static Family,
+    isa: Isa,
     /// The words of the encoding proper, after which a literal may follow.
     length: usize,
     has_literal: bool,
@@ -41,9 +50,9 @@ struct Decoder<'a> {
 }
 
 /// Decodes the instruction at the start of `words`. What cannot run becomes [`Op::Invalid`].
-pub fn decode(words: &[u32], address: u64, scalar_float: bool) -> Instruction {
-    let mut decoder =
-        Decoder { words, address, scalar_float, length: 1, has_literal: false, mnemonic: "instruction" };
+pub fn decode(words: &[u32], address: u64, family: &'static Family) -> Instruction {
+    let (isa, mnemonic) = (family.isa, "instruction");
+    let mut decoder = Decoder { words, address, family, isa, length: 1, has_literal: false, mnemonic };
     let decoded = decoder.instruction();
     let length = decoder.length + usize::from(decoder.has_literal);
     let decoded = if length > words.len() { illegal("execution leaves the code") } else { decoded };
@@ -60,7 +69,12 @@ pub fn decode(words: &[u32], address: u64, scalar_float: bool) -> Instruction {
 impl Decoder<'_> {
     fn instruction(&mut self) -> Decoded {
         let word = self.word(0);
-        self.length = if word >> 30 == 3 { 2 } else { 1 };
+        let (is_old, is_new) = (self.isa == Isa::Gfx10, self.isa == Isa::Gfx12);
+        self.length = match word >> 23 {
+            ..0x180 => 1,
+            0x188..0x190 | 0x1a0..0x1a8 | 0x1c8..0x1d0 | 0x1d8..0x1e0 if is_new => 3,
+            _ => 2,
+        };
         match word >> 23 {
             0x000..0x0f8 => self.vop2(),
             0x0f8..0x0fc => self.vopc(),
@@ -70,16 +84,19 @@ impl Decoder<'_> {
             0x17d => self.sop1(),
             0x17e => self.sopc(),
             0x17f => self.sopp(),
-            0x190..0x198 => self.vopd(),
+            0x190..0x198 if !is_old => self.vopd(),
             0x198 => self.vop3p(),
             0x1a8..0x1b0 => self.vop3(),
             0x1b0..0x1b8 => self.lds(),
-            0x1b8..0x1c0 => self.flat(),
-            0x1c0..0x1c8 => self.buffer(),
             0x1e8..0x1f0 => self.scalar_memory(),
-            0x19a..0x19e => unsupported("interpolation instructions"),
-            0x1d0..0x1d8 => unsupported("typed buffer instructions"),
-            0x1e0..0x1e8 => self.image(),
+            0x1d8..0x1e0 if is_new => self.flat(),
+            0x188..0x190 if is_new => self.buffer(),
+            0x1a0..0x1a8 | 0x1c8..0x1d0 if is_new => self.image(),
+            0x1b8..0x1c0 if !is_new => self.flat(),
+            0x1c0..0x1c8 if !is_new => self.buffer(),
+            0x1e0..0x1e8 if !is_new => self.image(),
+            0x1d0..0x1d8 if !is_new => unsupported("typed buffer instructions"),
+            0x190..0x198 | 0x19a..0x19e => unsupported("interpolation instructions"),
             0x1f0..0x1f8 => unsupported("export instructions"),
             _ => illegal(format!("{word:#010x} is in no encoding")),
         }
@@ -107,8 +124,32 @@ impl Decoder<'_> {
         op(self)
     }
 
-    fn unknown<T>(&self, encoding: &str, opcode: u32) -> Decoded<T> {
-        unsupported(format!("{encoding} opcode {opcode} ({:#010x})", self.word(0)))
+    /// The number under which the tables have one of this generation's opcodes.
+    fn opcode(&self, encoding: Encoding, own: u32) -> Decoded<u32> {
+        generation::renumber(self.isa, encoding, own).map_or_else(|| self.unknown(encoding), Ok)
+    }
+
+    fn unknown<T>(&self, encoding: Encoding) -> Decoded<T> {
+        unsupported(format!(
+            "the {} opcode of {:#010x}",
+            format!("{encoding:?}").to_uppercase(),
+            self.word(0)
+        ))
+    }
+
+    /// The field's bits as a signed number.
+    fn signed(&self, high: u32, low: u32) -> i32 {
+        let spare = 31 - (high - low);
+        (self.bits(high, low) << spare) as i32 >> spare
+    }
+
+    /// RDNA2 has M0 and `null` the other way round.
+    fn register(&self, code: u32) -> u32 {
+        if self.isa == Isa::Gfx10 && code & !1 == sgpr::NULL.into() { code ^ 1 } else { code }
+    }
+
+    fn is_null(&self, code: u32) -> bool {
+        self.register(code) == sgpr::NULL.into()
     }
 
     fn literal(&mut self) -> u32 {
@@ -120,9 +161,10 @@ impl Decoder<'_> {
     fn origin(&mut self, code: u32, ty: Type) -> Decoded<Origin> {
         let wide = ty.width == Width::Double;
         let aperture = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        Ok(Origin::Constant(match code {
+        Ok(Origin::Constant(match self.register(code) {
             256.. => return Ok(Origin::Vgpr(code as u8)),
-            0..108 | 125..128 if !wide => return Ok(Origin::Sgpr(code as u8)),
+            code @ (0..108 | 125..128) if !wide => return Ok(Origin::Sgpr(code as u8)),
+            115..=117 if !wide && self.isa == Isa::Gfx12 => return Ok(Origin::Sgpr(code as u8)),
             0..108 | 126 if code.is_multiple_of(2) => return Ok(Origin::SgprPair(code as u8)),
             253 => return Ok(Origin::Sgpr(sgpr::SCC)),
             124 => 0,
@@ -144,11 +186,12 @@ impl Decoder<'_> {
 
     /// A destination of `words` scalar registers.
     fn scalar_target(&self, code: u32, words: u32) -> Decoded<u8> {
+        let code = self.register(code);
         let ordinary = code + words <= 108;
         let special = (code >= u32::from(sgpr::M0)) && code + words <= 128;
         if code == u32::from(sgpr::NULL) && words <= 2 {
             Ok(sgpr::DISCARD)
-        } else if (ordinary || special) && code.is_multiple_of(words.min(4)) {
+        } else if (ordinary || special) && code.is_multiple_of(words.next_power_of_two().min(4)) {
             Ok(code as u8)
         } else {
             illegal(format!("scalar destination {code} is reserved, privileged or misaligned"))

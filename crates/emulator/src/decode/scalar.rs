@@ -1,10 +1,12 @@
 //! The scalar encodings: SOP1, SOP2, SOPC, SOPK and SOPP.
 
-use super::{DOUBLE_WORD, Decoded, Decoder, LITERAL, WORD, illegal, unsupported};
+use redden_target::Isa;
+
+use super::{DOUBLE_WORD, Decoded, Decoder, Encoding, LITERAL, WORD, illegal, unsupported};
 use crate::isa::compare::comparison;
 use crate::isa::operation::{Operation, Width, find};
 use crate::isa::scalar::{SOP1, SOP1_EXEC, SOP2, SOPC, SOPK};
-use crate::isa::{Control, HardwareRegister, Op, Origin, Scalar, ScalarWrite, System, Wait, sgpr};
+use crate::isa::{AluWait, Control, HardwareRegister, Op, Origin, Scalar, ScalarWrite, System, Wait, sgpr};
 
 const S_FMAAK_F32: u32 = 69;
 const S_FMAMK_F32: u32 = 70;
@@ -13,8 +15,12 @@ const MSG_INTERRUPT: u32 = 1;
 const MSG_DEALLOC_VGPRS: u32 = 3;
 const MSG_RTN_GET_REALTIME: u32 = 0x83;
 
-/// For operations that have fewer sources than their encoding.
-const UNUSED: u32 = sgpr::NULL as u32;
+/// A zero, for operations that have fewer sources than their encoding.
+const UNUSED: u32 = 128;
+/// The constant -1, which names the work-group's own barrier.
+const GROUP_BARRIER: u32 = 193;
+/// The bits of MODE that RDNA4 lacks, and behaves as if they were set.
+const CLAMP_AND_IEEE: u32 = 0x300;
 
 impl Decoder<'_> {
     /// Binds an operation to the codes of its operands.
@@ -25,7 +31,7 @@ impl Decoder<'_> {
             sources[index] = self.origin(codes[index], ty)?;
         }
         let float = operation.is_float();
-        if float && !self.scalar_float {
+        if float && !self.family.has_scalar_floats {
             return illegal("this processor has no scalar floating-point unit");
         }
         let (target, writes) = match operation.result.map(|ty| ty.width) {
@@ -45,14 +51,15 @@ impl Decoder<'_> {
     }
 
     pub(super) fn sop2(&mut self) -> Decoded {
-        let opcode = self.bits(29, 23);
-        let Some(operation) = find(SOP2, opcode) else { return self.unknown("SOP2", opcode) };
+        let opcode = self.opcode(Encoding::Sop2, self.bits(29, 23))?;
+        let Some(operation) = find(SOP2, opcode) else { return self.unknown(Encoding::Sop2) };
         let third = if matches!(opcode, S_FMAAK_F32 | S_FMAMK_F32) { LITERAL } else { self.bits(22, 16) };
         self.scalar(operation, [self.bits(7, 0), self.bits(15, 8), third]).map(Op::Scalar)
     }
 
     pub(super) fn sopc(&mut self) -> Decoded {
-        let (opcode, codes) = (self.bits(22, 16), [self.bits(7, 0), self.bits(15, 8), UNUSED]);
+        let (opcode, codes) =
+            (self.opcode(Encoding::Sopc, self.bits(22, 16))?, [self.bits(7, 0), self.bits(15, 8), UNUSED]);
         let float = match opcode {
             65..=78 => comparison(opcode - 64 + 0x10),
             81..=94 => comparison(opcode - 80),
@@ -63,12 +70,12 @@ impl Decoder<'_> {
             self.mnemonic = &float.mnemonics[2];
             return Ok(Op::Scalar(Scalar { variant: float.variant, ..scalar? }));
         }
-        let Some(operation) = find(SOPC, opcode) else { return self.unknown("SOPC", opcode) };
+        let Some(operation) = find(SOPC, opcode) else { return self.unknown(Encoding::Sopc) };
         self.scalar(operation, codes).map(Op::Scalar)
     }
 
     pub(super) fn sop1(&mut self) -> Decoded {
-        let (opcode, source) = (self.bits(15, 8), self.bits(7, 0));
+        let (opcode, source) = (self.opcode(Encoding::Sop1, self.bits(15, 8))?, self.bits(7, 0));
         if let Some(operation) = find(SOP1, opcode) {
             return self.scalar(operation, [source, self.bits(22, 16), UNUSED]).map(Op::Scalar);
         }
@@ -116,35 +123,50 @@ impl Decoder<'_> {
             73 => self.named("s_swappc_b64", |d| jump(d, d.destination(2)?)),
             76 => self.named("s_sendmsg_rtn_b32", message(false)),
             77 => self.named("s_sendmsg_rtn_b64", message(true)),
-            _ => self.unknown("SOP1", opcode),
+            0x204e => self.named("s_barrier_signal", |_| match source {
+                GROUP_BARRIER => Ok(Op::Control(Control::Barrier { signals: true, waits: false })),
+                _ => unsupported("barriers other than the work-group's"),
+            }),
+            0x2058 => {
+                self.named("s_sleep_var", |d| d.origin(source, WORD).map(|_| Op::Control(Control::Sleep(1))))
+            }
+            _ => self.unknown(Encoding::Sop1),
         }
     }
 
     pub(super) fn sopk(&mut self) -> Decoded {
-        let (opcode, register, immediate) = (self.bits(27, 23), self.bits(22, 16), self.bits(15, 0));
+        let (opcode, register, immediate) =
+            (self.opcode(Encoding::Sopk, self.bits(27, 23))?, self.bits(22, 16), self.bits(15, 0));
         if let Some(operation) = find(SOPK, opcode) {
             let mut scalar =
                 self.scalar(operation, [if opcode == 0 { UNUSED } else { register }, UNUSED, UNUSED])?;
             scalar.sources[1] = Origin::Constant(immediate.into());
             return Ok(Op::Scalar(scalar));
         }
-        let (shift, mask) = (self.bits(10, 6), u32::MAX >> (31 - self.bits(15, 11)));
+        let (shift, mut mask) = (self.bits(10, 6), u32::MAX >> (31 - self.bits(15, 11)));
+        let is_new = self.isa == Isa::Gfx12;
         let hardware = match self.bits(5, 0) {
-            1 => Ok(HardwareRegister::Mode),
-            15 => Ok(HardwareRegister::Apertures),
+            1 => {
+                mask &= !(if is_new { CLAMP_AND_IEEE >> shift } else { 0 });
+                Ok(HardwareRegister::Mode)
+            }
+            15 if !is_new => Ok(HardwareRegister::Apertures),
             23 => Ok(HardwareRegister::WaveId),
-            29 => Ok(HardwareRegister::Cycles),
+            29 => Ok(HardwareRegister::Cycles { shift: 0, mask: if is_new { u32::MAX } else { 0xf_ffff } }),
+            30 if is_new => Ok(HardwareRegister::Cycles { shift: 32, mask: u32::MAX }),
             other => unsupported(format!("hardware register {other}")),
         };
         let set = |d: &mut Self, code| match (d.origin(code, WORD)?, d.bits(5, 0)) {
             (value, 1) => Ok(Op::System(System::SetMode { value, shift, mask })),
+            // Where a wave's scratch lies for flat accesses, which the emulator knows anyway.
+            (_, 20 | 21) if d.isa == Isa::Gfx10 => Ok(Op::Nop),
             (_, other) => unsupported(format!("writing hardware register {other}")),
         };
         let count = Some(immediate as u8 & 0x3f);
         let wait = |wait| {
-            move |_: &mut Self| match register {
-                UNUSED => Ok(Op::Wait(wait)),
-                _ => unsupported("a wait count in a register"),
+            move |d: &mut Self| match d.is_null(register) {
+                true => Ok(Op::Wait(wait)),
+                false => unsupported("a wait count in a register"),
             }
         };
         match opcode {
@@ -160,18 +182,27 @@ impl Decoder<'_> {
             24 => self.named("s_waitcnt_vscnt", wait(Wait { stores: count, ..Wait::default() })),
             25 => self.named("s_waitcnt_vmcnt", wait(Wait { loads: count, ..Wait::default() })),
             26 => self.named("s_waitcnt_expcnt", wait(Wait::default())),
-            27 => self.named("s_waitcnt_lgkmcnt", wait(Wait { lgkm: count, ..Wait::default() })),
-            _ => self.unknown("SOPK", opcode),
+            27 => {
+                self.named("s_waitcnt_lgkmcnt", wait(Wait { lds: count, scalar: count, ..Wait::default() }))
+            }
+            _ => self.unknown(Encoding::Sopk),
         }
     }
 
     pub(super) fn sopp(&mut self) -> Decoded {
-        let (opcode, immediate, target) = (self.bits(22, 16), self.bits(15, 0), self.branch_target());
+        let (opcode, immediate, target) =
+            (self.opcode(Encoding::Sopp, self.bits(22, 16))?, self.bits(15, 0), self.branch_target());
         let branch = |register, if_zero| Op::Control(Control::Branch { target, register, if_zero });
         let set_mode = |shift| {
             Op::System(System::SetMode { value: Origin::Constant(immediate.into()), shift, mask: 15 })
         };
-        let (loads, lgkm) = (Some(self.bits(15, 10) as u8), Some(self.bits(9, 4) as u8));
+        let (loads, lds) = match self.isa {
+            Isa::Gfx10 => (self.bits(15, 14) << 4 | self.bits(3, 0), self.bits(13, 8)),
+            _ => (self.bits(15, 10), self.bits(9, 4)),
+        };
+        let (loads, lds) = (Some(loads as u8), Some(lds as u8));
+        let [low, high] = [0, 8].map(|shift| Some(self.byte(shift) & 0x3f));
+        let none = Wait::default();
         let op;
         (self.mnemonic, op) = match opcode {
             0 => ("s_nop", Op::Nop),
@@ -180,13 +211,17 @@ impl Decoder<'_> {
             5 => ("s_clause", Op::Nop),
             7 => ("s_delay_alu", Op::Nop),
             8 => {
-                ("s_waitcnt_depctr", Op::Wait(Wait { vector_alu: self.bits(15, 12) == 0, ..Wait::default() }))
+                let alu = AluWait {
+                    vector_results: self.bits(15, 12) == 0,
+                    vector_scalars: self.bits(11, 9) == 0,
+                    vector_vcc: !self.bit(1),
+                    scalar_results: !self.bit(0),
+                };
+                ("s_waitcnt_depctr", Op::Wait(Wait { alu, ..none }))
             }
-            9 => ("s_waitcnt", Op::Wait(Wait { loads, lgkm, ..Wait::default() })),
-            10 => (
-                "s_wait_idle",
-                Op::Wait(Wait { loads: Some(0), stores: Some(0), lgkm: Some(0), vector_alu: true }),
-            ),
+            9 if self.isa == Isa::Gfx12 => ("s_waitcnt", Op::Wait(Wait::IDLE)),
+            9 => ("s_waitcnt", Op::Wait(Wait { loads, lds, scalar: lds, ..none })),
+            10 => ("s_wait_idle", Op::Wait(Wait::IDLE)),
             16 => ("s_trap", Op::Control(Control::Trap(immediate as u16 & 0xff))),
             17 => ("s_round_mode", set_mode(0)),
             18 => ("s_denorm_mode", set_mode(4)),
@@ -207,8 +242,20 @@ impl Decoder<'_> {
             56 => ("s_incperflevel", Op::Nop),
             57 => ("s_decperflevel", Op::Nop),
             60 => ("s_icache_inv", Op::Nop),
-            61 => ("s_barrier", Op::Control(Control::Barrier)),
-            _ => return self.unknown("SOPP", opcode),
+            61 => ("s_barrier", Op::Control(Control::Barrier { signals: true, waits: true })),
+            0x2014 if immediate == 0xffff => {
+                ("s_barrier_wait", Op::Control(Control::Barrier { signals: false, waits: true }))
+            }
+            0x2040 => ("s_wait_loadcnt", Op::Wait(Wait { loads: low, ..none })),
+            0x2041 => ("s_wait_storecnt", Op::Wait(Wait { stores: low, ..none })),
+            0x2042 => ("s_wait_samplecnt", Op::Wait(Wait { samples: low, ..none })),
+            0x2043 => ("s_wait_bvhcnt", Op::Wait(none)),
+            0x2044 => ("s_wait_expcnt", Op::Wait(none)),
+            0x2046 => ("s_wait_dscnt", Op::Wait(Wait { lds: low, ..none })),
+            0x2047 => ("s_wait_kmcnt", Op::Wait(Wait { scalar: low, ..none })),
+            0x2048 => ("s_wait_loadcnt_dscnt", Op::Wait(Wait { loads: high, lds: low, ..none })),
+            0x2049 => ("s_wait_storecnt_dscnt", Op::Wait(Wait { stores: high, lds: low, ..none })),
+            _ => return self.unknown(Encoding::Sopp),
         };
         Ok(op)
     }

@@ -1,9 +1,15 @@
 //! The vector ALU encodings. VOP1, VOP2, VOPC and VOPD are read as shorthand for VOP3.
 
-use super::{Decoded, Decoder, LITERAL, WORD, illegal, unsupported};
+use redden_target::Isa;
+
+use super::sdwa::SDWA;
+use super::{Decoded, Decoder, Encoding, LITERAL, WORD, illegal, unsupported};
 use crate::isa::compare::comparison;
 use crate::isa::operation::{Kind, Operation, Width, find};
-use crate::isa::{CrossLane, Dpp, Op, Origin, Part, Source, System, Vector, View, integer, real, sgpr};
+use crate::isa::{
+    CrossLane, Dpp, Field, Op, Origin, Part, Selectors, Source, System, Vector, View, dot, integer, real,
+    sgpr,
+};
 
 pub(super) const VGPR: u32 = 256;
 const VCC: u32 = sgpr::VCC as u32;
@@ -12,6 +18,8 @@ const DPP8_FETCH_INACTIVE: u32 = 234;
 const DPP16: u32 = 250;
 const V_MOV_B32: u32 = 0x181;
 const V_MOV_B16: u32 = 0x19c;
+const V_CVT_F32_FP8: u32 = 0x21ec;
+const V_CVT_F32_BF8: u32 = 0x21ed;
 pub(super) const V_FMA_F16: u32 = 0x248;
 
 /// The fields of a VOP3 instruction, with one bit for each source in the modifiers.
@@ -27,7 +35,7 @@ pub(super) struct Fields {
     pub high: u32,
     pub clamp: bool,
     pub output_scale: u32,
-    /// A 32-bit encoding, in which bit 7 of a 16-bit operand's register number selects the high half.
+    /// A 32-bit encoding. From RDNA3 on, bit 7 of a 16-bit operand's register number selects the high half.
     pub compact: bool,
 }
 
@@ -50,6 +58,13 @@ const ABBREVIATIONS: &[(u32, &str, u32, Third)] = &[
     (0x138, "v_fmaak_f16", V_FMA_F16, Third::LiteralAddend),
 ];
 
+/// RDNA4's transcendental operations on scalar registers, from opcode 0x2280: the mnemonic and the vector operation.
+#[rustfmt::skip]
+const ON_SCALARS: [(&str, u32); 10] = [
+    ("v_s_exp_f32", 0x1a5), ("v_s_exp_f16", 0x1d8), ("v_s_log_f32", 0x1a7), ("v_s_log_f16", 0x1d7), ("v_s_rcp_f32", 0x1aa),
+    ("v_s_rcp_f16", 0x1d4), ("v_s_rsq_f32", 0x1ae), ("v_s_rsq_f16", 0x1d6), ("v_s_sqrt_f32", 0x1b3), ("v_s_sqrt_f16", 0x1d5),
+];
+
 impl Fields {
     pub fn with(mut self, third: Third, width: Width) -> Self {
         let [first, second, _] = self.sources;
@@ -66,7 +81,9 @@ impl Fields {
 }
 
 pub(super) fn operation(opcode: u32) -> Option<&'static Operation> {
-    find(integer::OPERATIONS, opcode).or_else(|| find(real::OPERATIONS, opcode))
+    find(integer::OPERATIONS, opcode)
+        .or_else(|| find(real::OPERATIONS, opcode))
+        .or_else(|| find(dot::OPERATIONS, opcode))
 }
 
 impl Decoder<'_> {
@@ -77,17 +94,26 @@ impl Decoder<'_> {
 
     pub(super) fn vop1(&mut self) -> Decoded {
         match self.bits(16, 9) {
-            opcode @ ..0x80 => self.vector(0x180 + opcode, self.compact()),
-            opcode => self.unknown("VOP1", opcode),
+            opcode @ ..0x80 => self.short(0x180 + opcode, self.compact()),
+            _ => self.unknown(Encoding::Vop3),
         }
     }
 
     pub(super) fn vop2(&mut self) -> Decoded {
-        self.vector(0x100 + self.bits(30, 25), self.compact())
+        self.short(0x100 + self.bits(30, 25), self.compact())
     }
 
     pub(super) fn vopc(&mut self) -> Decoded {
-        self.vector(self.bits(24, 17), Fields { target: VCC, ..self.compact() })
+        self.short(self.bits(24, 17), Fields { target: VCC, ..self.compact() })
+    }
+
+    fn short(&mut self, own: u32, fields: Fields) -> Decoded {
+        let opcode = self.opcode(Encoding::Vop3, own)?;
+        if self.isa == Isa::Gfx10 && fields.sources[0] == SDWA {
+            self.sub_dword(opcode, fields)
+        } else {
+            self.vector(opcode, fields)
+        }
     }
 
     pub(super) fn wide_sources(&self) -> Fields {
@@ -101,7 +127,7 @@ impl Decoder<'_> {
     }
 
     pub(super) fn vop3(&mut self) -> Decoded {
-        let opcode = self.bits(25, 16);
+        let opcode = self.opcode(Encoding::Vop3, self.bits(25, 16))?;
         let fields = Fields { output_scale: self.bits(60, 59), ..self.wide_sources() };
         if operation(opcode).is_some_and(|operation| operation.sets_flag) {
             self.vector(opcode, Fields { flag_target: self.bits(14, 8), ..fields })
@@ -121,7 +147,16 @@ impl Decoder<'_> {
             Vector { variant: comparison.variant, ..vector }
         } else if let Some(operation) = operation(opcode) {
             self.mnemonic = operation.mnemonic;
-            self.bind(operation, fields)?
+            match opcode {
+                // `op_sel` numbers the byte, with its bits reversed.
+                V_CVT_F32_FP8 | V_CVT_F32_BF8 => {
+                    let mut vector = self.bind(operation, fields)?;
+                    let shift = ((fields.high & 1) * 16 + (fields.high & 2) * 4) as u8;
+                    vector.sources[0].view = View::Field(Field { shift, bits: 8 }, false);
+                    vector
+                }
+                _ => Vector { variant: dot::variant(self.isa), ..self.bind(operation, fields)? },
+            }
         } else if let Some(&(_, mnemonic, full, third)) = ABBREVIATIONS.iter().find(|line| line.0 == opcode) {
             self.mnemonic = mnemonic;
             let width = if full == V_FMA_F16 { Width::Half } else { Width::Word };
@@ -133,17 +168,18 @@ impl Decoder<'_> {
     }
 
     pub(super) fn bind_opcode(&mut self, opcode: u32, fields: Fields) -> Decoded<Vector> {
-        operation(opcode).map_or(self.unknown("VOP3", opcode), |operation| self.bind(operation, fields))
+        operation(opcode).map_or(self.unknown(Encoding::Vop3), |operation| self.bind(operation, fields))
     }
 
     /// Resolves the fields against the operation's types.
     pub(super) fn bind(&mut self, operation: &'static Operation, fields: Fields) -> Decoded<Vector> {
         // A source that the operation lacks is v0, which costs nothing to fetch.
         let unused = Source { origin: Origin::Vgpr(0), ty: WORD, view: View::Plain, clear: 0, flip: 0 };
+        let names_halves = fields.compact && self.isa != Isa::Gfx10;
         let (mut sources, mut source_count) = ([unused; 3], 0);
         for (index, ty) in operation.sources().enumerate() {
             let (mut code, mut high) = (fields.sources[index], fields.high >> index & 1 != 0);
-            if ty.width == Width::Half && fields.compact && code >= VGPR + 0x80 {
+            if ty.width == Width::Half && names_halves && code >= VGPR + 0x80 {
                 (code, high) = (code - 0x80, true);
             }
             let sign = match (ty.width, ty.kind) {
@@ -166,7 +202,7 @@ impl Decoder<'_> {
             (true, _) => Some(self.scalar_origin(fields.sources[2])?),
         };
         let (target, part) = match operation.result.map(|ty| ty.width) {
-            Some(Width::Half) if fields.compact => (fields.target & 0x7f, Part::half(fields.target >= 0x80)),
+            Some(Width::Half) if names_halves => (fields.target & 0x7f, Part::half(fields.target >= 0x80)),
             Some(Width::Half) => (fields.target, Part::half(fields.high & 8 != 0)),
             Some(Width::Word | Width::Double) | None => (fields.target, Part::Whole),
         };
@@ -182,6 +218,8 @@ impl Decoder<'_> {
             flag_target,
             clamp: fields.clamp,
             output_scale: fields.output_scale as u8,
+            always_scales: self.isa == Isa::Gfx12,
+            placement: None,
             variant: 0,
             float: operation.is_float(),
             unmodified: false,
@@ -277,10 +315,14 @@ impl Decoder<'_> {
             }))
         };
         let permute = |d: &mut Self, across| {
+            let selectors = match opcode {
+                0x2000.. => Selectors::EachLane(Self::vgpr(second)?),
+                _ => Selectors::Shared([d.scalar_origin(second)?, d.scalar_origin(third)?]),
+            };
             Ok(Op::CrossLane(CrossLane::Permute16 {
                 target,
                 source: Self::vgpr(first)?,
-                selectors: [d.scalar_origin(second)?, d.scalar_origin(third)?],
+                selectors,
                 across,
                 fetch_inactive: fields.high & 1 != 0,
                 zero_if_invalid: fields.high & 2 != 0,
@@ -291,6 +333,15 @@ impl Decoder<'_> {
                 Fields { sources: [VGPR + fields.target; 3], target: Self::vgpr(first)?.into(), ..fields };
             Ok(Op::Pair(Box::new([d.bind_opcode(mov, fields)?, d.bind_opcode(mov, back)?])))
         };
+        if let Some(&(mnemonic, full)) = ON_SCALARS.get(opcode.wrapping_sub(0x2280) as usize) {
+            self.mnemonic = mnemonic;
+            self.scalar_origin(first)?;
+            let vector = self.bind_opcode(full, Fields { target: 0, ..fields })?;
+            return Ok(Op::CrossLane(CrossLane::Uniform {
+                vector,
+                target: self.scalar_target(fields.target, 1)?,
+            }));
+        }
         let op;
         (self.mnemonic, op) = match opcode {
             0x100 => ("v_illegal", illegal("v_illegal")),
@@ -309,13 +360,15 @@ impl Decoder<'_> {
             0x1e6 => ("v_swap_b16", swap(self, V_MOV_B16)),
             0x1e7 => ("v_permlane64_b32", Ok(Op::System(System::SwapHalves))),
             0x1e8 => ("v_swaprel_b32", unsupported("v_swaprel_b32")),
-            0x218 => ("v_mullit_f32", unsupported("v_mullit_f32")),
             0x23d => ("v_mqsad_u32_u8", unsupported("v_mqsad_u32_u8")),
             0x25b => ("v_permlane16_b32", permute(self, false)),
             0x25c => ("v_permlanex16_b32", permute(self, true)),
             0x360 => ("v_readlane_b32", read(self, Some(second))),
             0x361 => ("v_writelane_b32", write(self)),
-            _ => return self.unknown("VOP3", opcode),
+            0x110d => ("v_dot4c_i32_i8", self.accumulating_bytes(fields, dpp)),
+            0x230f => ("v_permlane16_var_b32", permute(self, false)),
+            0x2310 => ("v_permlanex16_var_b32", permute(self, true)),
+            _ => return self.unknown(Encoding::Vop3),
         };
         op
     }

@@ -1,9 +1,9 @@
 //! Instructions that move values between lanes or registers.
 
-use super::vector::{compute, shuffle};
+use super::vector::{compute, compute_uniform, shuffle};
 use super::{Outcome, State, Surroundings, stop};
 use crate::Violation;
-use crate::isa::{CrossLane, Dpp, LANES, Origin, Row, each_lane, sgpr};
+use crate::isa::{CrossLane, Dpp, LANES, Origin, Row, Selectors, each_lane, sgpr};
 
 pub fn exchange(cross: &CrossLane, state: &mut State, around: &mut Surroundings) -> Outcome {
     let exec = state.exec();
@@ -21,18 +21,13 @@ pub fn exchange(cross: &CrossLane, state: &mut State, around: &mut Surroundings)
             state.vgprs[usize::from(target)].0[lane] = state.uniform(value) as u32;
             return Ok(());
         }
-        CrossLane::Permute16 {
-            target,
-            source,
-            selectors: [low, high],
-            across,
-            fetch_inactive,
-            zero_if_invalid,
-        } => {
-            let selectors = u64::from(state.uniform(low) as u32) | state.uniform(high) << 32;
+        CrossLane::Permute16 { target, source, selectors, across, fetch_inactive, zero_if_invalid } => {
+            let column = |lane: usize| match selectors {
+                Selectors::Shared(words) => (state.uniform(words[lane % 16 / 8]) >> (lane % 8 * 4)) as u8,
+                Selectors::EachLane(number) => state.vgpr(number).0[lane] as u8,
+            };
             let row = |lane: usize| (lane as u8 & 16) ^ if across { 16 } else { 0 };
-            let from =
-                std::array::from_fn(|lane| Some(row(lane) | (selectors >> (lane % 16 * 4)) as u8 & 15));
+            let from = std::array::from_fn(|lane| Some(row(lane) | column(lane) & 15));
             let (dpp, mut result) =
                 (Dpp { from, enabled: exec, fetch_inactive, zero_if_invalid }, Row::default());
             let lanes = shuffle(&dpp, state.vgpr(source), exec, &mut result);
@@ -62,14 +57,21 @@ pub fn exchange(cross: &CrossLane, state: &mut State, around: &mut Surroundings)
             compute(&vector, state, around.workspace, &around.setting);
             return Ok(());
         }
+        CrossLane::Uniform { ref vector, target } => {
+            let value = compute_uniform(vector, state, around.workspace, &around.setting);
+            state.set_sgpr(target, value);
+            return Ok(());
+        }
         CrossLane::Swizzle { target, source, ref from } => {
             (target, Row::from_fn(|lane| active_or_zero(state.vgpr(source), from[lane].into())), exec)
         }
-        CrossLane::Permute { target, source, index, offset, gather } => {
+        CrossLane::Permute { target, source, index, offset, gather, fetch_inactive } => {
             let (source, index) = (state.vgpr(source), state.vgpr(index));
             let other = |lane: usize| index.0[lane].wrapping_add(offset) as usize / 4 % LANES;
             let mut result = Row::default();
-            if gather {
+            if fetch_inactive {
+                result = Row::from_fn(|lane| source.0[other(lane)]);
+            } else if gather {
                 result = Row::from_fn(|lane| active_or_zero(source, other(lane)));
             } else {
                 each_lane(exec).for_each(|lane| result.0[other(lane)] = source.0[lane]);

@@ -1,5 +1,7 @@
 //! The formats of a buffer's elements and an image's texels.
 
+use redden_target::Isa;
+
 use crate::isa::Row;
 use crate::isa::float::{F16, Float, Rounding};
 
@@ -29,7 +31,13 @@ pub struct Format {
 
 impl Format {
     /// `selects` has three bits for each component. Packed formats are left out.
-    pub fn new(code: u32, selects: u32) -> Option<Self> {
+    pub fn new(isa: Isa, code: u32, selects: u32) -> Option<Self> {
+        // RDNA2 has 14 more of those before the formats of four bytes.
+        let code = if isa == Isa::Gfx10 && code >= 30 {
+            code.checked_sub(14).filter(|&code| code >= 42)?
+        } else {
+            code
+        };
         let (first, bits, channels) = match code {
             1..=6 => (1, 8, 1),
             7..=13 => (7, 16, 1),

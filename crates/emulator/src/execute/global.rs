@@ -8,7 +8,7 @@ use redden_memory::{Access, Accessor, MemoryError, Region};
 use super::{Outcome, Stop, stop};
 use crate::Violation;
 use crate::isa::atomic::{Atomic, Flush};
-use crate::isa::{Cache, LANES, Row, each_lane};
+use crate::isa::{Bypass, Cache, LANES, Row, each_lane};
 
 /// The places that one instruction touches.
 #[derive(Clone)]
@@ -16,8 +16,7 @@ pub struct Request {
     pub addresses: [u64; LANES],
     pub lanes: u32,
     pub bytes: u32,
-    /// It bypasses the caches.
-    pub coherent: bool,
+    pub bypass: Bypass,
     /// The instruction's position in its block.
     pub index: u8,
 }
@@ -156,8 +155,8 @@ impl Port for Direct<'_> {
         while lanes != 0 {
             lanes = match request.bytes {
                 4 => self.gather::<1>(request, lanes, rows),
-                8 if !request.coherent => self.gather::<2>(request, lanes, rows),
-                16 if !request.coherent => self.gather::<4>(request, lanes, rows),
+                8 if request.bypass == Bypass::None => self.gather::<2>(request, lanes, rows),
+                16 if request.bypass == Bypass::None => self.gather::<4>(request, lanes, rows),
                 _ => lanes,
             };
             if let Some(lane) = each_lane(lanes).next() {

@@ -1,10 +1,12 @@
 //! Loads, stores and samples of images that have one level and lie in plain rows.
 
+use redden_target::Isa;
+
 use super::format::Format;
 use super::global::{Port, Request};
 use super::{Outcome, State, Surroundings, stop};
 use crate::FaultKind;
-use crate::isa::{Action, Dimension, ImageAddress, LANES, Row, Sampling, Transfer, each_lane};
+use crate::isa::{Action, Bypass, Dimension, ImageAddress, LANES, Row, Sampling, Transfer, each_lane};
 
 /// Rows start at multiples of this, unless the descriptor has a pitch.
 const ROW_ALIGNMENT: u64 = 256;
@@ -28,16 +30,22 @@ fn refuse<T>(what: &str, words: &[u32]) -> Outcome<T> {
 }
 
 impl Image {
-    fn of(words: &[u32], dimension: Dimension) -> Outcome<Self> {
+    fn of(isa: Isa, words: &[u32], dimension: Dimension) -> Outcome<Self> {
         let field = |word: usize, shift: u32, bits: u32| u64::from(words[word] >> shift & ((1 << bits) - 1));
+        let (levels, format, side_bits) = match isa {
+            Isa::Gfx12 => (field(1, 12, 5) | field(1, 25, 5), field(1, 17, 8), 16),
+            Isa::Gfx10 => (field(5, 4, 4), field(1, 20, 9), 14),
+            _ => (field(1, 16, 4), field(1, 20, 8), 14),
+        };
         // Levels, tiling, a first slice and compression.
-        let is_plain = field(1, 16, 4) | field(3, 12, 13) | field(4, 16, 13) | field(6, 21, 1) == 0;
-        let format = Format::new(field(1, 20, 8) as u32, words[3]);
+        let is_plain = levels | field(3, 12, 13) | field(4, 16, 13) | field(6, 21, 1) == 0;
+        let format = Format::new(isa, format as u32, words[3]);
         let Some(format) = format.filter(|_| is_plain && field(3, 28, 4) == 8 + dimension as u64) else {
             return refuse("image", words);
         };
-        let (width, height) = (1 + (field(1, 30, 2) | field(2, 0, 12) << 2), 1 + field(2, 14, 14));
-        let (depth_or_pitch, texel) = (1 + field(4, 0, 14), u64::from(format.bytes()));
+        let (width, height) =
+            (1 + (field(1, 30, 2) | field(2, 0, side_bits - 2) << 2), 1 + field(2, 14, side_bits));
+        let (depth_or_pitch, texel) = (1 + field(4, 0, side_bits), u64::from(format.bytes()));
         let row = (width * texel).next_multiple_of(ROW_ALIGNMENT);
         let (size, row) = match dimension {
             Dimension::Line => ([width, 1, 1], row),
@@ -59,16 +67,15 @@ struct Texels<'a> {
     image: Image,
     port: &'a mut dyn Port,
     exec: u32,
-    coherent: bool,
+    bypass: Bypass,
     index: u8,
 }
 
 impl Texels<'_> {
     fn request(&self, places: &Places) -> Request {
-        let Self { image, coherent, index, .. } = self;
+        let Self { image, bypass, index, .. } = self;
         let bytes = image.format.bytes();
-        let mut request =
-            Request { addresses: [0; LANES], lanes: 0, bytes, coherent: *coherent, index: *index };
+        let mut request = Request { addresses: [0; LANES], lanes: 0, bytes, bypass: *bypass, index: *index };
         for lane in each_lane(self.exec) {
             if let Some(place) =
                 places[lane].filter(|place| place.iter().zip(image.size).all(|(&at, size)| at < size))
@@ -222,8 +229,9 @@ pub fn transfer(
     state: &mut State,
     around: &mut Surroundings,
 ) -> Outcome {
-    let (image, exec) = (Image::of(&state.sgprs[descriptor.into()..][..8], dimension)?, state.exec());
-    let mut texels = Texels { image, port: around.port, exec, coherent: transfer.coherent, index };
+    let (image, exec) =
+        (Image::of(around.setting.isa, &state.sgprs[descriptor.into()..][..8], dimension)?, state.exec());
+    let mut texels = Texels { image, port: around.port, exec, bypass: transfer.bypass, index };
     let coordinates: [Row; 3] = std::array::from_fn(|axis| match axis < dimension.coordinates() {
         true => *state.vgpr(coordinates[axis]),
         false => Row::default(),

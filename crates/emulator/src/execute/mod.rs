@@ -18,6 +18,7 @@ mod transfer;
 mod vector;
 mod wave64;
 
+pub use buffer::SCRATCH_DESCRIPTOR;
 pub use outcome::{Flow, Outcome, Stop, stop};
 pub use setting::{Clock, Setting};
 pub use state::{Mode, State};

@@ -6,7 +6,7 @@ use crate::FaultKind;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
     Continue(u64),
-    Barrier,
+    Barrier { signals: bool, waits: bool },
     Sleep(u8),
     Interrupt,
     End,

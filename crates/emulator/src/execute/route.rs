@@ -104,7 +104,11 @@ impl Route {
         let second = if kind.takes_second_operand() { second_operand } else { piece.register };
         let operands = std::array::from_fn(|lane| [operand(piece.register, lane), operand(second, lane)]);
 
-        let width = if bytes == 8 { Width::Double } else { Width::Word };
+        let width = match (kind, bytes) {
+            (Atomic::HalvesAdd | Atomic::BrainsAdd, _) => Width::Half,
+            (_, 8) => Width::Double,
+            _ => Width::Word,
+        };
         let flush =
             Flush { inputs: state.mode.flushes_input(width), result: state.mode.flushes_output(width) };
         let mut old = [Row::default(); 2];

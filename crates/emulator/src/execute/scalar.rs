@@ -5,8 +5,8 @@ use super::{Clock, Mode, Outcome, State, Surroundings, stop};
 use crate::isa::float::{F16, Float};
 use crate::isa::operation::{Env, Kind, Type, Value, Width};
 use crate::isa::{
-    HardwareRegister, Origin, PRIVATE_APERTURE, SHARED_APERTURE, Scalar, ScalarLoad, ScalarWrite, System,
-    sgpr,
+    Field, HardwareRegister, Origin, PRIVATE_APERTURE, SHARED_APERTURE, Scalar, ScalarLoad, ScalarWrite,
+    System, sgpr,
 };
 use crate::{FaultKind, Violation};
 
@@ -59,12 +59,30 @@ fn compute_float(scalar: &Scalar, mut values: [u64; 3], mode: Mode) -> (u64, boo
 }
 
 pub fn load(load: &ScalarLoad, state: &mut State, port: &mut dyn Port) -> Outcome {
-    let offset = i64::from(load.offset & !3) + (state.uniform(load.index) & 0xffff_fffc) as i64;
-    if let Some(descriptor) = load.buffer {
-        return super::buffer::load_scalar(load, descriptor, offset, state, port);
+    // Each part of the address is aligned by itself.
+    let ignored = u64::from(load.bytes.min(4)) - 1;
+    let offset = (i64::from(load.offset) as u64 & !ignored)
+        .wrapping_add(state.uniform(load.index) & 0xffff_ffff & !ignored);
+    let (base, room) = match load.buffer {
+        Some(_) if load.offset < 0 => {
+            return stop(FaultKind::IllegalInstruction("a buffer's offset is negative".into()), None);
+        }
+        Some(descriptor) => super::buffer::scalar_extent(state, descriptor),
+        None => (state.uniform(load.base), u64::MAX),
+    };
+    let address = (base & !ignored).wrapping_add(offset);
+    let present = if load.buffer.is_some() { room.saturating_sub(offset).div_ceil(4) } else { room };
+    let words = &mut state.sgprs[load.target.into()..][..load.words()];
+    let (loaded, beyond) = words.split_at_mut(present.min(load.words() as u64) as usize);
+    beyond.fill(0);
+    if !loaded.is_empty() {
+        port.load_scalar(address & !3, load.coherent, loaded)?;
     }
-    let address = (state.uniform(load.base) & !3).wrapping_add_signed(offset);
-    port.load_scalar(address, load.coherent, &mut state.sgprs[load.target.into()..][..load.words.into()])
+    if load.bytes < 4 {
+        let field = Field { shift: address as u8 % 4 * 8, bits: 8 * load.bytes };
+        words[0] = field.of(words[0], load.signed);
+    }
+    Ok(())
 }
 
 pub fn system(
@@ -89,7 +107,7 @@ pub fn system(
                 HardwareRegister::Mode => state.mode.0,
                 HardwareRegister::Apertures => SHARED_APERTURE | PRIVATE_APERTURE >> 16,
                 HardwareRegister::WaveId => setting.wave_index,
-                HardwareRegister::Cycles => now() as u32 & 0xf_ffff,
+                HardwareRegister::Cycles { shift, mask } => (now() >> shift) as u32 & mask,
             };
             state.set_sgpr(target, value >> shift & mask);
         }

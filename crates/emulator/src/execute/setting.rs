@@ -3,12 +3,15 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use redden_target::Isa;
+
 use crate::isa::Simd;
 
 #[derive(Clone, Copy)]
 pub struct Setting {
     /// A level that the host is known to have.
     pub(super) simd: Simd,
+    pub isa: Isa,
     pub perturbation: u16,
     /// The device address of the code object.
     pub base: u64,
@@ -35,9 +38,10 @@ impl Clock {
 }
 
 impl Setting {
-    pub fn new(simd: Simd, perturbation: u16, base: u64) -> Self {
+    pub fn new(simd: Simd, isa: Isa, perturbation: u16, base: u64) -> Self {
         Self {
             simd: simd.min(Simd::detect()),
+            isa,
             perturbation,
             base,
             time: 0,

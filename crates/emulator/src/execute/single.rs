@@ -44,7 +44,7 @@ pub fn steer(control: Control, next: u64, state: &mut State, base: u64) -> Outco
             state.set_pair(link, base.wrapping_add(next));
             Flow::Continue(target)
         }
-        Control::Barrier => Flow::Barrier,
+        Control::Barrier { signals, waits } => Flow::Barrier { signals, waits },
         Control::Sleep(duration) => Flow::Sleep(duration),
         Control::Trap(id) => return stop(FaultKind::Trap { id }, None),
         Control::Interrupt => Flow::Interrupt,

@@ -29,8 +29,8 @@ pub fn transfer(transfer: &Transfer, index: u8, state: &mut State, around: &mut 
     let mut route = Route { local: low, lds, scratch, global: None };
     if matches!(transfer.space, Space::Global | Space::Flat) {
         let base = scalar.wrapping_add_signed(transfer.first.offset.into());
-        let (lanes, bytes, coherent) = (exec & !(lds | scratch), transfer.bytes, transfer.coherent);
-        let request = route.global.insert(Request { addresses: [0; LANES], lanes, bytes, coherent, index });
+        let (lanes, bytes, bypass) = (exec & !(lds | scratch), transfer.bytes, transfer.bypass);
+        let request = route.global.insert(Request { addresses: [0; LANES], lanes, bytes, bypass, index });
         for lane in 0..LANES {
             request.addresses[lane] =
                 (u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32).wrapping_add(base);

@@ -3,7 +3,9 @@
 use super::{Mode, Setting, State};
 use crate::isa::float::{F16, Float};
 use crate::isa::operation::{Env, Kind, Type, Width, for_each_simd_level};
-use crate::isa::{Dpp, LANES, Origin, Part, Row, Source, Vector, View, each_lane};
+use crate::isa::{
+    Dpp, Field, LANES, Origin, Part, Placement, Rest, Row, Source, Vector, View, each_lane, sgpr,
+};
 
 /// Rows to work in, kept between instructions to save clearing them.
 #[derive(Default)]
@@ -20,6 +22,22 @@ pub fn compute(vector: &Vector, state: &mut State, workspace: &mut Workspace, se
     let result = &mut workspace.results[0];
     let masks = evaluate(vector, state, &mut workspace.operands, result, setting);
     commit(vector, state, result, masks);
+}
+
+/// The result of an operation whose sources are all scalars. It is computed whatever EXEC says.
+pub fn compute_uniform(
+    vector: &Vector,
+    state: &mut State,
+    workspace: &mut Workspace,
+    setting: &Setting,
+) -> u32 {
+    let mut own = vector.clone();
+    own.sources[0].origin = Origin::Constant(state.uniform(vector.sources[0].origin));
+    let (exec, result) = (state.exec(), &mut workspace.results[0]);
+    state.set_sgpr(sgpr::EXEC, 1);
+    evaluate(&own, state, &mut workspace.operands, result, setting);
+    state.set_sgpr(sgpr::EXEC, exec);
+    result[0].0[0] & vector.part.mask()
 }
 
 /// Both operations read their operands before either writes.
@@ -126,7 +144,21 @@ fn evaluate_generally(
             flush(result, width);
         }
     }
+    if let Some(placement) = vector.placement {
+        place(placement, vector, state, &mut result[0]);
+    }
     (lanes, flags)
+}
+
+#[inline(never)]
+fn place(Placement { field, rest }: Placement, vector: &Vector, state: &State, result: &mut Row) {
+    let is_half = vector.operation.result.is_some_and(|ty| ty.width == Width::Half);
+    let mask = u32::MAX >> (32 - field.bits) << field.shift;
+    for (value, old) in result.0.iter_mut().zip(state.vgpr(vector.target).0) {
+        let own = if is_half { *value & 0xffff } else { *value };
+        let placed = Field { shift: 0, ..field }.of(own, rest == Rest::Sign) << field.shift;
+        *value = if rest == Rest::Kept { old & !mask | placed } else { placed };
+    }
 }
 
 #[inline(never)]
@@ -184,6 +216,7 @@ fn alter(source: &Source, flushed: bool, rows: &mut [Row; 2]) {
             let (low, high) = (Part::half(low).shift(), Part::half(high).shift());
             rows[0].apply(|value| value >> low & 0xffff | value >> high << 16);
         }
+        View::Field(field, signed) => rows[0].apply(|value| field.of(value, signed)),
         View::Widened(part) => {
             rows[0].apply(|value| (F16((value >> part.shift()) as u16).widen() as f32).to_bits())
         }
@@ -222,7 +255,8 @@ fn map_floats<F: Float>(rows: &mut [Row; 2], change: impl Fn(F) -> F) {
 #[inline(never)]
 fn modify_output(vector: &Vector, width: Width, mode: Mode, rows: &mut [Row; 2]) {
     fn modify<F: Float>(vector: &Vector, mode: Mode, mut value: F) -> F {
-        if vector.output_scale != 0 && !mode.ieee() && mode.flushes_output(F::TYPE.width) {
+        let scales = vector.always_scales || !mode.ieee() && mode.flushes_output(F::TYPE.width);
+        if vector.output_scale != 0 && scales {
             value = value.ldexp([0, 1, 2, -1][usize::from(vector.output_scale)], mode.env());
             value = if value.exponent() == 0 { F::from_raw(0) } else { value };
         }

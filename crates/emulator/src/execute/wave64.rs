@@ -85,6 +85,7 @@ fn execute(op: &Op, address: u64, index: u8, state: &mut State, around: &mut Sur
                 [lane as usize % LANES] = value;
             Ok(())
         }
+        Op::CrossLane(CrossLane::Uniform { .. }) => infrequent(op, address, index.into(), state, around),
         Op::Vector(_)
         | Op::Pair(_)
         | Op::Transfer(_)

@@ -1,5 +1,6 @@
 //! What atomic instructions do to the value in memory.
 
+use super::Element;
 use super::float::Float;
 use super::operation::Env;
 
@@ -11,6 +12,7 @@ pub enum Atomic {
     Subtract,
     SubtractFrom,
     SubtractToZero,
+    SubtractIfAble,
     Increment,
     Decrement,
     Wrap,
@@ -26,6 +28,12 @@ pub enum Atomic {
     FloatMin,
     FloatMax,
     FloatCompareSwap,
+    /// RDNA4's, outside LDS.
+    FloatAddUnflushed,
+    MinNumber,
+    MaxNumber,
+    HalvesAdd,
+    BrainsAdd,
 }
 
 /// Which denormals a float atomic treats as zero.
@@ -52,6 +60,7 @@ impl Atomic {
             Self::Subtract => old.wrapping_sub(data),
             Self::SubtractFrom => data.wrapping_sub(old),
             Self::SubtractToZero => old.saturating_sub(data),
+            Self::SubtractIfAble => old.checked_sub(data).unwrap_or(old),
             Self::Increment if old >= data => 0,
             Self::Increment => old + 1,
             Self::Decrement if old == 0 || old > data => data,
@@ -65,7 +74,17 @@ impl Atomic {
             Self::Or => old | data,
             Self::Xor => old ^ data,
             Self::MaskOr => old & !data | second,
-            Self::FloatAdd | Self::FloatMin | Self::FloatMax | Self::FloatCompareSwap => match bytes {
+            Self::HalvesAdd => add_pairs(old, data, Element::F16, flush),
+            Self::BrainsAdd => add_pairs(old, data, Element::Bf16, flush),
+            Self::FloatAddUnflushed => {
+                Self::FloatAdd.apply_float::<f32>([old, data, second], Flush::default())
+            }
+            Self::FloatAdd
+            | Self::FloatMin
+            | Self::FloatMax
+            | Self::FloatCompareSwap
+            | Self::MinNumber
+            | Self::MaxNumber => match bytes {
                 4 => self.apply_float::<f32>([old, data, second], flush),
                 _ => self.apply_float::<f64>([old, data, second], flush),
             },
@@ -83,6 +102,10 @@ impl Atomic {
         if self == Self::FloatCompareSwap {
             return if old.widen() == second.widen() { data } else { old }.raw();
         }
+        if matches!(self, Self::MinNumber | Self::MaxNumber) {
+            return if self == Self::MinNumber { old.least_number(data) } else { old.greatest_number(data) }
+                .raw();
+        }
         // Flushing affects the comparison, but the winner is stored as it was.
         let winner =
             if self == Self::FloatMin { old.least(data, env) } else { old.greatest(data, env) }.raw();
@@ -91,4 +114,16 @@ impl Atomic {
             .find(|(seen, _)| seen.raw() == winner)
             .map_or(winner, |pair| pair.1)
     }
+}
+
+fn add_pairs(old: u64, data: u64, element: Element, flush: Flush) -> u64 {
+    let exponent = 0x7fff >> element.widths().1 << element.widths().1;
+    let flushed =
+        |bits: u32, flushes: bool| if flushes && bits & exponent == 0 { bits & 0x8000 } else { bits };
+    let sum = |shift: u32| {
+        let [a, b] =
+            [old, data].map(|word| element.unpack(flushed((word >> shift) as u32, flush.inputs)).value);
+        u64::from(flushed(element.round(a + b), flush.result)) << shift
+    };
+    sum(0) | sum(16)
 }

@@ -20,10 +20,11 @@ pub fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
     let only = |operand: F, factor: f64| if value.widen() == operand.widen() { factor } else { 1.0 };
     let huge_denominator = denominator.exponent() >= 2 * F::BIAS - 1;
     let smallest_normal = F::from_raw(F::MIN_NORMAL).widen();
-    let tiny_quotient = numerator.widen().abs() * up < denominator.widen().abs() * (smallest_normal * up);
+    let tiny_quotient = numerator.widen().abs() * up < denominator.widen().abs() * (smallest_normal * up)
+        || numerator.exponent() - denominator.exponent() <= 1 - F::BIAS;
 
     let (factor, rescale) = if denominator.magnitude() == 0 || numerator.magnitude() == 0 {
-        (f64::NAN, false)
+        (f64::NAN, true)
     } else if numerator.exponent() - denominator.exponent() >= wide_gap {
         (only(denominator, up), true)
     } else if denominator.exponent() == 0 {

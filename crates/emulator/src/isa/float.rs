@@ -109,6 +109,28 @@ pub trait Float: Value {
         choose(self, b, order(self) > order(b), env)
     }
 
+    /// IEEE's minimumNumber: any NaN loses to a number.
+    #[inline(always)]
+    fn least_number(self, b: Self) -> Self {
+        quiet(choose(self, b, order(self) < order(b), Env::default()))
+    }
+
+    #[inline(always)]
+    fn greatest_number(self, b: Self) -> Self {
+        quiet(choose(self, b, order(self) > order(b), Env::default()))
+    }
+
+    /// IEEE's minimum: any NaN wins, a signalling one first.
+    #[inline(always)]
+    fn least_or_nan(self, b: Self) -> Self {
+        nan_or(self, b, self.least_number(b))
+    }
+
+    #[inline(always)]
+    fn greatest_or_nan(self, b: Self) -> Self {
+        nan_or(self, b, self.greatest_number(b))
+    }
+
     #[inline(always)]
     fn median(self, b: Self, c: Self, env: Env) -> Self {
         let low = self.least(b, env);
@@ -168,6 +190,17 @@ fn choose<F: Float>(a: F, b: F, prefer_a: bool, env: Env) -> F {
     let number = if b.nan() | (prefer_a & !a.nan()) { a } else { b };
     let unless_b = if env.ieee & b.signalling() { b.quieted() } else { number };
     if env.ieee & a.signalling() { a.quieted() } else { unless_b }
+}
+
+#[inline(always)]
+fn quiet<F: Float>(value: F) -> F {
+    if value.nan() { value.quieted() } else { value }
+}
+
+#[inline(always)]
+fn nan_or<F: Float>(a: F, b: F, number: F) -> F {
+    let unless_a = if b.nan() { b } else { number };
+    quiet(if a.signalling() | a.nan() & !b.signalling() { a } else { unless_a })
 }
 
 #[inline(always)]

@@ -1,13 +1,17 @@
 //! Instructions as the executor takes them, with every field resolved.
 
-use super::LANES;
+use redden_target::MatrixUnit;
+
 use super::atomic::Atomic;
 use super::operation::{Operation, Type};
+use super::{Element, LANES};
 use crate::FaultKind;
 
 /// Numbers of the scalar registers that have names. The last two are the emulator's own.
 pub mod sgpr {
     pub const VCC: u8 = 106;
+    /// On RDNA4, the work-group's y and z, the wave's number, and the work-group's x.
+    pub const TTMP7: u8 = 115;
     pub const NULL: u8 = 124;
     pub const M0: u8 = 125;
     pub const EXEC: u8 = 126;
@@ -93,6 +97,9 @@ pub struct Vector {
     pub clamp: bool,
     /// The `omod` field.
     pub output_scale: u8,
+    /// Before RDNA4, only some modes heed that field.
+    pub always_scales: bool,
+    pub placement: Option<Placement>,
     pub variant: u8,
     pub dpp: Option<Box<Dpp>>,
     /// The MODE register matters.
@@ -107,6 +114,7 @@ impl Vector {
             || self.clamp
             || self.output_scale != 0
             || self.dpp.is_some()
+            || self.placement.is_some()
     }
 }
 
@@ -136,6 +144,39 @@ pub enum View {
     Halves(bool, bool),
     /// A half-precision value, converted to single precision.
     Widened(Part),
+    /// Some bits, moved down, and whether their sign is extended.
+    Field(Field, bool),
+}
+
+/// A byte, a half or the whole of a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Field {
+    pub shift: u8,
+    pub bits: u8,
+}
+
+impl Field {
+    #[inline(always)]
+    pub fn of(self, word: u32, signed: bool) -> u32 {
+        let high = word << (32 - self.bits - self.shift);
+        if signed { (high as i32 >> (32 - self.bits)) as u32 } else { high >> (32 - self.bits) }
+    }
+}
+
+/// Where SDWA puts a result.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub field: Field,
+    pub rest: Rest,
+}
+
+/// What the other bits become.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rest {
+    Zero,
+    /// The sign above the field, and zeros below.
+    Sign,
+    Kept,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,7 +233,7 @@ pub enum CrossLane {
     Permute16 {
         target: u8,
         source: u8,
-        selectors: [Origin; 2],
+        selectors: Selectors,
         across: bool,
         fetch_inactive: bool,
         zero_if_invalid: bool,
@@ -215,52 +256,56 @@ pub enum CrossLane {
         index: u8,
         offset: u32,
         gather: bool,
+        fetch_inactive: bool,
+    },
+    /// A vector operation on scalars, whose result goes to a scalar register.
+    Uniform {
+        vector: Vector,
+        target: u8,
     },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Element {
-    F32,
-    F16,
-    Bf16,
-    I32,
-    I8,
-    I4,
+/// Four bits for each lane of a row.
+#[derive(Clone, Copy)]
+pub enum Selectors {
+    Shared([Origin; 2]),
+    EachLane(u8),
 }
 
-/// A product of 16 by 16 matrices, added to a third.
+/// A product of two matrices, added to one of 16 by 16.
 pub struct Matrix {
-    pub input: Element,
+    pub unit: MatrixUnit,
+    pub inputs: [Element; 2],
     pub output: Element,
     pub factors: [u8; 2],
+    pub factor_registers: usize,
     pub addend: Origin,
     pub target: u8,
-    /// Where 16-bit accumulators sit in their registers.
+    pub sum_registers: usize,
+    /// Where RDNA3's 16-bit accumulators sit in their registers.
     pub part: Part,
     pub neg: u8,
     pub neg_hi: u8,
     pub clamp: bool,
 }
 
-impl Matrix {
-    pub fn factor_registers(&self) -> usize {
-        match self.input {
-            Element::I4 => 2,
-            Element::I8 => 4,
-            Element::F16 | Element::Bf16 | Element::F32 | Element::I32 => 8,
-        }
-    }
-}
-
 pub struct ScalarLoad {
     pub target: u8,
-    pub words: u8,
+    pub bytes: u8,
+    /// Less than a word is extended by its sign.
+    pub signed: bool,
     pub base: Origin,
     pub index: Origin,
     pub offset: i32,
     pub coherent: bool,
     /// The first of the four registers of a buffer descriptor, which takes the place of `base`.
     pub buffer: Option<u8>,
+}
+
+impl ScalarLoad {
+    pub fn words(&self) -> usize {
+        self.bytes.div_ceil(4).into()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -281,8 +326,16 @@ pub struct Transfer {
     pub first: Piece,
     /// The second access of an LDS instruction with two addresses.
     pub second: Option<Piece>,
-    /// The `glc` bit of a load: it bypasses the caches.
-    pub coherent: bool,
+    pub bypass: Bypass,
+}
+
+/// The vector caches that a load goes past.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bypass {
+    None,
+    /// The compute unit's, which is enough among the waves of a work-group.
+    First,
+    Both,
 }
 
 #[derive(Clone, Copy)]
@@ -378,7 +431,7 @@ impl Transfer {
 
     /// Whether it is a read of the kind that waits for other waves are built from.
     pub fn polls(&self) -> bool {
-        self.returns_data() && (self.coherent || matches!(self.action, Action::Atomic { .. }))
+        self.returns_data() && (self.bypass != Bypass::None || matches!(self.action, Action::Atomic { .. }))
     }
 
     pub fn returns_data(&self) -> bool {
@@ -391,10 +444,33 @@ impl Transfer {
 pub struct Wait {
     pub loads: Option<u8>,
     pub stores: Option<u8>,
-    /// LDS, scalar memory and messages.
-    pub lgkm: Option<u8>,
-    /// Every vector ALU result has been written.
-    pub vector_alu: bool,
+    /// Before RDNA4, these count among the loads.
+    pub samples: Option<u8>,
+    pub lds: Option<u8>,
+    /// Scalar memory and messages. Before RDNA4, they share a counter with LDS.
+    pub scalar: Option<u8>,
+    pub alu: AluWait,
+}
+
+impl Wait {
+    pub const IDLE: Self = Self {
+        loads: Some(0),
+        stores: Some(0),
+        samples: Some(0),
+        lds: Some(0),
+        scalar: Some(0),
+        alu: AluWait { vector_results: true, vector_scalars: true, vector_vcc: true, scalar_results: true },
+    };
+}
+
+/// The results that have all been written afterwards.
+#[derive(Clone, Copy, Default)]
+pub struct AluWait {
+    pub vector_results: bool,
+    /// What the vector ALU writes to scalar registers other than VCC.
+    pub vector_scalars: bool,
+    pub vector_vcc: bool,
+    pub scalar_results: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -403,6 +479,8 @@ pub enum Cache {
     L0,
     /// A shader array's.
     L1,
+    /// RDNA4's `global_inv`: those that a load of its scope goes past.
+    Within(Bypass),
     Scalar,
 }
 
@@ -411,7 +489,7 @@ pub enum HardwareRegister {
     Mode,
     Apertures,
     WaveId,
-    Cycles,
+    Cycles { shift: u32, mask: u32 },
 }
 
 pub enum System {
@@ -464,7 +542,11 @@ pub enum Control {
         address: Origin,
         link: u8,
     },
-    Barrier,
+    /// RDNA4 does these in two instructions.
+    Barrier {
+        signals: bool,
+        waits: bool,
+    },
     Sleep(u8),
     Trap(u16),
     /// Calls on the host.

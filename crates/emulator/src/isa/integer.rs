@@ -259,4 +259,6 @@ pub static DOT_PRODUCTS: &[Operation] = operations! {
     23 v_dot4_u32_u8 (a: u32, b: u32, c: u32, env: Env) -> u32 = fit!(u32, dot(a, b, 8, 0) + wide(c), env);
     24 v_dot8_i32_iu4 (a: u32, b: u32, c: i32, env: Env) -> i32 = fit!(i32, dot(a, b, 4, env.variant) + wide(c), env);
     25 v_dot8_u32_u4 (a: u32, b: u32, c: u32, env: Env) -> u32 = fit!(u32, dot(a, b, 4, 0) + wide(c), env);
+    0x1014 v_dot2_i32_i16 (a: u32, b: u32, c: i32, env: Env) -> i32 = fit!(i32, dot(a, b, 16, 3) + wide(c), env);
+    0x1015 v_dot2_u32_u16 (a: u32, b: u32, c: u32, env: Env) -> u32 = fit!(u32, dot(a, b, 16, 0) + wide(c), env);
 };

@@ -1,9 +1,11 @@
-//! The RDNA3 instruction set: decoded instructions, and what each operation computes.
+//! RDNA's instruction sets: decoded instructions, and what each operation computes.
 
 mod approximate;
 pub mod atomic;
 pub mod compare;
 mod division;
+pub mod dot;
+mod element;
 pub mod float;
 mod instruction;
 pub mod integer;
@@ -14,5 +16,6 @@ pub mod scalar;
 mod simd;
 pub mod usage;
 
+pub use element::Element;
 pub use instruction::*;
 pub use simd::{LANES, Row, Simd, each_lane};

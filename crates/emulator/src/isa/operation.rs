@@ -42,7 +42,7 @@ pub struct Env {
     pub ieee: bool,
     /// Integer results saturate.
     pub clamp: bool,
-    /// A comparison's predicate, or the signedness of a dot product's inputs.
+    /// A comparison's predicate. For a dot product, its inputs' signedness or its generation.
     pub variant: u8,
     pub lane: u8,
     /// Seeds the error of approximate operations; zero for none.

@@ -2,46 +2,15 @@
 //!
 //! The executor flushes denormal operands and results as the MODE register says.
 
+use super::Element::{self, E4M3, E5M2};
 use super::approximate::{
     approximate, cos_turns, reciprocal, reciprocal_double, roughly, sin_turns, two_over_pi,
 };
 use super::division::{fix_up, fused_step, scale};
-use super::float::{F16, Float, Rounding, narrow_bits};
+use super::float::{F16, Float};
 use super::integer::pack;
-use super::operation::{BrainPair, Env, HalfPair, Operation, Unflushed, operations};
+use super::operation::{Env, Operation, Unflushed, operations};
 use super::scalar::pack_toward_zero;
-
-impl HalfPair {
-    #[inline(always)]
-    pub fn widen(self) -> [f64; 2] {
-        [F16(self.0 as u16).widen(), F16((self.0 >> 16) as u16).widen()]
-    }
-}
-
-impl BrainPair {
-    #[inline(always)]
-    pub fn widen(self) -> [f64; 2] {
-        [f32::from_bits(self.0 << 16).into(), f32::from_bits(self.0 & 0xffff_0000).into()]
-    }
-}
-
-#[inline(always)]
-pub fn dot2(a: [f64; 2], b: [f64; 2], c: f64) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + c
-}
-
-#[inline(always)]
-pub fn to_brain(value: f64) -> u16 {
-    narrow_bits(value, 8, 7, Rounding::Nearest) as u16
-}
-
-/// Every denormal is flushed, whatever the mode.
-fn dot2_brain(a: BrainPair, b: BrainPair, c: u16) -> u16 {
-    let flush = |value: f64| f64::from((value as f32).flushed());
-    let sum =
-        to_brain(dot2(a.widen().map(flush), b.widen().map(flush), flush(BrainPair(c.into()).widen()[0])));
-    if sum & 0x7f80 == 0 { sum & 0x8000 } else { sum }
-}
 
 /// The whole part of a magnitude, saturated, and zero for a NaN. Unlike a cast, this vectorises.
 #[inline(always)]
@@ -96,6 +65,21 @@ fn reciprocal_root(value: f64) -> f64 {
 #[inline(always)]
 fn mixed_half(a: f32, b: f32, c: f32, env: Env) -> F16 {
     F16::convert(a.fma(b, c, env).into(), env)
+}
+
+fn median_number<F: Float>(a: F, b: F, c: F) -> F {
+    let median = a.median(b, c, Env::default());
+    if median.nan() { median.quieted() } else { median }
+}
+
+/// The singles that the two low bytes stand for.
+fn widen_bytes(bytes: u32, element: Element) -> u64 {
+    let single = |shift: u32| u64::from((element.unpack(bytes >> shift).value as f32).to_bits());
+    single(8) << 32 | single(0)
+}
+
+fn narrow_to_bytes(low: f32, high: f32, element: Element) -> u16 {
+    (element.round(high.into()) << 8 | element.round(low.into())) as u16
 }
 
 pub static OPERATIONS: &[Operation] = operations! {
@@ -189,6 +173,8 @@ pub static OPERATIONS: &[Operation] = operations! {
     0x20f v_cubema_f32 (x: f32, y: f32, z: f32) -> f32 = cube(x, y, z)[3];
     0x213 v_fma_f32 simd (a: f32, b: f32, c: f32, env: Env) -> f32 = a.fma(b, c, env);
     0x214 v_fma_f64 simd (a: f64, b: f64, c: f64, env: Env) -> f64 = a.fma(b, c, env);
+    0x218 v_mullit_f32 (a: f32, b: f32, c: f32, env: Env) -> f32 =
+        if !(b > f32::MIN && c > 0.0) { f32::MIN } else if a == 0.0 || b == 0.0 { 0.0 } else { a.times(b, env) };
     0x219 v_min3_f32 simd (a: f32, b: f32, c: f32, env: Env) -> f32 = a.least(b, env).least(c, env);
     0x21c v_max3_f32 simd (a: f32, b: f32, c: f32, env: Env) -> f32 = a.greatest(b, env).greatest(c, env);
     0x21f v_med3_f32 (a: f32, b: f32, c: f32, env: Env) -> f32 = a.median(b, c, env);
@@ -208,9 +194,6 @@ pub static OPERATIONS: &[Operation] = operations! {
     0x25f v_minmax_f32 (a: f32, b: f32, c: f32, env: Env) -> f32 = a.least(b, env).greatest(c, env);
     0x260 v_maxmin_f16 (a: F16, b: F16, c: F16, env: Env) -> F16 = a.greatest(b, env).least(c, env);
     0x261 v_minmax_f16 (a: F16, b: F16, c: F16, env: Env) -> F16 = a.least(b, env).greatest(c, env);
-    0x266 v_dot2_f16_f16 (a: HalfPair, b: HalfPair, c: Unflushed<F16>) -> Unflushed<F16> =
-        Unflushed(F16::exactly(dot2(a.widen(), b.widen(), c.0.widen())));
-    0x267 v_dot2_bf16_bf16 (a: BrainPair, b: BrainPair, c: u16) -> u16 = dot2_brain(a, b, c);
     0x2fc v_div_scale_f32 simd (a: f32, b: f32, c: f32) -> (f32, bool) = scale(a, b, c);
     0x2fd v_div_scale_f64 simd (a: f64, b: f64, c: f64) -> (f64, bool) = scale(a, b, c);
     0x306 v_cvt_pk_i16_f32 (a: f32, b: f32) -> u32 = pack(a as i16, b as i16);
@@ -227,12 +210,47 @@ pub static OPERATIONS: &[Operation] = operations! {
     0x32a v_max_f64 (a: f64, b: f64, env: Env) -> f64 = a.greatest(b, env);
     0x32b v_ldexp_f64 (a: f64, b: i32, env: Env) -> f64 = a.ldexp(b, env);
     0x32f v_trig_preop_f64 (a: f64, segment: u32) -> f64 = two_over_pi(a, segment);
+
+    0x210d v_min_num_f64 (a: f64, b: f64) -> f64 = a.least_number(b);
+    0x210e v_max_num_f64 (a: f64, b: f64) -> f64 = a.greatest_number(b);
+    0x2115 v_min_num_f32 simd (a: f32, b: f32) -> f32 = a.least_number(b);
+    0x2116 v_max_num_f32 simd (a: f32, b: f32) -> f32 = a.greatest_number(b);
+    0x2130 v_min_num_f16 (a: F16, b: F16) -> F16 = a.least_number(b);
+    0x2131 v_max_num_f16 (a: F16, b: F16) -> F16 = a.greatest_number(b);
+    0x21ec v_cvt_f32_fp8 (a: u32) -> u32 = widen_bytes(a, E4M3) as u32;
+    0x21ed v_cvt_f32_bf8 (a: u32) -> u32 = widen_bytes(a, E5M2) as u32;
+    0x21ee v_cvt_pk_f32_fp8 (a: u16) -> u64 = widen_bytes(a.into(), E4M3);
+    0x21ef v_cvt_pk_f32_bf8 (a: u16) -> u64 = widen_bytes(a.into(), E5M2);
+    0x2229 v_min3_num_f32 simd (a: f32, b: f32, c: f32) -> f32 = a.least_number(b).least_number(c);
+    0x222a v_max3_num_f32 simd (a: f32, b: f32, c: f32) -> f32 = a.greatest_number(b).greatest_number(c);
+    0x222b v_min3_num_f16 (a: F16, b: F16, c: F16) -> F16 = a.least_number(b).least_number(c);
+    0x222c v_max3_num_f16 (a: F16, b: F16, c: F16) -> F16 = a.greatest_number(b).greatest_number(c);
+    0x222d v_minimum3_f32 (a: f32, b: f32, c: f32) -> f32 = a.least_or_nan(b).least_or_nan(c);
+    0x222e v_maximum3_f32 (a: f32, b: f32, c: f32) -> f32 = a.greatest_or_nan(b).greatest_or_nan(c);
+    0x222f v_minimum3_f16 (a: F16, b: F16, c: F16) -> F16 = a.least_or_nan(b).least_or_nan(c);
+    0x2230 v_maximum3_f16 (a: F16, b: F16, c: F16) -> F16 = a.greatest_or_nan(b).greatest_or_nan(c);
+    0x2231 v_med3_num_f32 (a: f32, b: f32, c: f32) -> f32 = median_number(a, b, c);
+    0x2232 v_med3_num_f16 (a: F16, b: F16, c: F16) -> F16 = median_number(a, b, c);
+    0x2268 v_minmax_num_f32 (a: f32, b: f32, c: f32) -> f32 = a.least_number(b).greatest_number(c);
+    0x2269 v_maxmin_num_f32 (a: f32, b: f32, c: f32) -> f32 = a.greatest_number(b).least_number(c);
+    0x226a v_minmax_num_f16 (a: F16, b: F16, c: F16) -> F16 = a.least_number(b).greatest_number(c);
+    0x226b v_maxmin_num_f16 (a: F16, b: F16, c: F16) -> F16 = a.greatest_number(b).least_number(c);
+    0x226c v_minimummaximum_f32 (a: f32, b: f32, c: f32) -> f32 = a.least_or_nan(b).greatest_or_nan(c);
+    0x226d v_maximumminimum_f32 (a: f32, b: f32, c: f32) -> f32 = a.greatest_or_nan(b).least_or_nan(c);
+    0x226e v_minimummaximum_f16 (a: F16, b: F16, c: F16) -> F16 = a.least_or_nan(b).greatest_or_nan(c);
+    0x226f v_maximumminimum_f16 (a: F16, b: F16, c: F16) -> F16 = a.greatest_or_nan(b).least_or_nan(c);
+    0x2341 v_minimum_f64 (a: f64, b: f64) -> f64 = a.least_or_nan(b);
+    0x2342 v_maximum_f64 (a: f64, b: f64) -> f64 = a.greatest_or_nan(b);
+    0x2365 v_minimum_f32 (a: f32, b: f32) -> f32 = a.least_or_nan(b);
+    0x2366 v_maximum_f32 (a: f32, b: f32) -> f32 = a.greatest_or_nan(b);
+    0x2367 v_minimum_f16 (a: F16, b: F16) -> F16 = a.least_or_nan(b);
+    0x2368 v_maximum_f16 (a: F16, b: F16) -> F16 = a.greatest_or_nan(b);
+    0x2369 v_cvt_pk_fp8_f32 (a: f32, b: f32) -> u16 = narrow_to_bytes(a, b, E4M3);
+    0x236a v_cvt_pk_bf8_f32 (a: f32, b: f32) -> u16 = narrow_to_bytes(a, b, E5M2);
 };
 
 /// By VOP3P opcode. The decoder widens the half-precision operands of `v_fma_mix`.
 pub static MIXED_PRECISION: &[Operation] = operations! {
-    19 v_dot2_f32_f16 simd (a: HalfPair, b: HalfPair, c: f32) -> f32 = dot2(a.widen(), b.widen(), c.into()) as f32;
-    26 v_dot2_f32_bf16 (a: BrainPair, b: BrainPair, c: f32) -> f32 = dot2(a.widen(), b.widen(), c.into()) as f32;
     32 v_fma_mix_f32 simd (a: f32, b: f32, c: f32, env: Env) -> f32 = a.fma(b, c, env);
     33 v_fma_mixlo_f16 simd (a: f32, b: f32, c: f32, env: Env) -> F16 = mixed_half(a, b, c, env);
     34 v_fma_mixhi_f16 simd (a: f32, b: f32, c: f32, env: Env) -> F16 = mixed_half(a, b, c, env);

@@ -1,4 +1,4 @@
-//! Scalar ALU operations, by opcode. A `bool` is SCC.
+//! Scalar ALU operations, by the opcodes that `decode::generation` explains. A `bool` is SCC.
 
 use super::float::{F16, Float, Rounding};
 use super::integer::{leading_signs, or_minus_one};
@@ -100,6 +100,18 @@ pub static SOP2: &[Operation] = operations! {
     76 s_max_f16 (a: F16, b: F16, env: Env) -> F16 = a.greatest(b, env);
     77 s_mul_f16 (a: F16, b: F16, env: Env) -> F16 = a.times(b, env);
     78 s_fmac_f16 (a: F16, b: F16, old: F16, env: Env) -> F16 = a.fma(b, old, env);
+
+    0x2042 s_min_num_f32 (a: f32, b: f32) -> f32 = a.least_number(b);
+    0x2043 s_max_num_f32 (a: f32, b: f32) -> f32 = a.greatest_number(b);
+    0x204b s_min_num_f16 (a: F16, b: F16) -> F16 = a.least_number(b);
+    0x204c s_max_num_f16 (a: F16, b: F16) -> F16 = a.greatest_number(b);
+    0x204f s_minimum_f32 (a: f32, b: f32) -> f32 = a.least_or_nan(b);
+    0x2050 s_maximum_f32 (a: f32, b: f32) -> f32 = a.greatest_or_nan(b);
+    0x2051 s_minimum_f16 (a: F16, b: F16) -> F16 = a.least_or_nan(b);
+    0x2052 s_maximum_f16 (a: F16, b: F16) -> F16 = a.greatest_or_nan(b);
+    0x2053 s_add_nc_u64 (a: u64, b: u64) -> u64 = a.wrapping_add(b);
+    0x2054 s_sub_nc_u64 (a: u64, b: u64) -> u64 = a.wrapping_sub(b);
+    0x2055 s_mul_u64 (a: u64, b: u64) -> u64 = a.wrapping_mul(b);
 };
 
 /// A second source is the destination's old value.
@@ -149,6 +161,9 @@ pub static SOP1: &[Operation] = operations! {
     108 s_floor_f16 (a: F16) -> F16 = F16::exactly(a.widen().floor());
     109 s_trunc_f16 (a: F16) -> F16 = F16::exactly(a.widen().trunc());
     110 s_rndne_f16 (a: F16) -> F16 = F16::exactly(a.widen().round_ties_even());
+
+    0x1011 s_ff0_i32_b32 (a: u32) -> u32 = or_minus_one(a.trailing_ones(), 32);
+    0x1012 s_ff0_i32_b64 (a: u64) -> u32 = or_minus_one(a.trailing_ones(), 64);
 };
 
 /// The SOP1 operations whose result is the new EXEC.

@@ -19,6 +19,10 @@ impl Slot {
     pub fn vgpr(self) -> Option<u32> {
         (self.0 < Self::FIRST_SCALAR).then_some(u32::from(self.0 / 2))
     }
+
+    pub fn sgpr(self) -> Option<u8> {
+        self.0.checked_sub(Self::FIRST_SCALAR).map(|number| number as u8)
+    }
 }
 
 impl std::fmt::Display for Slot {
@@ -87,17 +91,17 @@ impl Usage {
                 matrix
                     .factors
                     .iter()
-                    .for_each(|&first| reads.vgprs(first, matrix.factor_registers(), Part::Whole));
+                    .for_each(|&first| reads.vgprs(first, matrix.factor_registers, Part::Whole));
                 if let Origin::Vgpr(first) = matrix.addend {
-                    reads.vgprs(first, 8, matrix.part);
+                    reads.vgprs(first, matrix.sum_registers, matrix.part);
                 }
-                writes.vgprs(matrix.target, 8, matrix.part);
+                writes.vgprs(matrix.target, matrix.sum_registers, matrix.part);
             }
             Op::ScalarLoad(load) => {
                 reads.origin(load.base);
                 reads.origin(load.index);
                 load.buffer.into_iter().for_each(|descriptor| reads.sgprs(descriptor, 4));
-                writes.sgprs(load.target, load.words.into());
+                writes.sgprs(load.target, load.words());
             }
             Op::Transfer(transfer) => usage.transfer(transfer),
             Op::System(system) => match *system {
@@ -119,7 +123,7 @@ impl Usage {
                     writes.sgprs(link, 2);
                 }
                 Control::Interrupt => reads.sgprs(super::sgpr::M0, 1),
-                Control::Barrier | Control::Sleep(_) | Control::Trap(_) | Control::End => {}
+                Control::Barrier { .. } | Control::Sleep(_) | Control::Trap(_) | Control::End => {}
             },
             Op::Nop | Op::Wait(_) | Op::Invalidate(_) | Op::Invalid(_) => {}
         }
@@ -145,7 +149,7 @@ impl Usage {
                 View::High => Part::High,
                 View::Halves(low, high) if low == high => Part::half(low),
                 View::Widened(part) => part,
-                View::Plain | View::Halves(..) => Part::Whole,
+                View::Plain | View::Halves(..) | View::Field(..) => Part::Whole,
             };
             match source.origin {
                 Origin::Vgpr(first) => self.reads.vgprs(first, rows(source.ty.width), part),
@@ -153,6 +157,9 @@ impl Usage {
             }
         }
         vector.flag_source.into_iter().for_each(|source| self.reads.origin(source));
+        if vector.placement.is_some_and(|placement| placement.rest == Rest::Kept) {
+            self.reads.vgpr(vector.target);
+        }
         if let Some(result) = vector.operation.result {
             self.writes.vgprs(vector.target, rows(result.width), vector.part);
         }
@@ -174,10 +181,17 @@ impl Usage {
             }
             CrossLane::Permute16 { target, source, selectors, .. } => {
                 reads.vgpr(source);
-                selectors.into_iter().for_each(|selector| reads.origin(selector));
+                match selectors {
+                    Selectors::Shared(both) => both.into_iter().for_each(|selector| reads.origin(selector)),
+                    Selectors::EachLane(number) => reads.vgpr(number),
+                }
                 writes.vgpr(target);
             }
             CrossLane::Relative { ref vector, .. } => self.vector(vector),
+            CrossLane::Uniform { ref vector, target } => {
+                reads.origin(vector.sources[0].origin);
+                writes.sgprs(target, 1);
+            }
             CrossLane::Swizzle { target, source, .. } => {
                 reads.vgpr(source);
                 writes.vgpr(target);

@@ -1,5 +1,7 @@
 //! The kernel descriptor: the 64 bytes from which hardware sets up a wave.
 
+use redden_target::Isa;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Descriptor {
     pub lds_size: u32,
@@ -29,9 +31,11 @@ impl Descriptor {
     }
 
     /// The first value of the MODE register: rounding, denormals, DX10_CLAMP, IEEE and FP16_OVFL.
-    pub fn mode(&self) -> u32 {
+    /// RDNA4 always behaves as if DX10_CLAMP and IEEE were set.
+    pub fn mode(&self, isa: Isa) -> u32 {
         let bit = |from: u32, to: u32| (self.rsrc1 >> from & 1) << to;
-        self.rsrc1 >> 12 & 0xff | bit(21, 8) | bit(23, 9) | bit(26, 23)
+        let clamp_and_ieee = if isa == Isa::Gfx12 { 0x300 } else { bit(21, 8) | bit(23, 9) };
+        self.rsrc1 >> 12 & 0xff | clamp_and_ieee | bit(26, 23)
     }
 
     /// Whether a work-group may be spread over both compute units of a work-group processor.
@@ -58,7 +62,7 @@ impl Descriptor {
         std::array::from_fn(|i| self.rsrc2 >> (7 + i) & 1 != 0)
     }
 
-    /// How many of the work-item's coordinates arrive in v0.
+    /// How many of the work-item's coordinates arrive in v0, or on RDNA2 in v0 to v2.
     pub fn work_item_dimensions(&self) -> usize {
         (self.rsrc2 >> 11 & 3).min(2) as usize + 1
     }

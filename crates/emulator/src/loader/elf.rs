@@ -12,7 +12,7 @@ use super::{Descriptor, Kernel, LoadError, malformed, metadata};
 use crate::FaultKind;
 use crate::decode::Code;
 use crate::isa::{Instruction, Op};
-use crate::targets::{emulated_names, runs};
+use crate::targets::emulated_names;
 
 /// The most address space that a code object may ask for, zero-filled data included.
 const MAX_IMAGE_SIZE: u64 = 4 << 30;
@@ -95,7 +95,7 @@ impl CodeObject {
             [text] => (text.addresses.start, &text.bytes[..]),
             _ => return Err(LoadError::Unsupported("more than one executable segment".into())),
         };
-        let code = Code::new(start, text, target.family.has_scalar_floats);
+        let code = Code::new(start, text, target.family);
         let kernel_index = kernels.iter().enumerate().map(|(i, kernel)| (kernel.name.clone(), i)).collect();
         Ok(Self(Arc::new(Contents {
             processor,
@@ -133,10 +133,10 @@ impl CodeObject {
     }
 
     /// The mnemonic and size of the instruction at an address, or why it cannot run.
-    pub fn instruction(&self, address: u64) -> Result<(&'static str, u64), FaultKind> {
+    pub fn instruction(&self, address: u64) -> Result<(String, u64), FaultKind> {
         match self.0.code.instruction(address) {
             Instruction { op: Op::Invalid(fault), .. } => Err(*fault),
-            instruction => Ok((instruction.mnemonic, instruction.size.into())),
+            instruction => Ok((self.0.code.spell(&instruction), instruction.size.into())),
         }
     }
 
@@ -166,7 +166,7 @@ fn processor(header: &Header) -> Result<(&'static str, Target), LoadError> {
         return Err(LoadError::Unsupported("code objects other than HSA version 4 and later".into()));
     }
     let machine = header.e_flags(LE) as u8;
-    Target::of_elf_machine(machine).filter(|&(_, target)| runs(target)).ok_or_else(|| {
+    Target::of_elf_machine(machine).ok_or_else(|| {
         LoadError::Unsupported(format!(
             "the processor with ELF number {machine:#x}; it runs {}",
             emulated_names()

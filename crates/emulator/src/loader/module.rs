@@ -81,16 +81,8 @@ impl Module {
         let refused = |kind| Fault { kernel: kernel.into(), site: None, kind };
         let unknown = || refused(FaultKind::Launch("the code object has no such kernel".into()));
         let (code, kernel) = (&self.code_object.0.code, self.code_object.kernel(kernel).ok_or_else(unknown)?);
-        let mut dispatch = Dispatch::new(
-            code,
-            self.code_object().target().family,
-            self.base,
-            memory,
-            kernel,
-            launch,
-            options,
-        )
-        .map_err(refused)?;
+        let mut dispatch =
+            Dispatch::new(code, self.base, memory, kernel, launch, options).map_err(refused)?;
         dispatch.other_code.extend(others.iter().map(|other| (other.base, &other.code_object.0.code)));
         let (stats, time) = schedule::run(&dispatch, self.clock.load(Relaxed))?;
         self.clock.fetch_max(time, Relaxed);

@@ -1,7 +1,9 @@
-//! What can be read off a kernel's code, for a search of launches that will try it hard.
+//! What can be read off a kernel's code: limits for a search of launches to try, and a wait that compilers forget.
+
+use std::collections::HashSet;
 
 use super::{CodeObject, Kernel};
-use crate::isa::{Instruction, Op, Origin};
+use crate::isa::{Control, Instruction, Op, Origin, sgpr};
 
 const MOST_INSTRUCTIONS: usize = 1 << 16;
 
@@ -47,5 +49,26 @@ impl CodeObject {
             }
         }
         survey
+    }
+
+    /// Whether the scalar ALU writes VCC in some block that ends before `s_wait_alu` has awaited it.
+    pub fn leaves_vcc_unawaited(&self) -> bool {
+        let instructions = Vec::from_iter(self.0.code.instructions());
+        let target = |it: &Instruction| match it.op {
+            Op::Control(Control::Branch { target, .. }) => Some(target),
+            _ => None,
+        };
+        let labels: HashSet<u64> = instructions.iter().filter_map(target).collect();
+        let mut is_pending = false;
+        instructions.iter().any(|instruction| {
+            let ends_block = labels.contains(&instruction.address) || target(instruction).is_some();
+            let is_missing = is_pending && ends_block;
+            match &instruction.op {
+                Op::Scalar(scalar) => is_pending |= scalar.target & !1 == sgpr::VCC,
+                Op::Wait(wait) => is_pending &= !wait.alu.scalar_results,
+                _ => {}
+            }
+            is_missing
+        })
     }
 }

@@ -1,11 +1,11 @@
 //! What a HIP runtime and the command processor do before the first wave starts.
 
 use redden_memory::Memory;
-use redden_target::Family;
+use redden_target::{Family, Isa};
 
 use crate::decode::{Block, Code};
 use crate::execute::local::{Fill, Lds, Scratch};
-use crate::execute::{Mode, Setting, State};
+use crate::execute::{Mode, SCRATCH_DESCRIPTOR, Setting, State};
 use crate::isa::{LANES, Row, sgpr};
 use crate::loader::Descriptor;
 use crate::{ArgumentKind, Fault, FaultKind, Host, Kernel, Launch, Options, strict};
@@ -53,7 +53,6 @@ fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
 impl<'a> Dispatch<'a> {
     pub fn new(
         code: &'a Code,
-        family: &Family,
         base: u64,
         memory: &'a Memory,
         kernel: &'a Kernel,
@@ -61,6 +60,7 @@ impl<'a> Dispatch<'a> {
         options: &'a Options,
     ) -> Result<Self, FaultKind> {
         let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
+        let family = code.family;
         let lds_size = u64::from(descriptor.lds_size) + u64::from(launch.dynamic_lds);
         check(kernel, family, launch, lds_size, options)?;
         let stack = if descriptor.dynamic_stack() { options.dynamic_stack } else { 0 };
@@ -78,13 +78,13 @@ impl<'a> Dispatch<'a> {
         memory.set_read_only(kernarg, true)?;
 
         let packet = kernarg + packet_offset as u64;
-        let pointers = [(0, 4), (packet, 2), (packet + PACKET_SIZE as u64, 2), (kernarg, 2), (0, 2), (0, 2)];
-        let user = pointers.into_iter().chain([(scratch_size.into(), 1)]).zip(descriptor.user_sgprs());
+        let pointers = [packet, packet + PACKET_SIZE as u64, kernarg, 0, 0];
+        let pointers = pointers.into_iter().map(|value| vec![value as u32, (value >> 32) as u32]);
+        let user = [SCRATCH_DESCRIPTOR.to_vec()].into_iter().chain(pointers).chain([vec![scratch_size]]);
         let user: Vec<u32> = user
+            .zip(descriptor.user_sgprs())
             .filter(|&(_, enabled)| enabled)
-            .flat_map(|((value, words), _)| {
-                [value as u32, (value >> 32) as u32, 0, 0].into_iter().take(words)
-            })
+            .flat_map(|(words, _)| words)
             .take(descriptor.user_sgpr_count())
             .collect();
 
@@ -92,14 +92,14 @@ impl<'a> Dispatch<'a> {
         let fresh = std::iter::once(Fill::Zero).chain(noise).map(|fill| {
             let mut state = State {
                 sgprs: [0; _],
-                mode: Mode(descriptor.mode()),
+                mode: Mode(descriptor.mode(family.isa)),
                 vgprs: (0..=descriptor.vgprs() as usize).map(|index| fill.row(index)).collect(),
                 scratch: Scratch::new(scratch_size, fill),
                 other_half: None,
             };
             state.other_half =
                 (descriptor.lanes() > LANES).then(|| Box::new((state.vgprs.clone(), state.scratch.clone())));
-            for number in (0..sgpr::VCC + 2).chain([sgpr::M0]) {
+            for number in (0..sgpr::NULL).chain([sgpr::M0]) {
                 state.set_sgpr(number, fill.word(usize::MAX - usize::from(number)));
             }
             state.set_sgpr(sgpr::SCC, fill.word(0) & 1);
@@ -116,7 +116,8 @@ impl<'a> Dispatch<'a> {
         // One copy more is the watchdog's.
         let group_bytes = (wave_bytes * waves + lds_size) * (fresh.len() as u64 + 1) + checks;
         let perturbation = options.perturbation.map_or(0, |seed| mix(seed.wrapping_add(1)) as u16 | 1);
-        let (setting, cooperative) = (Setting::new(options.simd, perturbation, base), launch.cooperative);
+        let (setting, cooperative) =
+            (Setting::new(options.simd, family.isa, perturbation, base), launch.cooperative);
         Ok(Self {
             kernel: &kernel.name,
             code,
@@ -215,16 +216,40 @@ impl<'a> Dispatch<'a> {
         for (exec, ids) in start {
             state.vgprs.copy_from_slice(&fresh.vgprs);
             state.scratch.reset();
-            state.vgprs[0].merge(ids, *exec, u32::MAX);
+            if self.setting.isa == Isa::Gfx10 {
+                for (axis, register) in
+                    state.vgprs[..self.descriptor.work_item_dimensions()].iter_mut().enumerate()
+                {
+                    register.merge(&Row::from_fn(|lane| ids.0[lane] >> (10 * axis) & 0x3ff), *exec, u32::MAX);
+                }
+            } else {
+                state.vgprs[0].merge(ids, *exec, u32::MAX);
+            }
             state.set_sgpr(sgpr::EXEC, *exec);
             state.swap_halves();
         }
         let info = u32::from(wave == 0) << 31 | (wave as u32) << 20 | self.waves_per_group() as u32;
-        let system = group
-            .into_iter()
-            .chain([info])
-            .zip(self.descriptor.system_sgprs())
-            .filter(|&(_, enabled)| enabled);
+        let [has_x, has_y, has_z, has_info] = self.descriptor.system_sgprs();
+        let mut enabled = [
+            has_x,
+            has_y,
+            has_z,
+            has_info,
+            self.setting.isa == Isa::Gfx10 && self.descriptor.scratch_enabled(),
+        ];
+        if self.setting.isa == Isa::Gfx12 {
+            let [x, y, z] = group;
+            if has_y || has_z {
+                state.set_sgpr(sgpr::TTMP7, y & 0xffff | if has_z { z << 16 } else { 0 });
+            }
+            state.set_pair(
+                sgpr::TTMP7 + 1,
+                u64::from(x) << 32 | u64::from(has_y || has_z) << 30 | (wave as u64) << 25,
+            );
+            enabled[..3].fill(false);
+        }
+        // The last is the offset of the wave's scratch in its buffer.
+        let system = group.into_iter().chain([info, 0]).zip(enabled).filter(|&(_, enabled)| enabled);
         for (register, (value, _)) in state.sgprs[self.descriptor.user_sgpr_count()..].iter_mut().zip(system)
         {
             *register = value;
@@ -248,7 +273,7 @@ fn check(
 ) -> Result<(), FaultKind> {
     let (descriptor, &Launch { grid, block, .. }) = (kernel.descriptor, launch);
     let most_threads = MAX_BLOCK.min(kernel.max_block_size.into());
-    if descriptor.mode() & !Mode::KNOWN != 0 {
+    if descriptor.mode(family.isa) & !Mode::KNOWN != 0 {
         return Err(FaultKind::Unsupported("the FP16_OVFL mode".into()));
     }
     if volume(grid) == 0 || !(1..=most_threads).contains(&volume(block)) {
@@ -263,6 +288,9 @@ fn check(
     let is_counted = options.sample.is_none() || reads_packet;
     if is_counted && grid.iter().zip(block).any(|(groups, size)| groups.checked_mul(size).is_none()) {
         return refuse("a dimension of the grid has 2^32 threads or more".into());
+    }
+    if family.isa == Isa::Gfx12 && grid[1].max(grid[2]) > 1 << 16 {
+        return refuse("a grid has more than 65,536 work-groups in y or z".into());
     }
     let &Family { shared_bytes, scratch_bytes, vector_registers, .. } = family;
     if lds_size > shared_bytes.into() {

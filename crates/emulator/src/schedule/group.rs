@@ -15,10 +15,19 @@ pub enum Status {
     Done,
 }
 
+/// A wave's part in its work-group's barrier.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Arrival {
+    pub has_signalled: bool,
+    /// The barrier has opened since, and the wave has not yet waited for that.
+    pub may_pass: bool,
+}
+
 pub struct Wave {
     pub state: State,
     pub pc: u64,
     pub status: Status,
+    pub arrival: Arrival,
     /// It has left a barrier, and lets the other waves read before it first writes LDS.
     pub is_ahead: bool,
     pub checks: Option<Box<WaveChecks>>,
@@ -42,6 +51,7 @@ impl Group {
             state: state.clone(),
             pc: 0,
             status: Status::Done,
+            arrival: Arrival::default(),
             is_ahead: false,
             checks: twin.map(|(state, _)| Box::new(WaveChecks::new(state.clone()))),
             start: Vec::new(),
@@ -68,6 +78,7 @@ impl Group {
                 continue;
             }
             (wave.pc, wave.status, wave.is_ahead) = (dispatch.descriptor.entry, Status::Running, false);
+            wave.arrival = Arrival::default();
             dispatch.reset(&mut wave.state, &dispatch.fresh[0].0, self.id, index, &wave.start);
             if let Some(checks) = &mut wave.checks {
                 checks.reset();
@@ -76,10 +87,15 @@ impl Group {
         }
     }
 
-    /// A barrier opens when no wave is still running: those that have ended do not count.
+    /// A barrier opens when every wave has signalled it: those that have ended do not count.
     pub fn open_barrier(&mut self) {
-        if self.waves.iter().all(|wave| wave.status != Status::Running) {
-            for wave in self.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier) {
+        let has_ended = |wave: &Wave| matches!(wave.status, Status::Draining | Status::Done);
+        let opens = self.waves.iter().all(|wave| wave.arrival.has_signalled || has_ended(wave));
+        for wave in &mut self.waves {
+            if opens {
+                wave.arrival = Arrival { has_signalled: false, may_pass: true };
+            }
+            if wave.status == Status::AtBarrier && std::mem::take(&mut wave.arrival.may_pass) {
                 wave.status = Status::Running;
             }
         }

@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::group::{Group, Status};
+use super::group::{Arrival, Group, Status};
 use crate::execute::State;
 use crate::execute::local::Lds;
 
@@ -69,7 +69,7 @@ pub struct Watchdog {
 
 struct Snapshot {
     lds: Lds,
-    waves: Vec<(u64, Status, State, Since)>,
+    waves: Vec<(u64, (Status, Arrival), State, Since)>,
 }
 
 /// What a wave has been seen to do since its snapshot.
@@ -100,7 +100,7 @@ impl Watchdog {
         }
         for (snapshot, group) in self.snapshots.iter_mut().zip(groups) {
             for ((pc, status, state, since), now) in snapshot.waves.iter_mut().zip(&group.waves) {
-                let same = || (*pc, *status) == (now.pc, now.status) && *state == now.state;
+                let same = || (*pc, *status) == (now.pc, (now.status, now.arrival)) && *state == now.state;
                 *since = match *since {
                     Since::Stayed if !same() => Since::Left,
                     Since::Left if same() => Since::Returned,
@@ -130,7 +130,7 @@ impl Snapshot {
         let waves = group
             .waves
             .iter()
-            .map(|wave| (wave.pc, wave.status, wave.state.clone(), Since::Stayed))
+            .map(|wave| (wave.pc, (wave.status, wave.arrival), wave.state.clone(), Since::Stayed))
             .collect();
         Self { lds: group.lds.clone(), waves }
     }

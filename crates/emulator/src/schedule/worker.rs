@@ -83,7 +83,7 @@ impl<'a> Worker<'a> {
             },
             workspace: Box::default(),
             setting,
-            checker: Checker::new(dispatch.code.has_transcendental_hazard()),
+            checker: Checker::new(dispatch.code.family),
             random: Random::from_state(mix(options.seed.unwrap_or(0)).wrapping_add(index as u64)),
             stats: Stats::default(),
             covered: options.coverage.then(HashSet::new),
@@ -320,8 +320,15 @@ impl Core<'_> {
             let next = if let Flow::Continue(address) = flow { address } else { block.end };
             match flow {
                 Flow::Continue(_) => {}
-                Flow::Barrier => {
-                    (wave.status, wave.is_ahead) = (Status::AtBarrier, self.dispatch.options.together)
+                Flow::Barrier { signals, waits } => {
+                    if signals && std::mem::replace(&mut wave.arrival.has_signalled, true) {
+                        let kind =
+                            Violation::Hazard("a wave signals the barrier twice before it opens").into();
+                        return Err(Box::new(Stop { kind, lane: None, index: instructions - 1 }));
+                    }
+                    if waits {
+                        (wave.status, wave.is_ahead) = (Status::AtBarrier, self.dispatch.options.together);
+                    }
                 }
                 Flow::Sleep(duration) => {
                     self.setting.time += 64 * u64::from(duration);
@@ -371,7 +378,8 @@ impl Core<'_> {
     fn locate(&self, block: [u32; 3], wave: &Wave, index: usize, stop: Stop) -> Fault {
         let instruction =
             self.dispatch.code.block(wave.pc).and_then(|block| block.instructions.get(stop.index));
-        let (pc, mnemonic) = instruction.map_or((wave.pc, "instruction"), |i| (i.address, i.mnemonic));
+        let (pc, mnemonic) =
+            instruction.map_or((wave.pc, "instruction".into()), |i| (i.address, self.dispatch.code.spell(i)));
         let lane = stop.lane.or(each_lane(wave.state.exec()).next()).unwrap_or(0);
         let site = Site { block, thread: self.dispatch.thread_id(block, index, lane), pc, mnemonic };
         Fault { site: Some(site), ..self.dispatch.fault(stop.kind) }

@@ -10,7 +10,7 @@ use redden_memory::{Access, MemoryError};
 use super::stores::{Store, StoreQueue, extent};
 use crate::execute::Outcome;
 use crate::execute::global::{Direct, Port, Request, Update, at_lane};
-use crate::isa::{Cache, Row, each_lane};
+use crate::isa::{Bypass, Cache, Row, each_lane};
 
 const LINE: u64 = 128;
 
@@ -145,8 +145,8 @@ impl Cached<'_, '_> {
         }
     }
 
-    /// Whatever goes past this unit's caches drops their copies.
-    fn evict(&mut self, request: &Request) {
+    /// Whatever goes past a cache drops its copy.
+    fn evict(&mut self, request: &Request, bypass: Bypass) {
         let mut previous = u64::MAX;
         for lane in each_lane(request.lanes) {
             for address in
@@ -154,14 +154,16 @@ impl Cached<'_, '_> {
             {
                 if std::mem::replace(&mut previous, address / LINE) != address / LINE {
                     self.caches.first[self.unit].evict(address);
-                    self.caches.second.evict(address);
+                    if bypass == Bypass::Both {
+                        self.caches.second.evict(address);
+                    }
                 }
             }
         }
     }
 
     fn commit(&mut self, store: &Store) -> Outcome {
-        self.evict(&store.request);
+        self.evict(&store.request, Bypass::Both);
         self.memory.store(&store.request, store.rows())
     }
 
@@ -208,9 +210,11 @@ impl Port for Cached<'_, '_> {
     fn load(&mut self, request: &Request, rows: &mut [Row]) -> Outcome {
         self.drain(self.stores.independent_of(request))?;
         self.memory.load(request, rows)?;
-        if request.coherent {
-            self.evict(request);
+        if request.bypass != Bypass::None {
+            self.evict(request, request.bypass);
             *self.stale_read = None;
+        }
+        if request.bypass == Bypass::Both {
             return Ok(());
         }
         for lane in each_lane(request.lanes) {
@@ -224,7 +228,7 @@ impl Port for Cached<'_, '_> {
     fn store(&mut self, request: &Request, rows: &[Row]) -> Outcome {
         // Within one compute unit, memory operations stay in order and compilers emit no waits for them.
         if !self.caches.wgp_mode || request.lanes == 0 {
-            self.evict(request);
+            self.evict(request, Bypass::Both);
             return self.memory.store(request, rows);
         }
         self.check_writable(request)?;
@@ -234,7 +238,7 @@ impl Port for Cached<'_, '_> {
 
     fn update(&mut self, request: &Request, update: &Update, old: &mut [Row; 2]) -> Outcome {
         self.drain(self.stores.independent_of(request))?;
-        self.evict(request);
+        self.evict(request, Bypass::Both);
         *self.stale_read = None;
         self.memory.update(request, update, old)
     }
@@ -258,7 +262,11 @@ impl Port for Cached<'_, '_> {
 
     fn invalidate(&mut self, cache: Cache) {
         let level = match cache {
-            Cache::L0 => &mut self.caches.first[self.unit],
+            Cache::Within(Bypass::None) => return,
+            Cache::Within(Bypass::Both) => {
+                return [Cache::L1, Cache::L0].into_iter().for_each(|it| self.invalidate(it));
+            }
+            Cache::L0 | Cache::Within(Bypass::First) => &mut self.caches.first[self.unit],
             Cache::L1 => &mut self.caches.second,
             Cache::Scalar => &mut self.caches.first[SCALAR],
         };

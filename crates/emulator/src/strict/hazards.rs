@@ -1,4 +1,6 @@
-//! Sequences that RDNA3 does not interlock, and that a compiler must therefore keep apart.
+//! Sequences that hardware does not interlock, and that a compiler must therefore keep apart.
+
+use redden_target::{Family, Isa};
 
 use crate::Violation;
 use crate::isa::usage::Usage;
@@ -14,8 +16,8 @@ enum Previous {
     #[default]
     Other,
     CompareToExec,
-    /// A matrix product into eight registers from this one.
-    Matrix(u8),
+    /// A matrix product into so many registers from this one.
+    Matrix(u8, usize),
 }
 
 #[derive(Default)]
@@ -31,13 +33,13 @@ pub struct Hazards {
 
 impl Hazards {
     #[inline]
-    pub fn issue(&mut self, op: &Op, usage: &Usage, transcendental_hazard: bool) -> Result<(), Violation> {
+    pub fn issue(&mut self, op: &Op, usage: &Usage, family: &Family) -> Result<(), Violation> {
         if self.released && !matches!(op, Op::Control(Control::End)) {
             return Err(Violation::Hazard("only s_endpgm may follow the release of the vector registers"));
         }
         match op {
             Op::System(System::ReleaseVgprs) => self.released = true,
-            Op::Wait(wait) if wait.vector_alu => self.in_flight = Default::default(),
+            Op::Wait(wait) if wait.alu.vector_results => self.in_flight = Default::default(),
             // Whatever goes to vector memory or LDS waits for the vector ALU by itself.
             Op::Invalidate(Cache::L0 | Cache::L1) => self.in_flight = Default::default(),
             Op::Transfer(_) | Op::CrossLane(CrossLane::Swizzle { .. } | CrossLane::Permute { .. }) => {
@@ -46,12 +48,12 @@ impl Hazards {
             // It separates matrix instructions, but is dropped too early to separate anything else.
             Op::System(System::VectorNop | System::SwapHalves) => {
                 self.vector_instructions += 1;
-                if matches!(self.previous, Previous::Matrix(_)) {
+                if matches!(self.previous, Previous::Matrix(..)) {
                     self.previous = Previous::Other;
                 }
             }
             Op::Vector(_) | Op::Pair(_) | Op::CrossLane(_) | Op::Matrix(_) => {
-                return self.issue_vector(op, usage, transcendental_hazard);
+                return self.issue_vector(op, usage, family);
             }
             _ => {}
         }
@@ -59,7 +61,7 @@ impl Hazards {
     }
 
     #[inline]
-    fn issue_vector(&mut self, op: &Op, usage: &Usage, transcendental_hazard: bool) -> Result<(), Violation> {
+    fn issue_vector(&mut self, op: &Op, usage: &Usage, family: &Family) -> Result<(), Violation> {
         self.vector_instructions += 1;
         for (first, last, last_early) in self.in_flight {
             if self.vector_instructions <= last_early
@@ -71,12 +73,14 @@ impl Hazards {
             }
         }
         match (op, std::mem::take(&mut self.previous)) {
-            (Op::CrossLane(CrossLane::Permute16 { .. }), Previous::CompareToExec) => {
+            (Op::CrossLane(CrossLane::Permute16 { .. }), Previous::CompareToExec)
+                if family.isa != Isa::Gfx10 =>
+            {
                 return Err(Violation::Hazard("v_permlane directly follows v_cmpx"));
             }
-            (Op::Matrix(matrix), Previous::Matrix(result)) => {
+            (Op::Matrix(matrix), Previous::Matrix(result, count)) => {
                 let overlaps = |&first: &u8| {
-                    (1 - matrix.factor_registers() as i32..8)
+                    (1 - matrix.factor_registers as i32..count as i32)
                         .contains(&(i32::from(first) - i32::from(result)))
                 };
                 if matrix.factors.iter().any(overlaps) {
@@ -86,11 +90,13 @@ impl Hazards {
             _ => {}
         }
         match op {
-            Op::Matrix(matrix) => self.previous = Previous::Matrix(matrix.target),
+            Op::Matrix(matrix) => self.previous = Previous::Matrix(matrix.target, matrix.sum_registers),
             Op::Vector(vector) if vector.operation.result.is_none() && vector.flag_target == sgpr::EXEC => {
                 self.previous = Previous::CompareToExec;
             }
-            Op::Vector(vector) if transcendental_hazard && vector.operation.is_transcendental() => {
+            Op::Vector(vector)
+                if family.waits_for_transcendentals && vector.operation.is_transcendental() =>
+            {
                 let last_early = self.vector_instructions + TRANSCENDENTAL_SHADOW;
                 let [first, last] = [usage.writes.0.first(), usage.writes.0.last()]
                     .map(|slot| slot.map_or(0, |slot| slot.index()));

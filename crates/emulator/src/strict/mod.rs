@@ -1,17 +1,21 @@
 //! The checks of strict mode. They wrap the executor, which knows nothing of them.
 //!
-//! - [`waits`] and [`hazards`] look at the order of instructions.
+//! - [`waits`], [`hazards`] and [`scalar_hazards`] look at the order of instructions.
 //! - [`caches`] and [`stores`] make memory as stale and as late as hardware may.
 //! - [`twin`] runs each wave a second time from different garbage, to see whether anything depends on it.
 
 mod caches;
 mod hazards;
+mod scalar_hazards;
 mod stores;
 mod twin;
 mod waits;
 
+use redden_target::{Family, Isa};
+
 use self::caches::{Cached, Caches};
 use self::hazards::Hazards;
+use self::scalar_hazards::ScalarHazards;
 use self::stores::StoreQueue;
 use self::twin::{Log, Recorder, Replayer};
 use self::waits::Scoreboard;
@@ -31,6 +35,7 @@ pub struct WaveChecks {
     pub stale_read: Option<u64>,
     scoreboard: Scoreboard,
     hazards: Hazards,
+    scalar_hazards: ScalarHazards,
     stores: StoreQueue,
 }
 
@@ -41,6 +46,7 @@ impl WaveChecks {
             stale_read: None,
             scoreboard: Scoreboard::new(),
             hazards: Hazards::default(),
+            scalar_hazards: ScalarHazards::default(),
             stores: StoreQueue::default(),
         }
     }
@@ -48,7 +54,7 @@ impl WaveChecks {
     pub fn reset(&mut self) {
         self.stale_read = None;
         self.scoreboard.complete_all();
-        self.hazards = Hazards::default();
+        (self.hazards, self.scalar_hazards) = Default::default();
     }
 
     /// Lets some delayed stores arrive, and says whether all have.
@@ -91,13 +97,13 @@ impl GroupChecks {
 }
 
 pub struct Checker {
-    transcendental_hazard: bool,
+    family: &'static Family,
     log: Log,
 }
 
 impl Checker {
-    pub fn new(transcendental_hazard: bool) -> Self {
-        Self { transcendental_hazard, log: Log::default() }
+    pub fn new(family: &'static Family) -> Self {
+        Self { family, log: Log::default() }
     }
 
     /// Runs a block with every check.
@@ -110,9 +116,11 @@ impl Checker {
         group: &mut GroupChecks,
     ) -> Outcome<Flow> {
         for (index, (instruction, usage)) in block.instructions.iter().zip(block.usage()).enumerate() {
-            let waited = wave.scoreboard.issue(instruction, usage);
-            let checked =
-                waited.and_then(|()| wave.hazards.issue(&instruction.op, usage, self.transcendental_hazard));
+            let (op, isa) = (&instruction.op, self.family.isa);
+            let checked = wave.scoreboard.issue(instruction, usage, isa).and_then(|()| {
+                wave.hazards.issue(op, usage, self.family)?;
+                if isa == Isa::Gfx12 { wave.scalar_hazards.issue(op, usage) } else { Ok(()) }
+            });
             checked.map_err(|violation| Box::new(Stop { kind: violation.into(), lane: None, index }))?;
         }
 

@@ -86,3 +86,14 @@ fn code_for_gfx1151_agrees() {
 fn code_for_waves_of_64_lanes_agrees() {
     check(&["-mwavefrontsize64"], &[strict()]);
 }
+
+#[test]
+fn code_for_rdna2_agrees() {
+    check(&["-mcpu=gfx1030"], &[strict()]);
+    check(&["-mcpu=gfx1036", "-O0"], &[strict()]);
+}
+
+#[test]
+fn code_for_rdna4_agrees() {
+    check(&["-mcpu=gfx1201"], &[strict()]);
+}

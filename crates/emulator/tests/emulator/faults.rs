@@ -72,7 +72,7 @@ fn deep_recursion_overflows_the_stack() {
 #[test]
 fn traps_and_unknown_instructions_stop_the_launch() {
     assert_eq!(fault("s_trap 2"), FaultKind::Trap { id: 2 });
-    assert_eq!(fault("v_mullit_f32 v0, v0, v0, v0"), FaultKind::Unsupported("v_mullit_f32".into()));
+    assert_eq!(fault("v_swaprel_b32 v0, v1"), FaultKind::Unsupported("v_swaprel_b32".into()));
     assert!(matches!(fault("s_setpc_b64 s[0:1]"), FaultKind::IllegalInstruction(_)));
     // The two halves read v0 and v4, which share a bank.
     assert!(matches!(fault(".long 0xca100100, 0x02020104"), FaultKind::IllegalInstruction(_)));

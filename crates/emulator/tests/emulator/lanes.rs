@@ -62,7 +62,9 @@ fn pairs_read_before_they_write() {
 fn dot_products_follow_their_signs() {
     check("v_dot4_i32_iu8 v3, 0x01ff, v2, v3 neg_lo:[1,0,0]", |i| 7u32.wrapping_sub(100 + i));
     check("v_dot4_u32_u8 v3, 0x01ff, v2, v3", |i| 7 + 255 * (100 + i));
-    check("v_mov_b32 v4, 0x40004200; v_dot2_f32_f16 v3, v4, v4, 1.0 neg_hi:[1,0,0]", |_| 6f32.to_bits());
+    check("v_mov_b32 v4, 0x40004200; v_dot2_f32_f16 v3, v4, v4, 0x42c80000 neg_hi:[1,0,0]", |_| {
+        105f32.to_bits()
+    });
 }
 
 #[test]
@@ -128,7 +130,9 @@ fn matrix_products_use_the_published_layout() {
                 1, (VECTOR(int, 4))byte_a, 0, (VECTOR(int, 4))byte_b, (VECTOR(int, 8))1, 0);
             for (int r = 0; r < 8; r++) {
                 GLOBAL int *at = out + r * 32 + THREAD;
-                at[0] = sums[r], at[256] = brain_sums[r], at[512] = half_sums[2 * r + 1], at[768] = integer_sums[r];
+                // RDNA3's sums are a few units of their last place from the integers.
+                at[0] = __builtin_rintf(sums[r]), at[256] = __builtin_rintf(brain_sums[r]);
+                at[512] = __builtin_rintf(half_sums[2 * r + 1]), at[768] = integer_sums[r];
             }
         }";
     let product = |row: i32, column: i32| {

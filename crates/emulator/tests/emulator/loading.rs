@@ -35,7 +35,7 @@ fn an_undefined_symbol_is_named() {
 #[test]
 fn other_processors_are_refused() {
     assert!(matches!(
-        CodeObject::parse(&compile(GLOBALS, &["-mcpu=gfx1200"])),
+        CodeObject::parse(&compile(GLOBALS, &["-mcpu=gfx90a"])),
         Err(LoadError::Unsupported(_))
     ));
     for target in redden_target::Target::all().filter(|target| target.is_amd()) {
@@ -43,7 +43,7 @@ fn other_processors_are_refused() {
             let file = compile(GLOBALS, &[&format!("-mcpu={processor}"), "-mcode-object-version=6"]);
             assert_eq!(redden_target::Target::of_elf_machine(file[48]).unwrap().0, processor);
             let parsed = CodeObject::parse(&file).ok().map(|code| code.processor());
-            assert_eq!(parsed, redden_emulator::runs(target).then_some(processor));
+            assert_eq!(parsed, Some(processor));
         }
     }
 }

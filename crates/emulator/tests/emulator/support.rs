@@ -40,13 +40,20 @@ pub fn compile(source: &str, flags: &[&str]) -> Vec<u8> {
 }
 
 /// Assembles a kernel `test` with 48 vector registers, 256 bytes of LDS and 64 of scratch. It starts with
-/// the buffer's address in s[0:1], the work-group in s2, the thread in v0 and four times that in v1.
+/// the buffer's address in s[0:1], the work-group in s2 (on RDNA4, ttmp9), the thread in v0 and four times that in v1.
 pub fn assemble(body: &str) -> Vec<u8> {
     assemble_for("gfx1100", body)
 }
 
 pub fn assemble_for(processor: &str, body: &str) -> Vec<u8> {
-    let source = include_str!("kernels/frame.s").replace("BODY", &body.replace(';', "\n"));
+    let mut source = include_str!("kernels/frame.s").replace("BODY", &body.replace(';', "\n"));
+    if processor.starts_with("gfx10") {
+        source = source
+            .replace("s_load_b64", "s_load_dwordx2")
+            .replace("    .amdhsa_enable_private_segment 1\n", "");
+    } else if processor.starts_with("gfx12") {
+        source = source.replacen("s_waitcnt lgkmcnt(0)", "s_wait_kmcnt 0", 1);
+    }
     build("code.s", &source, &[&format!("-mcpu={processor}")])
 }
 
@@ -105,7 +112,11 @@ impl Device {
 
 /// Runs assembly in strict mode on a buffer of 256 zeros.
 pub fn run_assembly(body: &str, shape: [u32; 2]) -> Result<Vec<u32>, Fault> {
-    Device::new(&assemble(body)).run("test", shape, &[0; 256], &strict())
+    run_on("gfx1100", body, shape)
+}
+
+pub fn run_on(processor: &str, body: &str, shape: [u32; 2]) -> Result<Vec<u32>, Fault> {
+    Device::new(&assemble_for(processor, body)).run("test", shape, &[0; 256], &strict())
 }
 
 pub fn to_bytes(words: &[u32]) -> Vec<u8> {

@@ -1,11 +1,8 @@
 //! One of ROCm's libraries, which is loaded when it is first needed.
 
-use std::ffi::{CStr, OsStr};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use libloading::os::unix::Library;
 use redden_abi::{Result, Status};
 use redden_runtime::library::lock;
 use rustc_hash::FxHashMap;
@@ -35,23 +32,6 @@ pub struct Lifecycle {
     pub set_pointer_mode: &'static str,
 }
 
-/// The folder and the soname's number of the HIP that the device has loaded, unless that is redden's own.
-fn loaded_hip() -> Option<(PathBuf, u32)> {
-    [7, 6].into_iter().find_map(|major| {
-        // SAFETY: it loads nothing. The loader keeps the name that it gives for as long as the library stays.
-        let path = unsafe {
-            let hip =
-                Library::open(Some(format!("libamdhip64.so.{major}")), RTLD_NOW | libc::RTLD_NOLOAD).ok()?;
-            let mut found: libc::Dl_info = std::mem::zeroed();
-            let is_found = libc::dladdr(hip.get::<*const ()>(b"hipInit").ok()?.into_raw(), &mut found) != 0;
-            let is_ours = hip.get::<*const ()>(b"redden_hip_hipInit").is_ok();
-            (is_found && !is_ours)
-                .then(|| Path::new(OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes())))?
-        };
-        Some((path.parent()?.to_owned(), major))
-    })
-}
-
 impl Package {
     pub const fn new(title: &'static str, files: [&'static str; 2], lifecycle: Lifecycle) -> Self {
         Self {
@@ -64,31 +44,14 @@ impl Package {
         }
     }
 
-    /// Two releases of ROCm must not meet in one process, so on a GPU only the one beside its HIP will do.
-    fn candidates(&self) -> Vec<PathBuf> {
-        if let Some((folder, major)) = loaded_hip() {
-            return vec![folder.join(self.files[usize::from(major > 6)])];
-        }
-        let chosen = redden_cache::path_variable("ROCM_PATH").map(|root| root.join("lib"));
-        let folders = chosen.into_iter().chain([PathBuf::new(), "/opt/rocm/lib".into()]);
-        folders.flat_map(|folder| [1, 0].map(|release| folder.join(self.files[release]))).collect()
-    }
-
     fn open(&self) -> Result<Library> {
-        let (candidates, mut cause) = (self.candidates(), None);
-        for path in &candidates {
-            // SAFETY: the path names one of ROCm's libraries, which is made to be loaded this way.
-            match unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) } {
-                Ok(library) => return Ok(library),
-                Err(error) if path.exists() || cause.is_none() => cause = Some(error),
-                Err(_) => {}
-            }
-        }
-        let (title, package) = (self.title, self.title.to_lowercase());
-        let cause = cause.map(|cause| cause.to_string()).unwrap_or_default();
-        let amds = if package == "miopen" { "miopen-hip" } else { &package };
-        let remedy = format!("install ROCm's package {amds}, which Debian and Ubuntu call lib{package}-dev");
-        Err(Status::NOT_INITIALIZED.because(format_args!("it needs {title} ({cause}); {remedy}")).refusal())
+        redden_rocm::open_library([self.files[1], self.files[0]]).map_err(|cause| {
+            let (title, package) = (self.title, self.title.to_lowercase());
+            let amds = if package == "miopen" { "miopen-hip" } else { &package };
+            let remedy =
+                format!("install ROCm's package {amds}, which Debian and Ubuntu call lib{package}-dev");
+            Status::NOT_INITIALIZED.because(format_args!("it needs {title} ({cause}); {remedy}")).refusal()
+        })
     }
 
     pub fn load(&self) -> Result<()> {

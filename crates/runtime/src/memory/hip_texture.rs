@@ -3,6 +3,7 @@
 use redden_abi::textures::{AddressMode, FilterMode, HipTextureDescription, ReadMode};
 use redden_abi::{Result, Status, unsupported};
 use redden_services::host::descriptor::{Channel, Format, Layout, Shape};
+use redden_target::Isa;
 
 use super::array::HIP_ALIGNMENT;
 
@@ -22,8 +23,7 @@ pub struct Descriptors {
     sampler: [u32; 8],
 }
 
-/// RDNA3's number for it.
-fn format_code(format: Format, as_fraction: bool) -> Result<u32> {
+fn format_code(isa: Isa, format: Format, as_fraction: bool) -> Result<u32> {
     let unsigned = match (format.channel_bytes, format.channels) {
         (1, 1) => 5,
         (2, 1) => 11,
@@ -35,6 +35,8 @@ fn format_code(format: Format, as_fraction: bool) -> Result<u32> {
         (2, _) => 55,
         _ => 61,
     };
+    // RDNA2 has 14 more packed formats before those of four bytes.
+    let unsigned = unsigned + if isa == Isa::Gfx10 && unsigned > 30 { 14 } else { 0 };
     let code = match format.channel {
         Channel::Unsigned => unsigned,
         Channel::Signed => unsigned + 1,
@@ -55,7 +57,11 @@ fn buffer(Layout { address, format, size, .. }: Layout, code: u32) -> [u32; 8] {
     [address as u32, high, size[0], code << 12 | selects(format), 0, 0, 0, 0]
 }
 
-fn image(Layout { address, format, shape, size, pitch, .. }: Layout, code: u32) -> Result<[u32; 8]> {
+fn image(
+    isa: Isa,
+    Layout { address, format, shape, size, pitch, .. }: Layout,
+    code: u32,
+) -> Result<[u32; 8]> {
     let [width, height, slices] = size.map(|side| side.max(1) - 1);
     let (kind, slices_or_pitch) = match shape {
         Shape::Line => (8, 0),
@@ -68,7 +74,7 @@ fn image(Layout { address, format, shape, size, pitch, .. }: Layout, code: u32) 
     let is_aligned = [address, pitch.into()].iter().all(|it| it.is_multiple_of(HIP_ALIGNMENT.into()));
     let fits = width.max(height).max(slices_or_pitch) < LONGEST_SIDE && slices < MOST_SLICES;
     Status::INVALID_VALUE.unless(is_aligned && fits)?;
-    let second = (address >> 40) as u32 | code << 20 | width << 30;
+    let second = (address >> 40) as u32 | code << if isa == Isa::Gfx12 { 17 } else { 20 } | width << 30;
     let rest = [width >> 2 | height << 14, selects(format) | kind << 28, slices_or_pitch];
     Ok([(address >> 8) as u32, second, rest[0], rest[1], rest[2], 0, 0, 0])
 }
@@ -93,12 +99,12 @@ fn sampler(settings: HipTextureDescription) -> Result<[u32; 8]> {
 
 impl Descriptors {
     /// A surface has the default settings.
-    pub fn new(layout: Layout, settings: HipTextureDescription) -> Result<Self> {
+    pub fn new(isa: Isa, layout: Layout, settings: HipTextureDescription) -> Result<Self> {
         if settings.srgb != 0 {
             return unsupported("sRGB textures");
         }
         let (format, as_fraction) = (layout.format, settings.read_mode != ReadMode::ELEMENT_TYPE);
-        let code = format_code(format, as_fraction)?;
+        let code = format_code(isa, format, as_fraction)?;
         if layout.shape == Shape::Buffer {
             return Ok(Self { resource: buffer(layout, code), ..Self::default() });
         }
@@ -112,7 +118,7 @@ impl Descriptors {
             (Channel::Float, _) => 13,
         };
         Ok(Self {
-            resource: image(layout, code)?,
+            resource: image(isa, layout, code)?,
             channel_type: of_bytes + format.channel_bytes.ilog2(),
             channel_order: [1, 3, 8][format.channels.ilog2() as usize],
             width: layout.size[0],

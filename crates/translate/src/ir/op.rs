@@ -93,7 +93,7 @@ plain_data! {
         Reduce(IntOp),
         /// (members, id, threads, condition), across the block; `threads` is 0 for all of it.
         Barrier(Barrier),
-        /// (members, a, b, c): RDNA3's `a * b + c`, in its own layout. All 32 lanes must be here already.
+        /// (members, a, b, c): the matrix unit's `a * b + c`, in its own layout. All 32 lanes must be here already.
         Wmma(Wmma),
         /// (members, eight words of C, tiles), until `passes::matrix`: `A * B + C` in NVIDIA's layout. The tiles are
         /// A's two bands of 8 rows and B's two of 8 columns, each in the order of k. Bit 0 of a word's index picks one
@@ -107,6 +107,8 @@ plain_data! {
     pub(crate) enum Wmma {
         F16,
         Bf16,
+        /// Eight-bit floats, each side E5M2 or else E4M3.
+        Tiny { a_is_e5m2: bool, b_is_e5m2: bool },
         Bytes { a_signed: bool, b_signed: bool },
         Nibbles { a_signed: bool, b_signed: bool },
     }
@@ -172,6 +174,10 @@ plain_data! {
         Permute,
         /// (a, b, c): the sum of `c` and the products of the four bytes of `a` and `b`.
         Dot { a_signed: bool, b_signed: bool },
+        /// (a, b, c): the sum of the single `c` and the products of the two halves of `a` and `b`, rounded as the GPU does.
+        DotHalves,
+        /// (x): in the low byte, the eight-bit float nearest to a single that is within its range.
+        ToTiny { is_e5m2: bool },
         Gather,
         Word(u8),
 

@@ -56,7 +56,8 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
         Op::High => is(&[I64], I32),
         Op::HighBeside => is(&[I64, I32], I32),
         Op::Pair => is(&[I8, I8], I16) || is(&[I16, I16], I32) || is(&[I32, I32], I64),
-        Op::FunnelLeft | Op::FunnelRight | Op::Permute | Op::Dot { .. } => is(&[I32; 3], I32),
+        Op::FunnelLeft | Op::FunnelRight | Op::Permute | Op::Dot { .. } | Op::DotHalves => is(&[I32; 3], I32),
+        Op::ToTiny { .. } => is(&[I32], I32),
         Op::Gather => args.iter().all(|&arg| arg == I32) && result == Words(args.len() as u8),
         Op::Word(index) => matches!(args, &[Words(count)] if index < count) && result == I32,
 

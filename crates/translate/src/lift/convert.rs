@@ -12,6 +12,7 @@ use redden_sass::{
     Half, Src,
     op::{ConvertOp, FloatType, IntType, PackInput, PackedType},
 };
+use redden_target::Family;
 
 impl<'b> Lifter<'b> {
     pub(super) fn convert(&self, op: &ConvertOp) -> Lift {
@@ -74,7 +75,8 @@ impl<'b> Lifter<'b> {
                 (dst, self.word(rest) << 16 | lane(high) << 8 | lane(low))
             }
             ConvertOp::Pack { dst, input, merge, from, to, rounding, relu, finite } => {
-                let convert = |x| pack(x, from, to, direction(rounding), relu, finite);
+                let convert =
+                    |x| pack(x, from, to, direction(rounding), relu, finite, self.options.target.family);
                 let single = |src| self.float_src(src, Type::I32);
                 let packed = match input {
                     PackInput::One(src) => convert(single(src)),
@@ -156,14 +158,15 @@ fn to_integer(x: Value<'_>, to: IntType, rounding: Rounding) -> Value<'_> {
 }
 
 /// One value of `F2FP`.
-fn pack(
-    x: Value<'_>,
+fn pack<'b>(
+    x: Value<'b>,
     from: PackedType,
     to: PackedType,
     rounding: Rounding,
     relu: bool,
     finite: bool,
-) -> Value<'_> {
+    family: &Family,
+) -> Value<'b> {
     let x = match from {
         PackedType::F32 | PackedType::Tf32 => x,
         PackedType::F16 => x.float_resize(Type::I32),
@@ -178,8 +181,8 @@ fn pack(
         PackedType::Tf32 => (rounding::shorten(x, 13, rounding), 0x7f80_0000, 1 << 13),
         PackedType::F16 => (rounding::narrow(x, Type::I16, rounding), 0x7c00, 1),
         PackedType::Bf16 => (rounding::to_bfloat(x, rounding), 0x7f80, 1),
-        PackedType::E4m3 => return Tiny::E4M3.round(x),
-        PackedType::E5m2 => return Tiny::E5M2.round(x),
+        PackedType::E4m3 => return Tiny::E4M3.round(x, family),
+        PackedType::E5m2 => return Tiny::E5M2.round(x, family),
     };
     let overflowed = (result & nan_like(result)).equals(infinity);
     if finite { overflowed.select(result - last_place, result) } else { result }

@@ -1,5 +1,7 @@
 //! Conversions in the rounding directions and formats that the targets lack, from operations that they have.
 
+use redden_target::Family;
+
 use crate::ir::{FloatOp, Format, IntUnary, Op, Outcomes, Rounding, Type, Value, single};
 
 /// Whether a direction rounds a value of this sign away from zero.
@@ -80,7 +82,7 @@ pub(super) fn from_integer(
 }
 
 /// An eight-bit float.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Tiny {
     fraction_bits: u64,
     bias: i32,
@@ -92,17 +94,24 @@ impl Tiny {
     pub const E5M2: Self = Self { fraction_bits: 2, bias: 15, largest: 57344.0 };
 
     /// From a single, to nearest, saturating at the largest finite value.
-    pub fn round(self, x: Value<'_>) -> Value<'_> {
+    pub fn round<'b>(self, x: Value<'b>, family: &Family) -> Value<'b> {
         let (is_nan, x) = (x.is_nan(), x.any_nan());
         let size = (x & 0x7fff_ffff).umin(single(self.largest));
+        let magnitude = match family.has_tiny_floats {
+            true => size.unary(Op::ToTiny { is_e5m2: self == Self::E5M2 }, Type::I32),
+            false => self.round_magnitude(size),
+        };
+        is_nan.select(x.builder.word(0x7f), magnitude | x >> 24 & 0x80).to(Type::I8)
+    }
+
+    fn round_magnitude(self, size: Value<'_>) -> Value<'_> {
         let dropped = 23 - self.fraction_bits;
         let normal =
             (shorten(size, dropped, Rounding::Nearest) - (((127 - self.bias) as u64) << 23)) >> dropped;
         // Adding a number whose last place is the smallest denormal does the rounding.
         let magic = single(2f32.powi(1 - self.bias + dropped as i32));
         let denormal = size.float_with(FloatOp::Add, magic).any_nan() - magic;
-        let bits = size.below(single(2f32.powi(1 - self.bias))).select(denormal, normal) | x >> 24 & 0x80;
-        is_nan.select(x.builder.word(0x7f), bits).to(Type::I8)
+        size.below(single(2f32.powi(1 - self.bias))).select(denormal, normal)
     }
 
     /// To a half, which holds every value.

@@ -267,6 +267,8 @@ impl<'a> Writer<'a> {
             Op::Opaque => self.opaque(&args[0]),
             Op::Permute => self.permute(inst.args[2], &args),
             Op::Dot { a_signed, b_signed } => self.dot(a_signed, b_signed, &args),
+            Op::DotHalves => self.dot_halves(&args),
+            Op::ToTiny { is_e5m2 } => self.tiny(is_e5m2, &args[0]),
             Op::Anchor => self.call(ty, "@redden.anchor", &[]),
             Op::Sleep => self.call(ty, "@redden.sleep", &[]),
             // gfx11's own cycle counter has only 20 bits.

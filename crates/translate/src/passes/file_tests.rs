@@ -32,7 +32,14 @@ fn run(before: &str, names: &str, effective: &mut BTreeSet<String>) -> Result<St
             effective.insert(name.into());
         }
     };
-    run_passes(passes, &mut parse(before), &mut banks, module.arch.shared_base(), &mut observe)?;
+    run_passes(
+        passes,
+        &mut parse(before),
+        &mut banks,
+        module.arch.shared_base(),
+        redden_target::Target::DEFAULT,
+        &mut observe,
+    )?;
     Ok(text)
 }
 

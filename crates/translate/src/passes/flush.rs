@@ -106,11 +106,15 @@ fn sees_denormals(function: &Function, inst: &Inst) -> bool {
 /// A tensor core never flushes, and the addition that ends a lowered product would. Products of halves are never denormal,
 /// so with those it matters only where the addends come from.
 fn matrix_sums_see_denormals(function: &Function) -> bool {
-    let is_product = |inst: &Inst, factors| matches!(inst.op, Op::Collective { kind: Collective::Mma(kind), .. } if kind == factors);
-    if function.insts().any(|inst| is_product(inst, Wmma::Bf16)) {
+    let factors = |inst: &Inst| match inst.op {
+        Op::Collective { kind: Collective::Mma(kind), .. } => Some(kind),
+        _ => None,
+    };
+    if function.insts().any(|inst| factors(inst) == Some(Wmma::Bf16)) {
         return true;
     }
-    let products = function.insts().filter(|inst| is_product(inst, Wmma::F16));
+    let is_narrow = |inst: &Inst| matches!(factors(inst), Some(Wmma::F16 | Wmma::Tiny { .. }));
+    let products = function.insts().filter(|inst| is_narrow(inst));
     let mut pending = Vec::from_iter(products.flat_map(|inst| &inst.args[1..][..8]));
     let mut seen = FxHashSet::default();
     while let Some(&value) = pending.pop() {
@@ -119,7 +123,7 @@ fn matrix_sums_see_denormals(function: &Function) -> bool {
             _ if !seen.insert(value) => {}
             Op::Undefined | Op::Const(0) | Op::Float(..) | Op::FloatResize => {}
             Op::Const(bits) if is_above_denormals(bits) => {}
-            Op::Word(_) if is_product(&function[inst.args[0]], Wmma::F16) => {}
+            Op::Word(_) if is_narrow(&function[inst.args[0]]) => {}
             Op::Phi => pending.extend(&inst.args),
             Op::Select => pending.extend(&inst.args[1..]),
             _ => return true,

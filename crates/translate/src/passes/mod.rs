@@ -25,7 +25,7 @@ mod waiting;
 
 use crate::ir::{self, ConstantBanks, Function, Stage};
 use cleanup::{remove_dead, simplify};
-use redden_target::Target;
+use redden_target::{MatrixUnit, Target};
 
 /// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
 const BANK_ROUNDS: usize = 4;
@@ -35,6 +35,7 @@ struct Context<'a> {
     banks: &'a mut dyn ConstantBanks,
     /// The address of the kernel's own shared memory.
     shared_base: u32,
+    matrix_unit: Option<MatrixUnit>,
     /// A version of the kernel that needs no scheduler, between `schedule` and `join-versions`.
     plain: Option<speculation::Plain>,
 }
@@ -74,8 +75,9 @@ const FOR_AMD: &[Pass] = passes! {
     "bound-probes": |function, _| probing::bound(function);
     "schedule": |function, context| context.plain = schedule::arrange(function);
     "lower-matrices" => MatricesLowered: |function, context| {
-        matrix::lower(function);
-        context.plain.iter_mut().for_each(|plain| matrix::lower(&mut plain.function));
+        let Some(unit) = context.matrix_unit else { return };
+        matrix::lower(function, unit);
+        context.plain.iter_mut().for_each(|plain| matrix::lower(&mut plain.function, unit));
     };
     "join-versions": |function, context| context.plain.take().into_iter().for_each(|plain| plain.join(function));
 };
@@ -115,7 +117,7 @@ pub(crate) fn run(
     observer: Observer<'_>,
 ) -> Result<(), String> {
     let passes = [FIRST, if target.is_amd() { FOR_AMD } else { FOR_NVIDIA }, LAST];
-    run_passes(passes.into_iter().flatten(), function, banks, shared_base, observer)
+    run_passes(passes.into_iter().flatten(), function, banks, shared_base, target, observer)
 }
 
 fn run_passes<'p>(
@@ -123,6 +125,7 @@ fn run_passes<'p>(
     function: &mut Function,
     banks: &mut dyn ConstantBanks,
     shared_base: u32,
+    target: Target,
     observer: Observer<'_>,
 ) -> Result<(), String> {
     let mut show = |name: &str, function: &Function, stage| {
@@ -134,7 +137,8 @@ fn run_passes<'p>(
         };
         verdict.map_err(|fault| format!("a fault in redden: its IR is malformed after `{name}`: {fault}"))
     };
-    let (mut context, mut stage) = (Context { banks, shared_base, plain: None }, Stage::Lifted);
+    let (mut context, mut stage) =
+        (Context { banks, shared_base, matrix_unit: target.family.matrix_unit, plain: None }, Stage::Lifted);
     show("lift", function, stage)?;
     for pass in passes {
         (pass.run)(function, &mut context);

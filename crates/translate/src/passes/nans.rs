@@ -91,7 +91,7 @@ fn computed_format(function: &Function, inst: &Inst) -> Option<Format> {
         Op::Word(_)
             if matches!(
                 source().op,
-                Op::Collective { kind: Collective::Mma(Wmma::F16 | Wmma::Bf16), .. }
+                Op::Collective { kind: Collective::Mma(Wmma::F16 | Wmma::Bf16 | Wmma::Tiny { .. }), .. }
             ) =>
         {
             Some(Format::F32)
@@ -236,7 +236,7 @@ fn demand_on(function: &Function, user: ValueId, index: usize, own: Demand) -> D
         (Op::FloatResize | Op::FloatToInt { .. } | Op::Approximate(_) | Op::AnyNan, _) => {
             Number(Format::of(given))
         }
-        (Op::Collective { kind: Collective::Mma(Wmma::F16 | Wmma::Bf16), .. }, _)
+        (Op::Collective { kind: Collective::Mma(Wmma::F16 | Wmma::Bf16 | Wmma::Tiny { .. }), .. }, _)
             if (1..FIRST_TILE).contains(&index) =>
         {
             Number(F32)

@@ -37,7 +37,8 @@ fn layout(resource: Resource) -> Result<Layout> {
 }
 
 fn create(call: Call, resource: Resource, settings: HipTextureDescription) -> Result<u64> {
-    let descriptors = Descriptors::new(layout(resource)?, settings)?;
+    let target = call.context()?.device.properties().target.unwrap_or_default();
+    let descriptors = Descriptors::new(target.family.isa, layout(resource)?, settings)?;
     let object = memory::allocate(call, size_of_val(&descriptors), Placement::Device, 0)?;
     upload(call, object, &descriptors).map(|()| object)
 }

@@ -14,12 +14,17 @@ use redden_sass::{
     Reg,
     op::{Element, Shape},
 };
+use redden_target::Isa;
 
 /// How a register, or a pair for doubles, holds the elements of a factor.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Packing {
     Halves,
+    /// Halves, where the GPU has a dot product of them.
+    DottedHalves,
     Bfloats,
+    /// Eight-bit floats, where WMMA takes them.
+    Tiny(Wmma),
     /// One single or one double.
     Float,
     Bytes,
@@ -43,6 +48,15 @@ impl<'b> Lifter<'b> {
         if layout(b.1)? != (packing, bits) {
             return Err("the factors of a matrix product must have elements of one size".into());
         }
+        let family = self.options.target.family;
+        let packing = match (packing, bits) {
+            _ if self.options.exact_matrices => packing,
+            (Packing::Halves, 8) if family.has_tiny_floats => {
+                Packing::Tiny(Wmma::Tiny { a_is_e5m2: a.1 == Element::E5m2, b_is_e5m2: b.1 == Element::E5m2 })
+            }
+            (Packing::Halves, _) if family.isa == Isa::Gfx10 => Packing::DottedHalves,
+            _ => packing,
+        };
         let ty = if bits == 64 { Type::I64 } else { Type::I32 };
         let (row_bits, tile_bits) = (u32::from(shape.k) * bits, 4 * ty.bits());
         if !row_bits.is_multiple_of(tile_bits) {
@@ -51,7 +65,11 @@ impl<'b> Lifter<'b> {
         let tiles = |(first, element): (Reg, Element), start: u8, stride: u8| -> Vec<_> {
             let register = |step: u8| first.plus((start + step * stride) * (ty.bits() / 32) as u8);
             let steps = 0..(row_bits / tile_bits) as u8;
-            steps.flat_map(|step| prepared(self.regs(register(step), ty), element)).collect()
+            let tiles = steps.map(|step| self.regs(register(step), ty));
+            match packing {
+                Packing::Tiny(_) => tiles.collect(),
+                _ => tiles.flat_map(|tile| prepared(tile, element)).collect(),
+            }
         };
         let bands = shape.m / 8;
         Ok(Factors {
@@ -72,6 +90,7 @@ impl<'b> Lifter<'b> {
     ) -> Lift<Value<'b>> {
         let count = 2 * factors.a.len();
         // Differs: Floating-point matrix products add in another order, so their last bits may differ, and whether they overflow.
+        // Differs: On RDNA3 they do so even for small integers, unless [`--exact-matrices`](translate.md#matrix-products) is given.
         // C comes last, so that it is rounded once, as on a tensor core, and saturation sees the whole sum.
         let zeros = || vec![self.b.word(0); count];
         let sums = || self.wmma(factors, &zeros()).unwrap_or_else(|| self.dots(factors, zeros()));
@@ -107,7 +126,9 @@ impl<'b> Lifter<'b> {
         let [a_signed, b_signed] = factors.signed;
         let kind = match factors.packing {
             _ if self.options.target.family.matrix_unit.is_none() => return None,
-            Packing::Halves => Wmma::F16,
+            Packing::Halves | Packing::Bfloats if self.options.exact_matrices => return None,
+            Packing::Halves | Packing::DottedHalves => Wmma::F16,
+            Packing::Tiny(kind) => kind,
             Packing::Bfloats => Wmma::Bf16,
             Packing::Bytes => Wmma::Bytes { a_signed, b_signed },
             Packing::Nibbles => Wmma::Nibbles { a_signed, b_signed },
@@ -162,6 +183,8 @@ impl<'b> Factors<'b> {
         let bytes = |x, y, sum| a.builder.emit(Op::Dot { a_signed, b_signed }, Type::I32, &[x, y, sum]);
         match self.packing {
             Packing::Halves => pairs(|half| half.float_resize(Type::I32)),
+            Packing::DottedHalves => a.builder.emit(Op::DotHalves, Type::I32, &[a, b, sum]),
+            Packing::Tiny(_) => unreachable!("WMMA multiplies them"),
             Packing::Bfloats => pairs(from_bfloat),
             Packing::Float => fused(sum, [a, b]),
             Packing::Bytes => bytes(a, b, sum),

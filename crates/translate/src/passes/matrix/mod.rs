@@ -1,7 +1,8 @@
-//! Matrix products by RDNA3's WMMA, which multiplies matrices of 16 by 16.
+//! Matrix products by WMMA, which multiplies matrices of 16 by 16.
 //!
-//! Lanes `i` and `i + 16` both give it the whole of row `i` of A and of column `i` of B. They get column `i` of
-//! the product: register `r` has row `2r` in the first lane and row `2r + 1` in the second.
+//! Lanes `i` and `i + 16` give it row `i` of A and column `i` of B, and get column `i` of the product. On RDNA3 each
+//! gives the whole, and register `r` of the product has row `2r` in the first lane and row `2r + 1` in the second. On
+//! RDNA4 each gives half, and register `r` has rows `r` and `r + 8`.
 //!
 //! Which of NVIDIA's rows and columns those are is ours to choose. They are chosen so that the two layouts of the
 //! sums differ by a [`Collective::Turn`] alone, which undoes itself. So between one product and the next, and from
@@ -11,6 +12,8 @@ mod accumulators;
 mod pairing;
 mod rows;
 
+use redden_target::MatrixUnit;
+
 use self::rows::{Factor, Rows};
 use super::cleanup::remove_dead;
 use crate::ir::{Collective, FloatOp, Function, Inst, Op, Special, Type, Value, Wmma, rewrite};
@@ -18,12 +21,12 @@ use crate::ir::{Collective, FloatOp, Function, Inst, Op, Special, Type, Value, W
 const SUMS: Type = Type::Words(8);
 const TURN: Op = Op::Collective { kind: Collective::Turn, syncs: false };
 
-pub(super) fn lower(function: &mut Function) {
+pub(super) fn lower(function: &mut Function, unit: MatrixUnit) {
     if !function.insts().any(|inst| product_of(inst).is_some()) {
         return;
     }
     pairing::pair(function);
-    let rows = Rows::load(function);
+    let rows = Rows::load(function, unit);
     rewrite(function, |inst| match inst.op {
         Op::Collective { kind: Collective::Mma(kind), .. } => {
             Some(multiply_add(kind, &inst.args[1..], &rows))
@@ -56,14 +59,14 @@ fn lane_has(lane: Value<'_>, bit: u64) -> Value<'_> {
 fn multiply_add<'b>(kind: Wmma, args: &[Value<'b>], rows: &Rows) -> Value<'b> {
     let (addends, tiles) = args.split_at(8);
     let zero = args[0].builder.word(0);
-    let words = match kind {
-        Wmma::F16 | Wmma::Bf16 => 8,
-        Wmma::Bytes { .. } => 4,
-        Wmma::Nibbles { .. } => 2,
+    let words = match (kind, rows.unit) {
+        (Wmma::F16 | Wmma::Bf16, MatrixUnit::Rdna3) => 8,
+        (Wmma::F16 | Wmma::Bf16, MatrixUnit::Rdna4) | (Wmma::Bytes { .. }, MatrixUnit::Rdna3) => 4,
+        (Wmma::Bytes { .. } | Wmma::Nibbles { .. } | Wmma::Tiny { .. }, _) => 2,
     };
     let [a, columns] = [Factor::A, Factor::B].map(|factor| {
         let mut row: Vec<_> =
-            rows::steps(tiles, factor).flat_map(|tiles| rows.whole(factor, tiles)).collect();
+            rows::steps(tiles, factor).flat_map(|tiles| rows.share(factor, tiles)).collect();
         row.resize(row.len().next_multiple_of(words), zero);
         row
     });
@@ -77,7 +80,7 @@ fn multiply_add<'b>(kind: Wmma, args: &[Value<'b>], rows: &Rows) -> Value<'b> {
     let sums = match kind {
         Wmma::Bytes { .. } | Wmma::Nibbles { .. } => added_to(addends).words(),
         // C comes last, so that it is rounded once, as on a tensor core.
-        Wmma::F16 | Wmma::Bf16 => {
+        Wmma::F16 | Wmma::Bf16 | Wmma::Tiny { .. } => {
             let products = added_to(Value::gather(&[zero; 8])).words().into_iter();
             products.zip(addends.words()).map(|(product, c)| product.float_with(FloatOp::Add, c)).collect()
         }
@@ -141,7 +144,7 @@ mod tests {
         let mut function = parse(&format!(
             "b0:\n jump b1\n b1:\n {phis} {code} branch Parameter(16):I1 b2 b3\n b2:\n jump b1\n b3:\n {stores} exit"
         ));
-        super::lower(&mut function);
+        super::lower(&mut function, redden_target::MatrixUnit::Rdna3);
         let blocks = Flow::new(&function).loops.remove(0).blocks;
         let count = |wanted: fn(Collective) -> bool| {
             let insts = blocks.iter().flat_map(|&block| &function[block].insts);

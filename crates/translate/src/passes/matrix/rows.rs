@@ -1,11 +1,12 @@
-//! WMMA wants whole rows, where NVIDIA's layout deals each out to four lanes. Those that come straight from `LDSM` are
-//! loaded whole; the others are collected by shuffles.
+//! WMMA wants whole rows or half ones, where NVIDIA's layout deals each out to four lanes. Those that come straight from
+//! `LDSM` are loaded so; the others are collected by shuffles.
 
 use super::{lane_has, product_of, together};
 use crate::ir::{
     Builder, Collective, Function, IntOp, Op, Order, ROW_ADDRESS, Space, Special, Type, Value, ValueId,
     WARP_FENCE, rewrite,
 };
+use redden_target::MatrixUnit;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,14 +16,19 @@ pub(super) enum Factor {
 }
 
 impl Factor {
-    /// Which of a tile's rows a lane gives. Lanes 8 to 15 of each 16 take it from the second band.
-    fn row(self, lane: Value<'_>) -> Value<'_> {
-        match self {
+    /// Which of a tile's rows a lane gives.
+    fn row(self, lane: Value<'_>, unit: MatrixUnit) -> Value<'_> {
+        match (self, unit) {
             // Register `r` of the product is then row `r % 4` of band `r / 4`, or 4 rows on in the upper 16 lanes.
-            Self::A => (lane & 1) << 2 | lane >> 1 & 3,
+            (Self::A, MatrixUnit::Rdna3) => (lane & 1) << 2 | lane >> 1 & 3,
+            (Self::A, MatrixUnit::Rdna4) => lane >> 1 & 4 | lane & 3,
             // A lane takes the first of its two columns if its row is even, and otherwise the second.
-            Self::B => (lane & 3) << 1 | lane >> 2 & 1,
+            (Self::B, _) => (lane & 3) << 1 | lane >> 2 & 1,
         }
+    }
+
+    fn takes_second_band(self, lane: Value<'_>, unit: MatrixUnit) -> Value<'_> {
+        lane_has(lane, if (self, unit) == (Self::A, MatrixUnit::Rdna4) { 4 } else { 8 })
     }
 }
 
@@ -33,8 +39,11 @@ pub(super) fn steps<T: Copy>(tiles: &[T], factor: Factor) -> impl Iterator<Item 
     first.iter().zip(second).map(|(&first, &second)| [first, second])
 }
 
-/// The rows that were loaded whole, by their tiles.
-pub(super) struct Rows(FxHashMap<(Factor, [ValueId; 2]), ValueId>);
+pub(super) struct Rows {
+    pub unit: MatrixUnit,
+    /// Those that were loaded, by their tiles.
+    loaded: FxHashMap<(Factor, [ValueId; 2]), ValueId>,
+}
 
 /// A tile of an `LDSM`: the lanes from `first_lane` on hold the `addresses` of its rows, less `offset`.
 #[derive(Clone, Copy)]
@@ -45,7 +54,7 @@ struct Source {
 }
 
 impl Rows {
-    pub fn load(function: &mut Function) -> Self {
+    pub fn load(function: &mut Function, unit: MatrixUnit) -> Self {
         // Each instruction's stretch of code in which shared memory stays as it is, and its place in all the code.
         let (mut places, mut stretch) = (FxHashMap::default(), 0usize);
         for block in &function.blocks {
@@ -72,26 +81,40 @@ impl Rows {
         let mut rows = FxHashMap::default();
         rewrite(function, |inst| {
             for &(factor, tiles, sources) in wanted.get(&inst.id)? {
-                rows.entry((factor, tiles)).or_insert_with(|| load_row(inst.builder, factor, sources).id);
+                rows.entry((factor, tiles))
+                    .or_insert_with(|| load_row(inst.builder, factor, unit, sources).id);
             }
             None
         });
-        Self(rows)
+        Self { unit, loaded: rows }
     }
 
-    /// This lane's row of two tiles.
-    pub fn whole<'b>(&self, factor: Factor, [first, second]: [Value<'b>; 2]) -> Vec<Value<'b>> {
+    /// What this lane gives of its row of two tiles.
+    pub fn share<'b>(&self, factor: Factor, [first, second]: [Value<'b>; 2]) -> Vec<Value<'b>> {
         let b = first.builder;
-        if let Some(&row) = self.0.get(&(factor, [first.id, second.id])) {
+        if let Some(&row) = self.loaded.get(&(factor, [first.id, second.id])) {
             return b.value(row).words();
         }
         let lane = b.special(Special::LaneId);
-        let word = |quarter: u64| {
-            let part =
-                |tile| together(Collective::Shuffle(0), Type::I32, &[tile, factor.row(lane) << 2 | quarter]);
-            if first == second { part(first) } else { lane_has(lane, 8).select(part(second), part(first)) }
-        };
-        (0..4).map(word).collect()
+        let (start, is_second) =
+            (factor.row(lane, self.unit) << 2, factor.takes_second_band(lane, self.unit));
+        let part = |tile, giver| together(Collective::Shuffle(0), Type::I32, &[tile, giver]);
+        if self.unit == MatrixUnit::Rdna3 {
+            let word = |quarter: u64| match first == second {
+                true => part(first, start | quarter),
+                false => is_second.select(part(second, start | quarter), part(first, start | quarter)),
+            };
+            return (0..4).map(word).collect();
+        }
+        let start = start | lane >> 3 & 2;
+        if first == second {
+            return vec![part(first, start), part(first, start | 1)];
+        }
+        // Each shuffle carries both tiles: one's even quarters, and the other's odd ones.
+        let (is_odd, giver) = (lane_has(lane, 1), start | is_second.select(b.word(1), 0));
+        let (x, y) =
+            (part(is_odd.select(second, first), giver), part(is_odd.select(first, second), giver ^ 1));
+        vec![is_second.select(y, x), is_second.select(x, y)]
     }
 }
 
@@ -117,17 +140,21 @@ fn source(function: &Function, tile: ValueId) -> Option<Source> {
     is_own_row.then_some(Source { addresses: row.args[1], first_lane, offset })
 }
 
-fn load_row(b: &Builder, factor: Factor, sources: [Source; 2]) -> Value<'_> {
+fn load_row(b: &Builder, factor: Factor, unit: MatrixUnit, sources: [Source; 2]) -> Value<'_> {
     let lane = b.special(Special::LaneId);
-    let [first, second] = sources;
-    let either = |first: u64, second: u64| lane_has(lane, 8).select(b.constant(Type::I32, second), first);
-    let giver = factor.row(lane) + either(first.first_lane, second.first_lane);
+    let ([first, second], is_second) = (sources, factor.takes_second_band(lane, unit));
+    let either = |first: u64, second: u64| is_second.select(b.constant(Type::I32, second), first);
+    let giver = factor.row(lane, unit) + either(first.first_lane, second.first_lane);
     let given =
         |source: Source| together(Collective::Shuffle(0), Type::I32, &[b.value(source.addresses), giver]);
     let address = match first.addresses == second.addresses {
         true => given(first),
-        false => lane_has(lane, 8).select(given(second), given(first)),
+        false => is_second.select(given(second), given(first)),
     };
     let address = address + either(0, second.offset.wrapping_sub(first.offset)) + first.offset;
-    b.emit(Op::Load(Space::Shared, Order::Weak), Type::Words(4), &[b.truth(true), address])
+    let (ty, address) = match unit {
+        MatrixUnit::Rdna3 => (Type::Words(4), address),
+        MatrixUnit::Rdna4 => (Type::I64, address + (lane >> 1 & 8)),
+    };
+    b.emit(Op::Load(Space::Shared, Order::Weak), ty, &[b.truth(true), address])
 }

@@ -1,12 +1,14 @@
 //! Kernels with known answers, taken from NVIDIA's machine code through the translator to a device: those that qualify
-//! a compiler, and two for what only a GPU and its driver decide.
+//! a compiler, and two for what only a GPU and its driver decide. [`wide`] has many more, whose answers are the emulator's.
+
+pub mod wide;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, ensure};
 use redden_compiler::qualification::{self, BLOCK, Case, GRID, THREADS};
 use redden_device::Services;
-use redden_device::{Device, Image, Launch, LoadedModule, Placement, Queue};
+use redden_device::{Device, Image, Kernel, Launch, LoadedModule, Placement, Queue};
 
 pub struct SelfTest {
     device: Arc<dyn Device>,
@@ -20,12 +22,15 @@ fn bytes(words: &[u32]) -> Vec<u8> {
 
 impl SelfTest {
     pub fn load(device: &Arc<dyn Device>) -> Result<Self> {
+        let own = redden_sass::read("the self-test", include_bytes!("driver.sass"), &Default::default())?;
+        Self::with(device, qualification::modules().map_err(Error::msg)?.into_iter().chain(own.modules))
+    }
+
+    fn with(device: &Arc<dyn Device>, modules: impl Iterator<Item = redden_sass::Module>) -> Result<Self> {
         let services = Services::new(device)?;
-        let own = redden_sass::read("the self-test", include_bytes!("self_test.sass"), &Default::default())?;
         let load = |module| {
             Ok(Arc::new(LoadedModule::load(device, Arc::new(Image::from(module)), services.address())?))
         };
-        let modules = qualification::modules().map_err(Error::msg)?.into_iter().chain(own.modules);
         Ok(Self {
             device: Arc::clone(device),
             modules: modules.map(load).collect::<Result<_>>()?,
@@ -76,37 +81,58 @@ impl SelfTest {
         Ok(format!("{blocks} blocks met"))
     }
 
-    /// Gives the buffer as the kernel left it.
     fn launch(
         &self,
         kernel: &str,
         cooperating: Option<u32>,
         placement: Placement,
-        mut bytes: Vec<u8>,
+        bytes: Vec<u8>,
     ) -> Result<Vec<u8>> {
-        let holder = self.modules.iter().find(|module| module.image().kernel_id(kernel).is_ok());
-        let (device, kernel) =
-            (&self.device, self.device.load(holder.context("it is not built in")?, kernel)?);
-        let buffer = device.allocate(bytes.len(), placement)?;
-        let launch = Launch {
-            remainders: [0; 3],
-            grid: cooperating.map_or(GRID, |blocks| [blocks, 1, 1]),
-            block: BLOCK,
-            dynamic_shared: 0,
-            arguments: qualification::arguments(buffer),
+        let launch = |buffer| Launch {
             cooperative: cooperating.is_some(),
-            stack_bytes: 0,
+            ..launch_of(cooperating.unwrap_or(GRID[0]), qualification::arguments(buffer))
         };
+        self.on_buffer(kernel, placement, bytes, launch)
+    }
+
+    fn kernel(&self, name: &str) -> Result<Box<dyn Kernel>> {
+        let holder = self.modules.iter().find(|module| module.image().kernel_id(name).is_ok());
+        Ok(self.device.load(holder.context("it is not built in")?, name)?)
+    }
+
+    /// Gives the buffer as the kernel left it.
+    fn on_buffer(
+        &self,
+        kernel: &str,
+        placement: Placement,
+        mut bytes: Vec<u8>,
+        launch: impl FnOnce(u64) -> Launch,
+    ) -> Result<Vec<u8>> {
+        let (device, kernel) = (&self.device, self.kernel(kernel)?);
+        let buffer = device.allocate(bytes.len(), placement)?;
         // SAFETY: the buffer was allocated with the size of `bytes`.
         unsafe {
             device.write(buffer, &bytes)?;
             kernel
-                .launch(Queue::DEFAULT, &launch)
+                .launch(Queue::DEFAULT, &launch(buffer))
                 .and_then(|()| device.wait(Queue::DEFAULT))
                 .inspect_err(|_| device.recover())?;
             device.read(buffer, &mut bytes)?;
         }
         device.free(buffer, placement)?;
         Ok(bytes)
+    }
+}
+
+fn launch_of(blocks: u32, arguments: Vec<u8>) -> Launch {
+    let (grid, remainders) = ([blocks, 1, 1], [0; 3]);
+    Launch {
+        grid,
+        block: BLOCK,
+        remainders,
+        dynamic_shared: 0,
+        arguments,
+        cooperative: false,
+        stack_bytes: 0,
     }
 }
