@@ -32,14 +32,14 @@ def _to_json(row: _Row) -> str:
     return json.dumps(row, default=lambda value: value.tolist() if hasattr(value, "tolist") else None)
 
 
-def _rows_of_source(item: _Row, options: str) -> list[_Row]:
-    product = json.loads(_builder(options).rows(item["item"]))
+def _rows_of_source(item: _Row, options: str, target: str) -> list[_Row]:
+    product = json.loads(_builder(options, target).rows(item["item"]))
     _report(product["problems"])
     return list(product["rows"])
 
 
-def _outcomes_of_row(row: _Row, answers: str | None, arch: str | None, seed: int) -> list[_Row]:
-    return list(json.loads(judge(seed).score_row(_to_json(row), answers, arch)))
+def _outcomes_of_row(row: _Row, answers: str | None, arch: str | None, target: str, seed: int) -> list[_Row]:
+    return list(json.loads(judge(seed, target).score_row(_to_json(row), answers, arch)))
 
 
 def build(
@@ -48,6 +48,7 @@ def build(
     shape: Literal["pairs", "conversations"] = "pairs",
     amd: Literal["translated", "native"] = "translated",
     arch: str = "sm_89",
+    target: str = "gfx1100",
     levels: Sequence[int] = (0, 1, 2, 3),
     host: bool = False,
     include: StrPath | Iterable[StrPath] = (),
@@ -74,19 +75,19 @@ def build(
         "timeout": timeout,
         "seed": seed,
     }
-    found = json.loads(_builder(json.dumps(options)).sources(existing(sources)))
+    found = json.loads(_builder(json.dumps(options), target).sources(existing(sources)))
     _report(found["unreadable"])
     items = [json.dumps(source) for source in found["distinct"]]
     # A file takes seconds, so each is a task of its own.
     files = ray.data.from_items(items, override_num_blocks=max(1, len(items)))
-    return files.flat_map(_rows_of_source, fn_args=[json.dumps(options)])
+    return files.flat_map(_rows_of_source, fn_args=[json.dumps(options), target])
 
 
 def score(
-    rows: ray.data.Dataset, *, answers: str | None = None, arch: str | None = None, seed: int = 0
+    rows: ray.data.Dataset, *, answers: str | None = None, arch: str | None = None, target: str = "gfx1100", seed: int = 0
 ) -> ray.data.Dataset:
     """A row for each answer in the column `answers`, or else for each row's AMD side."""
-    return rows.flat_map(_outcomes_of_row, fn_args=[answers, arch, seed])
+    return rows.flat_map(_outcomes_of_row, fn_args=[answers, arch, target, seed])
 
 
 def summary(scores: ray.data.Dataset) -> dict[str, Any]:

@@ -228,7 +228,10 @@ fn matrix_products_keep_denormals_in_a_kernel_that_flushes() {
         let all = |kind: &str, value: f64| json!({"type": kind, "values": [value], "count": 256});
         let launch =
             json!({"block": [32], "parameters": [all("f32", sum), all(factor, a), all(factor, 2.0)]});
-        assert_eq!(verdict(&desk, "tiny_products", launch, &[]), "agree");
+        assert_eq!(verdict(&desk, "tiny_products", launch.clone(), &["--target", "gfx1201"]), "agree");
+        // RDNA3's matrix unit flushes bfloat16 in any mode, and that must not pass unseen.
+        let on_rdna3 = if factor == "bf16" { "differ" } else { "agree" };
+        assert_eq!(verdict(&desk, "tiny_products", launch, &[]), on_rdna3);
     }
 }
 

@@ -79,8 +79,12 @@ pub struct Builder(build::Builder);
 #[pymethods]
 impl Builder {
     #[new]
-    fn new(py: Python, options: &str) -> PyResult<Self> {
-        released(py, || build::Builder::new(from_json(options)?).map(Self).map_err(tool_error))
+    fn new(py: Python, options: &str, target: &str) -> PyResult<Self> {
+        let target = redden_emulator::emulated(parse(target)?).map_err(value_error)?;
+        released(py, || {
+            let options = build::Options { target, ..from_json(options)? };
+            build::Builder::new(options).map(Self).map_err(tool_error)
+        })
     }
 
     fn sources(&self, py: Python, paths: Vec<PathBuf>) -> PyResult<String> {
