@@ -3,6 +3,7 @@
 
   bench.py code       translated code against the same source compiled natively
   bench.py programs   the same for whole programs, against their ports to HIP
+  bench.py tensor     the same for Triton's tensor-core kernels, against its own AMD back end
   bench.py time       time and memory to translate, and how they grow
   bench.py emulator   the emulator against the same loop on the host
   bench.py start      what `redden run` adds to a program's start
@@ -29,6 +30,7 @@ import kernel_coverage
 import port_time
 import scoring
 import start_time
+import tensor_cores
 import translation_time
 import whole_programs
 import wrong_answers
@@ -46,6 +48,7 @@ def main() -> int:
     programs.add_argument("--ptxas-opt", default="3", choices="0123")
     programs.add_argument("--target", default="gfx1100", choices=whole_programs.REGISTER_FILES)
     programs.add_argument("--chart", type=Path, help="also draw the executed instructions into this SVG file")
+    commands.add_parser("tensor").add_argument("--target", default="gfx1100", choices=("gfx1100", "gfx1201"))
     commands.add_parser("time")
     commands.add_parser("emulator")
     commands.add_parser("start")
@@ -71,6 +74,8 @@ def main() -> int:
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)
         elif options.command == "programs":
             whole_programs.report(options.paths, options.ptxas_opt, options.target, options.chart)
+        elif options.command == "tensor":
+            tensor_cores.report(options.target)
         elif options.command == "time":
             translation_time.report()
         elif options.command == "emulator":

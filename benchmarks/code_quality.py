@@ -35,13 +35,16 @@ def execute(executor: Path, code_object: Path, plan: Launch) -> tuple[list[int],
     return [int(count) for count in counts.split()], (OUT / "buffer-0").read_bytes()
 
 
+def resources(code_object: Path) -> dict[str, int]:
+    metadata = dict(re.findall(r"\.(\w+): +(\d+)", output(llvm_tool("llvm-readelf"), "--notes", code_object)))
+    return {"VGPRs": int(metadata["vgpr_count"]), "scratch bytes": int(metadata["private_segment_fixed_size"])}
+
+
 def measure(executor: Path, code_object: Path, plan: Launch) -> tuple[dict[str, int], bytes]:
     listing = output(llvm_tool("llvm-objdump"), "-d", code_object)
     static = sum(mnemonic not in PADDING for mnemonic in re.findall(r"^\t([a-z]\w+)", listing, re.MULTILINE))
-    metadata = dict(re.findall(r"\.(\w+): +(\d+)", output(llvm_tool("llvm-readelf"), "--notes", code_object)))
     executed, result = execute(executor, code_object, plan)
-    figures = dict(zip(MEASURES, [static, *executed, int(metadata["vgpr_count"])], strict=True))
-    return {**figures, "scratch bytes": int(metadata["private_segment_fixed_size"])}, result
+    return dict(zip(MEASURES, [static, *executed], strict=False)) | resources(code_object), result
 
 
 def report(arch: str, ptxas_opt: str, free_unrolling: bool) -> None:

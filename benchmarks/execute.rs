@@ -1,4 +1,4 @@
-//! Runs the one kernel of a code object on the emulator and prints what it executed, for `bench.py code`.
+//! Runs the one kernel of a code object on the emulator and prints what it executed, for `bench.py`.
 //!
 //! Standard input is a [`Request`] in JSON.
 
@@ -14,6 +14,8 @@ struct Request {
     code_object: PathBuf,
     grid: [u32; 3],
     block: [u32; 3],
+    #[serde(default)]
+    dynamic_lds: u32,
     arguments: Vec<Argument>,
 }
 
@@ -46,8 +48,8 @@ fn main() -> anyhow::Result<()> {
 
     let code_object = CodeObject::parse(&fs::read(&request.code_object)?)?;
     let [kernel] = code_object.kernels() else { bail!("the code object must hold one kernel") };
-    let (grid, block) = (request.grid, request.block);
-    let launch = Launch { grid, block, arguments: &arguments, ..Launch::default() };
+    let Request { grid, block, dynamic_lds, .. } = request;
+    let launch = Launch { grid, block, dynamic_lds, arguments: &arguments, ..Launch::default() };
     let stats =
         Module::load(&code_object, &memory)?.launch(&memory, &kernel.name, &launch, &Options::default())?;
 

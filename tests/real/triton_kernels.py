@@ -38,3 +38,19 @@ def attention(q, k, v, out, n, D: tl.constexpr, BM: tl.constexpr, BN: tl.constex
         total = tl.dot(weights.to(values.dtype), values, total * decay[:, None])
         greatest = raised
     tl.store(out + rows * D + d, total / weight[:, None])
+
+
+@triton.jit
+def linear(x, weights, bias, out, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A layer with its weights by rows, and SiLU. The tiles must divide the sizes."""
+    rows = (tl.program_id(0) * BM + tl.arange(0, BM))[:, None]
+    columns = (tl.program_id(1) * BN + tl.arange(0, BN))[None, :]
+    left = x + rows * K + tl.arange(0, BK)[None, :]
+    right = weights + columns * K + tl.arange(0, BK)[:, None]
+    total = tl.zeros((BM, BN), tl.float32)
+    for _ in range(0, K, BK):
+        total = tl.dot(tl.load(left), tl.load(right), total)
+        left += BK
+        right += BK
+    total += tl.load(bias + columns)
+    tl.store(out + rows * N + columns, total * tl.sigmoid(total))

@@ -44,6 +44,8 @@ pub struct Family {
     pub matrix_unit: Option<MatrixUnit>,
     /// It has a dot product of bytes that takes each side's signedness as an operand.
     pub has_mixed_sign_dot: bool,
+    /// It has an atomic addition of singles in global memory.
+    pub adds_floats_atomically: bool,
     /// It converts to the eight-bit floats E4M3 and E5M2, and its matrix unit multiplies them.
     pub has_tiny_floats: bool,
     /// Its scalar unit has floating-point operations.
@@ -63,6 +65,7 @@ pub(crate) const RDNA2: Family = Family {
     grid_threads: Some(u32::MAX),
     matrix_unit: None,
     has_mixed_sign_dot: false,
+    adds_floats_atomically: false,
     has_tiny_floats: false,
     has_scalar_floats: false,
     waits_for_transcendentals: false,
@@ -74,6 +77,7 @@ pub(crate) const RDNA3: Family = Family {
     isa: Isa::Gfx11,
     matrix_unit: Some(MatrixUnit::Rdna3),
     has_mixed_sign_dot: true,
+    adds_floats_atomically: true,
     waits_for_transcendentals: true,
     generic: Some(Generic { name: "gfx11-generic", elf_machine: 0x54 }),
     ..RDNA2

@@ -8,7 +8,7 @@ use redden_sass::Module;
 use redden_services::block;
 use redden_services::host::descriptor::{Channel, Format, Layout, Sampler, encode as describe};
 use redden_services::image::{self, mode};
-use redden_target::Target;
+use redden_translate::Options;
 
 use crate::stage::images::{self, IMAGES};
 use crate::stage::{self, INPUTS, Record, SHARED_BYTES, Scene, THREADS, WARPS};
@@ -88,13 +88,13 @@ pub fn translates(scenes: &[&Scene]) -> Result<bool> {
     Ok(module.kernels().all(|kernel| redden_translate::check(&module, kernel, &Default::default()).is_ok()))
 }
 
-pub fn emulate(scenes: &[&Scene]) -> Result<Outcome> {
+pub fn emulate(scenes: &[&Scene], options: &Options) -> Result<Outcome> {
     let module = module(scenes)?;
-    let lifted = redden_translate::lift(&module, &Vec::from_iter(module.kernels()), &Default::default());
+    let lifted = redden_translate::lift(&module, &Vec::from_iter(module.kernels()), options);
     if let Some(refusal) = lifted.refused.first() {
         bail!("{}", refusal.error);
     }
-    let code = CodeObject::parse(&Compiler::find(Target::default())?.compile(&lifted, Emit::CodeObject)?)?;
+    let code = CodeObject::parse(&Compiler::find(options.target)?.compile(&lifted, Emit::CodeObject)?)?;
     play(scenes.len(), |memory, arguments, services| {
         let launch = redden_emulator::Launch {
             remainders: [0; 3],

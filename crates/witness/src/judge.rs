@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use redden_sass::Op;
 use redden_sass::op::{Approximation, ConvertOp, FloatOp, FloatType, HalfOp, HalfType, Precision};
+use redden_translate::Options;
 
 use crate::engines::{self, Outcome};
 use crate::recording::{Answer, Recording, SAMPLE_STRIDE, inexact_word};
@@ -63,23 +64,37 @@ fn judge_batch(batch: &[&Recording], kept: &dyn Fn(&Scene) -> Option<Vec<Record>
         }
     }
     // Where the interpreter is right, its records are the GPU's.
-    let scenes = Vec::from_iter(right.iter().map(|(scene, ..)| *scene));
-    for ((scene, answer, expected), records) in right.iter().zip(played(&scenes, engines::emulate)) {
-        let complaint = records.map_or_else(
-            |error| Some(error.to_string()),
-            |records| {
-                complaint(scene, answer, &with_double_nans_of(expected, records, &scene.op), Some(expected))
-            },
-        );
-        verdict
-            .wrong
-            .extend(complaint.map(|complaint| format!("{} translated: {complaint}", scene.form.text)));
+    // Its sums of products are exact, which RDNA3's matrix unit is not, so RDNA4's is held against them as well.
+    let on_rdna3 = Options { exact_matrices: true, ..Options::default() };
+    let on_rdna4 = Options { target: "gfx1201".parse().map_err(anyhow::Error::msg)?, ..Options::default() };
+    let matrices = right.iter().filter(|(scene, ..)| matches!(scene.op, Op::Matrix(_)));
+    for (options, right) in [(on_rdna3, Vec::from_iter(&right)), (on_rdna4, matrices.collect())] {
+        let scenes = Vec::from_iter(right.iter().map(|(scene, ..)| *scene));
+        let outcomes = played(&scenes, |scenes| engines::emulate(scenes, &options));
+        for ((scene, answer, expected), records) in right.into_iter().zip(outcomes) {
+            let complaint = match records {
+                Ok(records) => complaint(
+                    scene,
+                    answer,
+                    &with_double_nans_of(expected, records, &scene.op),
+                    Some(expected),
+                ),
+                Err(error) => Some(error.to_string()),
+            };
+            let (form, target) = (&scene.form.text, options.target);
+            verdict
+                .wrong
+                .extend(complaint.map(|complaint| format!("{form} translated for {target}: {complaint}")));
+        }
     }
     Ok(verdict)
 }
 
 /// Together if that succeeds, and otherwise one by one, to see which fail.
-fn played(scenes: &[&Scene], engine: fn(&[&Scene]) -> Result<Outcome>) -> Vec<Result<Vec<Record>>> {
+fn played(scenes: &[&Scene], engine: impl Fn(&[&Scene]) -> Result<Outcome>) -> Vec<Result<Vec<Record>>> {
+    if scenes.is_empty() {
+        return Vec::new();
+    }
     match engine(scenes) {
         Ok(outcome) => outcome.into_iter().map(Ok).collect(),
         Err(_) => scenes.iter().map(|scene| Ok(engine(&[scene])?.remove(0))).collect(),

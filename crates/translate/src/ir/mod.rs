@@ -210,6 +210,9 @@ pub(crate) struct Traits {
     /// It has the loop of `passes::schedule`, whose edges must carry no values but those that lanes need.
     #[serde(skip_serializing_if = "is_default")]
     pub is_scheduled: bool,
+    /// `blockDim.x`, if every launch must have the same.
+    #[serde(skip_serializing_if = "is_default")]
+    pub block_width: Option<u32>,
     /// The size of a thread's stack, which is also the first value of R1.
     #[serde(skip_serializing_if = "is_default")]
     pub stack_bytes: u32,

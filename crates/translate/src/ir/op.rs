@@ -69,12 +69,15 @@ plain_data! {
 
     pub(crate) enum Scope { Warp, Block, Device, System }
 
-    pub(crate) enum Order { Weak, Invariant, Relaxed(Scope) }
+    /// `Apart` is weak, but LLVM may neither join it to another such access nor change their order.
+    pub(crate) enum Order { Weak, Apart, Invariant, Relaxed(Scope) }
 
     pub(crate) enum Fence { Acquire, AcquireRelease, Sequential }
 
     pub(crate) enum AtomicOp {
         Add, Smin, Smax, Umin, Umax, Increment, Decrement, And, Or, Xor, Exchange,
+        /// Of singles, with whatever the target makes of denormals and NaNs.
+        FloatAdd,
     }
 
     /// What the lanes of a warp do together. The first argument is the mask of the members.
@@ -99,8 +102,6 @@ plain_data! {
         /// A's two bands of 8 rows and B's two of 8 columns, each in the order of k. Bit 0 of a word's index picks one
         /// of two neighbouring columns, bit 1 the band of B and bit 2 that of A.
         Mma(Wmma),
-        /// (members, eight words), within `passes::matrix`: such sums from either layout to the other.
-        Turn,
     }
 
     /// The elements of the factors. Sums are singles or words.
@@ -231,6 +232,8 @@ plain_data! {
         Flat,
         /// (value): the same, of which LLVM knows nothing.
         Opaque,
+        /// (words): LLVM must have computed them by here.
+        Demand,
         /// (value), until `passes::stack`: the stack pointer's new value, where its depth has no stated bound.
         StackPointer,
 
@@ -354,6 +357,7 @@ impl Op {
                     | Self::Atomic(..)
                     | Self::CompareSwap(..)
                     | Self::Fence(..)
+                    | Self::Demand
                     | Self::Anchor
                     | Self::Yield
                     | Self::Sleep

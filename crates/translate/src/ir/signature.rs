@@ -45,6 +45,7 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
 
         Op::Int(_) => is_integer(result) && alike(2),
         Op::IntUnary(_) | Op::Opaque | Op::AnyNan => is_integer(result) && alike(1),
+        Op::Demand => result == Void && args.iter().all(|&arg| arg == I32),
         Op::Compare(_) => is_integer(first) && is(&[first, first], I1),
         Op::Select => is(&[I1, result, result], result),
         Op::ZeroExtend | Op::SignExtend => {
@@ -109,6 +110,5 @@ fn collective_fits(kind: Collective, args: &[Type], result: Type) -> bool {
         Collective::Barrier(_) => args == [I32, I32, I1] && matches!(result, I32 | Void),
         Collective::Wmma(_) => matches!(args, &[a @ (I64 | Words(_)), b, SUMS] if a == b) && result == SUMS,
         Collective::Mma(_) => args.len() > 8 && args.iter().all(|&arg| arg == I32) && result == SUMS,
-        Collective::Turn => is(&[I32; 8], SUMS),
     }
 }

@@ -41,9 +41,7 @@ fn lowered_at(function: &Function, inst: &Inst) -> Option<Stage> {
         }
         Op::AnyNan => Stage::NansExplicit,
         Op::Flat => Stage::SpacesResolved,
-        Op::Collective { kind: Collective::Mma(_) | Collective::Turn | Collective::Converge, .. } => {
-            Stage::MatricesLowered
-        }
+        Op::Collective { kind: Collective::Mma(_) | Collective::Converge, .. } => Stage::MatricesLowered,
         Op::Yield => Stage::Anchored,
         Op::Load(..) | Op::Store(..) if function.constant(inst.args[0]) != Some(1) => Stage::Final,
         _ => return None,

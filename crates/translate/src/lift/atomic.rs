@@ -8,7 +8,7 @@ use super::{
 use crate::Data;
 use crate::ir::{
     self, FloatMode, FloatOp, Format, IntOp, Op, Order, Rounding, SHARED_WINDOW, Scope, Space, Special, Type,
-    Value,
+    Value, single,
 };
 use redden_sass::{
     self as sass, Address, Pred, Reg,
@@ -34,6 +34,12 @@ enum HostMemory {
     Assume,
 }
 
+/// A kernel may outlive the answer, so it asks each time.
+fn has_only_device_memory(b: &ir::Builder) -> Value<'_> {
+    let address = b.special(Special::Services) + block::DEVICE_MEMORY_ONLY;
+    Cell { address, space: Space::Global, scope: Scope::Device }.read(Type::I32).differs(0)
+}
+
 impl<'b> Cell<'b> {
     /// Gives the old value.
     pub fn apply(self, op: ir::AtomicOp, data: Value<'b>) -> Value<'b> {
@@ -46,11 +52,7 @@ impl<'b> Cell<'b> {
         let (b, ty) = (data.builder, data.ty());
         let crosses = matches!(op, ir::AtomicOp::Add | ir::AtomicOp::Exchange) || self.space == Space::Shared;
         let is_safe = match host_memory {
-            HostMemory::Ask if !crosses => {
-                // A kernel may outlive the answer, so it asks each time.
-                let address = b.special(Special::Services) + block::DEVICE_MEMORY_ONLY;
-                Cell { address, space: Space::Global, scope: Scope::Device }.read(Type::I32).differs(0)
-            }
+            HostMemory::Ask if !crosses => has_only_device_memory(b),
             HostMemory::Assume if !crosses => b.truth(false),
             _ => return self.apply(op, data),
         };
@@ -64,6 +66,24 @@ impl<'b> Cell<'b> {
                 b.write(old, self.update_from(seen, |found| outcome(op, found, data)));
             });
         });
+        b.read(old)
+    }
+
+    /// AMD's adder differs from NVIDIA's in denormals and in the bits of NaNs. A term that is finite, and zero or too
+    /// large for a denormal to count beside it, makes neither; so only what is there at first can matter.
+    fn add_single(self, data: Value<'b>) -> Value<'b> {
+        const LEAST_TERM: f32 = 1e-29;
+        let (b, seen) = (data.builder, self.read(Type::I32));
+        let is_zero_or_between = |x: Value<'b>, least: f32, most: f32| {
+            let size = x & !Format::F32.sign();
+            size.equals(0) | !(size - single(least)).above(single(most) - single(least))
+        };
+        let is_same = has_only_device_memory(b)
+            & is_zero_or_between(data, LEAST_TERM, f32::MAX)
+            & is_zero_or_between(seen, f32::MIN_POSITIVE, f32::INFINITY);
+        let old = b.variable(Type::I32);
+        b.when(is_same, || b.write(old, self.apply(ir::AtomicOp::FloatAdd, data)));
+        b.when(!is_same, || b.write(old, self.update_from(seen, |found| flushed_sum(found, data))));
         b.read(old)
     }
 
@@ -110,7 +130,12 @@ impl<'b> Lifter<'b> {
         let done = match *op {
             AtomicOp::Update { dst, done, address, data, function, ty, space, scope } => {
                 let cell = cell(address, space, scope_of(scope));
+                let has_adder = self.options.target.family.adds_floats_atomically
+                    && matches!((self.host_memory(), cell.space), (HostMemory::Ask, Space::Global));
                 let old = match (ty, data.value) {
+                    (AtomicType::F32, _) if function == AtomicFunction::Add && has_adder => {
+                        cell.add_single(self.int_src(data, Type::I32))
+                    }
                     (AtomicType::F32Vector { words }, sass::Value::Reg(first)) => {
                         self.update_each(cell, function, AtomicType::F32, first, words)?
                     }
@@ -198,6 +223,10 @@ fn scalar(ty: AtomicType) -> Lift<Type> {
     }
 }
 
+fn flushed_sum<'b>(x: Value<'b>, y: Value<'b>) -> Value<'b> {
+    Value::float(FloatOp::Add, FloatMode { flush: true, ..Format::F32.nearest() }, &[x, y])
+}
+
 /// What an operation leaves in memory.
 fn outcome<'b>(op: ir::AtomicOp, old: Value<'b>, data: Value<'b>) -> Value<'b> {
     use ir::AtomicOp::*;
@@ -213,6 +242,7 @@ fn outcome<'b>(op: ir::AtomicOp, old: Value<'b>, data: Value<'b>) -> Value<'b> {
         Or => old | data,
         Xor => old ^ data,
         Exchange => data,
+        FloatAdd => flushed_sum(old, data),
     }
 }
 

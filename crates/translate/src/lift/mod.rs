@@ -98,6 +98,7 @@ fn lift_with_stack(
 ) -> Result<Raw, Error> {
     let builder = Builder::new(Function::new(), None);
     builder.function_mut().traits.stack_bytes = stack::size(module.function(kernel), bound, &options);
+    builder.function_mut().traits.block_width = module.function(kernel).required_block.map(|block| block[0]);
     let lifter = Lifter {
         b: &builder,
         module,

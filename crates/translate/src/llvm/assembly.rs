@@ -9,6 +9,13 @@ impl Writer<'_> {
         if self.is_amd() { self.assembly("", "=v,0", std::slice::from_ref(value)) } else { value.clone() }
     }
 
+    /// Reads the words, and costs no instruction.
+    pub(super) fn demand(&self, words: &[Operand]) -> Operand {
+        let constraints = vec!["v"; words.len()].join(",");
+        let words = Vec::from_iter(words.iter().map(Operand::to_string)).join(", ");
+        self.emit("void", format_args!("call void asm sideeffect \"\", \"{constraints}\"({words}) nounwind"))
+    }
+
     /// Assembly that only computes, so that LLVM may move it, share it and drop it, and knows what it leaves alone.
     fn assembly(&self, code: &str, constraints: &str, args: &[Operand]) -> Operand {
         let (ty, args) = (&args[0].ty, args.iter().map(Operand::to_string).collect::<Vec<_>>().join(", "));

@@ -25,7 +25,7 @@ impl Writer<'_> {
             Collective::Reduce(op) => self.reduce(op, &args[0], &args[1]),
             Collective::Barrier(kind) => self.barrier(kind, inst, &args[1..]),
             Collective::Wmma(kind) => self.wmma(kind, &args[1..]),
-            Collective::Converge | Collective::Mma(_) | Collective::Turn => {
+            Collective::Converge | Collective::Mma(_) => {
                 unreachable!("the passes leave no {kind:?}")
             }
         }

@@ -265,6 +265,7 @@ impl<'a> Writer<'a> {
             Op::Special(special) => self.special(special),
             Op::Collective { kind, syncs } => self.collective(kind, syncs, inst, &args),
             Op::Opaque => self.opaque(&args[0]),
+            Op::Demand => self.demand(&args),
             Op::Permute => self.permute(inst.args[2], &args),
             Op::Dot { a_signed, b_signed } => self.dot(a_signed, b_signed, &args),
             Op::DotHalves => self.dot_halves(&args),

@@ -80,6 +80,7 @@ impl Writer<'_> {
         let ordering = |order, ty: Type| match order {
             Order::Relaxed(_) if ty.bits() > 64 => (" volatile", String::new()),
             Order::Relaxed(scope) => self.relaxed(scope),
+            Order::Apart => (" volatile", String::new()),
             Order::Weak | Order::Invariant => ("", String::new()),
         };
         let bytes = |ty: Type| ty.bits() / 8;
@@ -112,6 +113,12 @@ impl Writer<'_> {
                         bytes(stored)
                     ),
                 )
+            }
+            Op::Atomic(AtomicOp::FloatAdd, space, scope) => {
+                let (term, scope) = (self.cast("bitcast", &args[1], "float"), self.scope(scope));
+                let hints = self.atomic_hints(AtomicOp::FloatAdd);
+                let add = format_args!("atomicrmw fadd {}, {term}{scope} monotonic{hints}", pointer(space));
+                self.cast("bitcast", &self.emit("float", add), ty)
             }
             Op::Atomic(op, space, scope) => self.emit(
                 ty,
@@ -200,5 +207,6 @@ impl Writer<'_> {
 }
 
 fn atomic_name(op: AtomicOp) -> &'static str {
-    ["add", "min", "max", "umin", "umax", "uinc_wrap", "udec_wrap", "and", "or", "xor", "xchg"][op as usize]
+    ["add", "min", "max", "umin", "umax", "uinc_wrap", "udec_wrap", "and", "or", "xor", "xchg", "fadd"]
+        [op as usize]
 }

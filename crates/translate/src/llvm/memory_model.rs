@@ -24,8 +24,12 @@ impl Writer<'_> {
 
     /// The lifter leaves the others only where there is no memory but the device's own.
     pub(super) fn atomic_hints(&self, op: AtomicOp) -> &'static str {
-        let may_cross = matches!(op, AtomicOp::Add | AtomicOp::Exchange);
-        if self.is_amd() && !may_cross { ", !amdgpu.no.remote.memory !0" } else { "" }
+        match op {
+            _ if !self.is_amd() => "",
+            AtomicOp::Add | AtomicOp::Exchange => "",
+            AtomicOp::FloatAdd => ", !amdgpu.no.fine.grained.memory !0, !amdgpu.ignore.denormal.mode !0",
+            _ => ", !amdgpu.no.remote.memory !0",
+        }
     }
 
     pub(super) fn fence(&self, ordering: &str, scope: Scope) -> Operand {

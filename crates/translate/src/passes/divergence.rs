@@ -23,7 +23,7 @@ fn kind(op: Op) -> Kinds {
         Collective::Match => 1 << 3,
         Collective::Reduce(_) => 1 << 4,
         Collective::Shuffle(mode) => 1 << (5 + mode),
-        Collective::Wmma(_) | Collective::Mma(_) | Collective::Turn => 0,
+        Collective::Wmma(_) | Collective::Mma(_) => 0,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The passes between the lifter and LLVM. [`run`] is the whole pipeline.
 
+mod batching;
 mod carries;
 mod cleanup;
 mod divergence;
@@ -80,6 +81,7 @@ const FOR_AMD: &[Pass] = passes! {
         context.plain.iter_mut().for_each(|plain| matrix::lower(&mut plain.function, unit));
     };
     "join-versions": |function, context| context.plain.take().into_iter().for_each(|plain| plain.join(function));
+    "batch-accesses": |function, _| batching::order(function);
 };
 
 /// An NVIDIA GPU schedules lanes by itself.

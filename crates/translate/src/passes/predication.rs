@@ -1,11 +1,13 @@
 //! Guarded loads and stores become branches, one for each run of them under the same guard.
 
-use crate::ir::{BlockId, Function, Op, Scope, Terminator, Type, ValueId, reverse_postorder};
+use crate::ir::{BlockId, Function, IntOp, Op, Scope, Terminator, Type, ValueId, reverse_postorder};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many instructions a run may span. A longer one would keep too many values waiting.
 const MAX_SPAN: usize = 48;
 
 pub(super) fn branch(function: &mut Function) {
+    let zeroed = remove_zero_selects(function);
     for first in reverse_postorder(function) {
         let insts = std::mem::take(&mut function[first].insts);
         let terminator = std::mem::take(&mut function[first].terminator);
@@ -16,7 +18,7 @@ pub(super) fn branch(function: &mut Function) {
                 Some((guard, _)) => {
                     let run = Run::starting(function, guard, &insts[at..]);
                     at += run.before.len() + run.inside.len() + run.after.len() - 1;
-                    block = run.place(function, guard, block);
+                    block = run.place(function, guard, block, &zeroed);
                 }
             }
             at += 1;
@@ -24,6 +26,36 @@ pub(super) fn branch(function: &mut Function) {
         function[block].terminator = terminator;
         function.rename_pred(first, block);
     }
+}
+
+/// Where zero is chosen in place of what a guard keeps from being loaded, the load had better give it. Returns those loads.
+fn remove_zero_selects(function: &mut Function) -> FxHashSet<ValueId> {
+    let (mut zeroed, mut replacements) = (FxHashSet::default(), FxHashMap::default());
+    let is_complement = |x: ValueId, y: ValueId| {
+        function[x].op == Op::Int(IntOp::Xor)
+            && function[x].args[0] == y
+            && function.constant(function[x].args[1]) == Some(1)
+    };
+    for &select in function.blocks.iter().flat_map(|block| &block.insts) {
+        let (Op::Select, &[condition, x, y]) = (function[select].op, &function[select].args[..]) else {
+            continue;
+        };
+        for (part, zero, holds) in [(x, y, true), (y, x, false)] {
+            let is_part = matches!(function[part].op, Op::Word(_) | Op::Truncate | Op::High | Op::ZeroExtend);
+            let load = if is_part { function[part].args[0] } else { part };
+            let is_guard = |guard| if holds { guard == condition } else { is_complement(guard, condition) };
+            if function.constant(zero) == Some(0)
+                && matches!(function[load].op, Op::Load(..))
+                && is_guard(function[load].args[0])
+            {
+                zeroed.insert(load);
+                replacements.insert(select, part);
+            }
+        }
+    }
+    function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| !replacements.contains_key(inst)));
+    function.map_operands(|value| replacements.get(&value).copied().unwrap_or(value));
+    zeroed
 }
 
 fn guard(function: &Function, inst: ValueId) -> Option<ValueId> {
@@ -61,7 +93,13 @@ impl Run {
     }
 
     /// Ends `block`, and gives the one in which the code goes on.
-    fn place(self, function: &mut Function, condition: ValueId, block: BlockId) -> BlockId {
+    fn place(
+        self,
+        function: &mut Function,
+        condition: ValueId,
+        block: BlockId,
+        zeroed: &FxHashSet<ValueId>,
+    ) -> BlockId {
         let (inside, rest) = (function.add_block(), function.add_block());
         function[block].insts.extend(self.before);
         function[block].terminator = Terminator::Branch { condition, then: inside, otherwise: rest };
@@ -76,7 +114,15 @@ impl Run {
             match inst.op {
                 Op::Load(..) => {
                     function[id].op = Op::Phi;
-                    function[id].args = [copy, function.leaf(Op::Undefined, inst.ty)].into_iter().collect();
+                    let otherwise = match inst.ty {
+                        _ if !zeroed.contains(&id) => function.leaf(Op::Undefined, inst.ty),
+                        Type::Words(count) => {
+                            let zeros = vec![function.leaf(Op::Const(0), Type::I32); count.into()];
+                            function.append(block, Op::Gather, inst.ty, &zeros)
+                        }
+                        _ => function.leaf(Op::Const(0), inst.ty),
+                    };
+                    function[id].args = [copy, otherwise].into_iter().collect();
                     function[rest].phis.push(id);
                 }
                 // The other lanes need the fence too.

@@ -1,121 +1,134 @@
 //! Matrix products by WMMA, which multiplies matrices of 16 by 16.
 //!
-//! Lanes `i` and `i + 16` give it row `i` of A and column `i` of B, and get column `i` of the product. On RDNA3 each
-//! gives the whole, and register `r` of the product has row `2r` in the first lane and row `2r + 1` in the second. On
-//! RDNA4 each gives half, and register `r` has rows `r` and `r + 8`.
+//! Lanes `i` and `i + 16` give it row `i` of its first factor and column `i` of its second, and get column `i` of the
+//! product. On RDNA3 each gives the whole, and register `r` of the product has row `2r` in the first lane and row
+//! `2r + 1` in the second. On RDNA4 each gives half, and register `r` has rows `r` and `r + 8`.
 //!
-//! Which of NVIDIA's rows and columns those are is ours to choose. They are chosen so that the two layouts of the
-//! sums differ by a [`Collective::Turn`] alone, which undoes itself. So between one product and the next, and from
-//! one round of a loop to the next, sums stay as WMMA leaves them.
+//! It is given B first, so that a lane gets one of NVIDIA's rows, where it had parts of two. The two layouts of the sums
+//! then differ by a *turn*, which acts on each pair of registers alike and undoes itself. Turned sums are also the next
+//! product's A, as RDNA4 wants it.
+//!
+//! `pairing` joins products two by two, `twins` finds the values that stay turned, `picking` gets the words that each
+//! lane needs, and `products` multiplies them.
 
-mod accumulators;
+mod bytes;
+mod linear;
 mod pairing;
-mod rows;
+mod picking;
+mod placement;
+mod products;
+mod twins;
+mod warps;
 
 use redden_target::MatrixUnit;
+use rustc_hash::FxHashSet;
 
-use self::rows::{Factor, Rows};
+use self::{
+    picking::Picker,
+    placement::{Place, Placer},
+    twins::Twins,
+    warps::Warps,
+};
 use super::cleanup::remove_dead;
-use crate::ir::{Collective, FloatOp, Function, Inst, Op, Special, Type, Value, Wmma, rewrite};
+use crate::ir::{Collective, Function, Inst, Op, Type, ValueId, Wmma};
 
-const SUMS: Type = Type::Words(8);
-const TURN: Op = Op::Collective { kind: Collective::Turn, syncs: false };
+/// Among a product's arguments, after the members and the sums.
+const FIRST_TILE: usize = 9;
 
 pub(super) fn lower(function: &mut Function, unit: MatrixUnit) {
     if !function.insts().any(|inst| product_of(inst).is_some()) {
         return;
     }
+    bytes::join(function);
+    remove_dead(function);
     pairing::pair(function);
-    let rows = Rows::load(function, unit);
-    rewrite(function, |inst| match inst.op {
-        Op::Collective { kind: Collective::Mma(kind), .. } => {
-            Some(multiply_add(kind, &inst.args[1..], &rows))
-        }
-        _ => None,
-    });
-    cancel_turns(function);
-    // Suspended lanes go round a loop apart from the others.
-    if !function.traits.is_scheduled {
-        while accumulators::hoist(function) {
-            cancel_turns(function);
+    take_all_words(function);
+    let warps = Warps::new(function);
+    let twins = Twins::find(function, &warps, &function.homes());
+    let mut order = Vec::new();
+    for &block in &warps.flow.order {
+        order.extend(function[block].phis.iter().map(|&phi| (phi, Place { block, index: 0 })));
+        order.extend(
+            function[block].insts.iter().zip(0..).map(|(&inst, index)| (inst, Place { block, index })),
+        );
+    }
+    let mut picker =
+        Picker::new(Placer::new(function, &warps), &twins, &Vec::from_iter(order.iter().map(|it| it.0)));
+    for &(value, place) in &order {
+        let is_later = |pair: &twins::Pair| picker.placer.after(pair) == picker.placer.after(&[value]);
+        if let Some(kind) = product_of(&picker.placer.function[value]) {
+            products::multiply_add(&mut picker, kind, unit, place);
+        } else if let Some(pair) =
+            twins.of(value).filter(|pair| !picker.turned.contains_key(pair) && is_later(pair))
+        {
+            picker.turn(pair);
         }
     }
-    rewrite(function, |inst| (inst.op == TURN).then(|| exchange(&inst.args[1..])));
+    picker.finish_phis();
+    turn_back(&mut picker, &order);
+    picker.placer.finish();
+    remove_dead(function);
 }
 
 fn product_of(inst: &Inst) -> Option<Wmma> {
     if let Op::Collective { kind: Collective::Mma(kind), .. } = inst.op { Some(kind) } else { None }
 }
 
-fn together<'b>(kind: Collective, ty: Type, args: &[Value<'b>]) -> Value<'b> {
-    let b = args[0].builder;
-    b.emit(Op::Collective { kind, syncs: false }, ty, &[&[b.word(u32::MAX)], args].concat())
-}
-
-fn lane_has(lane: Value<'_>, bit: u64) -> Value<'_> {
-    (lane & bit).differs(0)
-}
-
-fn multiply_add<'b>(kind: Wmma, args: &[Value<'b>], rows: &Rows) -> Value<'b> {
-    let (addends, tiles) = args.split_at(8);
-    let zero = args[0].builder.word(0);
-    let words = match (kind, rows.unit) {
-        (Wmma::F16 | Wmma::Bf16, MatrixUnit::Rdna3) => 8,
-        (Wmma::F16 | Wmma::Bf16, MatrixUnit::Rdna4) | (Wmma::Bytes { .. }, MatrixUnit::Rdna3) => 4,
-        (Wmma::Bytes { .. } | Wmma::Nibbles { .. } | Wmma::Tiny { .. }, _) => 2,
-    };
-    let [a, columns] = [Factor::A, Factor::B].map(|factor| {
-        let mut row: Vec<_> =
-            rows::steps(tiles, factor).flat_map(|tiles| rows.share(factor, tiles)).collect();
-        row.resize(row.len().next_multiple_of(words), zero);
-        row
-    });
-    let added_to = |start| {
-        a.chunks(words).zip(columns.chunks(words)).fold(start, |sums, (a, b)| {
-            together(Collective::Wmma(kind), SUMS, &[Value::gather(a), Value::gather(b), sums])
-        })
-    };
-
-    let addends = together(Collective::Turn, SUMS, addends);
-    let sums = match kind {
-        Wmma::Bytes { .. } | Wmma::Nibbles { .. } => added_to(addends).words(),
-        // C comes last, so that it is rounded once, as on a tensor core.
-        Wmma::F16 | Wmma::Bf16 | Wmma::Tiny { .. } => {
-            let products = added_to(Value::gather(&[zero; 8])).words().into_iter();
-            products.zip(addends.words()).map(|(product, c)| product.float_with(FloatOp::Add, c)).collect()
-        }
-    };
-    together(Collective::Turn, SUMS, &sums)
-}
-
-/// Removes the turns of what was just turned, and of what is the same everywhere.
-fn cancel_turns(function: &mut Function) {
-    rewrite(function, |inst| {
-        let words = inst.args.get(1..).filter(|_| inst.op == TURN)?;
-        let mut used = words.iter().zip(0..).filter(|(word, _)| word.op() != Op::Undefined).peekable();
-        let (&first, index) = *used.peek()?;
-        if first.constant().is_some() {
-            return used.all(|(&word, _)| word == first).then(|| Value::gather(&[first; 8]));
-        }
-        let [turned] = first.args_of(Op::Word(index)).filter(|[turned]| turned.op() == TURN)?;
-        (used.all(|(word, index)| word.args_of(Op::Word(index)) == Some([turned])))
-            .then(|| Value::gather(&(1..=8).map(|index| turned.arg(index)).collect::<Vec<_>>()))
-    });
-    remove_dead(function);
-}
-
-/// Bits 2 and 3 of a word's lane change places with bits 0 and 1 of its index.
-fn exchange<'b>(words: &[Value<'b>]) -> Value<'b> {
-    let (lane, mut words) = (words[0].builder.special(Special::LaneId), words.to_vec());
-    for (lane_bit, index_bit) in [(4, 1), (8, 2)] {
-        let is_upper = lane_has(lane, lane_bit);
-        for index in (0..8).filter(|index| index & index_bit == 0) {
-            let (x, y) = (words[index], words[index | index_bit]);
-            let got = together(Collective::Shuffle(0), Type::I32, &[is_upper.select(x, y), lane ^ lane_bit]);
-            (words[index], words[index | index_bit]) = (is_upper.select(got, x), is_upper.select(y, got));
+/// Puts all eight words of each product just after it, in their order, and in place of any that were taken before.
+fn take_all_words(function: &mut Function) {
+    let (users, mut replacements) =
+        (function.users(), Vec::from_iter((0..function.values.len() as u32).map(ValueId)));
+    for block in function.block_ids() {
+        for inst in std::mem::take(&mut function[block].insts) {
+            function[block].insts.push(inst);
+            if product_of(&function[inst]).is_some() {
+                let words = Vec::from_iter(
+                    (0..8).map(|word| function.append(block, Op::Word(word), Type::I32, &[inst])),
+                );
+                for &user in &users[inst.index()] {
+                    if let Op::Word(word) = function[user].op {
+                        replacements[user.index()] = words[usize::from(word)];
+                    }
+                }
+            }
         }
     }
-    Value::gather(&words)
+    function.map_operands(|value| replacements.get(value.index()).copied().unwrap_or(value));
+    let is_kept = |inst: &ValueId| replacements.get(inst.index()).is_none_or(|same| same == inst);
+    function.blocks.iter_mut().for_each(|block| block.insts.retain(is_kept));
+}
+
+/// Whatever old instruction is still needed gets the twins that it reads turned back. `order` has them all.
+fn turn_back(picker: &mut Picker<'_>, order: &[(ValueId, Place)]) {
+    let (placer, blocks) = (&picker.placer, &picker.placer.warps.flow.order);
+    let tests = blocks
+        .iter()
+        .filter_map(|&block| Some((placer.function[block].terminator.operand()?, placer.end_of(block))));
+    let tests = Vec::from_iter(tests);
+    let effects = order.iter().filter(|(value, _)| placer.function[*value].op.has_effect());
+    let mut pending = Vec::from_iter(effects.chain(&tests).copied());
+    let mut needed = FxHashSet::default();
+    while let Some((value, place)) = pending.pop() {
+        match picker.turned_by(value, place) {
+            Some(turned) => pending.extend(turned.map(|value| (value, place))),
+            None if needed.insert(value) => pending.extend(placer.reads(value)),
+            None => {}
+        }
+    }
+
+    for &(user, _) in order.iter().filter(|(value, _)| needed.contains(value)) {
+        let args =
+            picker.placer.reads(user).into_iter().map(|(arg, place)| picker.current(arg, place)).collect();
+        picker.placer.function[user].args = args;
+    }
+    for (tested, place) in tests {
+        let tested = picker.current(tested, place);
+        picker.placer.function[place.block]
+            .terminator
+            .operand_mut()
+            .into_iter()
+            .for_each(|operand| *operand = tested);
+    }
 }
 
 #[cfg(test)]
@@ -153,6 +166,6 @@ mod tests {
                 .count()
         };
         assert_eq!(count(|kind| matches!(kind, Collective::Wmma(_))), 1);
-        assert_eq!(count(|kind| matches!(kind, Collective::Shuffle(_))), 16, "four for each tile of A and B");
+        assert_eq!(count(|kind| matches!(kind, Collective::Shuffle(_))), 0);
     }
 }
