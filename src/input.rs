@@ -24,19 +24,28 @@ pub struct Input {
 impl Input {
     /// Reads a file of up to 4 GiB.
     pub fn open(path: impl AsRef<Path>, architecture: Option<Architecture>) -> Result<Self, Error> {
-        let name = path.as_ref().display().to_string();
+        Self::open_module(path.as_ref(), architecture, None)
+    }
+
+    /// The result may lack all modules but `module`, and then must be asked for no other.
+    pub(crate) fn open_module(
+        path: &Path,
+        architecture: Option<Architecture>,
+        module: Option<usize>,
+    ) -> Result<Self, Error> {
+        let name = path.display().to_string();
         let unreadable = |error| Error::new(&name, error);
-        let mut file = File::open(path).map_err(unreadable)?;
+        let file = File::open(path).map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
-        if !metadata.is_file() {
+        if !metadata.is_file() || metadata.len() == 0 {
             return Self::from_reader(&name, file, architecture);
         }
         if metadata.len() > LARGEST_FILE {
             return Err(Error::new(&name, "the file is larger than the limit of 4 GiB"));
         }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(unreadable)?;
-        Self::from_bytes(&name, &bytes, architecture)
+        // SAFETY: the mapping is only read, and only within this call. A library of a gigabyte is read in few places.
+        let bytes = unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?;
+        Self::read(&name, &bytes, architecture, module)
     }
 
     /// Reads a stream of up to 512 MiB. `name` is for messages.
@@ -58,7 +67,16 @@ impl Input {
 
     /// Reads bytes in memory. `name` is for messages.
     pub fn from_bytes(name: &str, bytes: &[u8], architecture: Option<Architecture>) -> Result<Self, Error> {
-        let options = ReadOptions { arch: architecture.map(|architecture| architecture.0) };
+        Self::read(name, bytes, architecture, None)
+    }
+
+    fn read(
+        name: &str,
+        bytes: &[u8],
+        architecture: Option<Architecture>,
+        module: Option<usize>,
+    ) -> Result<Self, Error> {
+        let options = ReadOptions { arch: architecture.map(|architecture| architecture.0), module };
         let contents = redden_sass::read(name, bytes, &options).map_err(Error)?;
         Ok(Self { name: name.into(), contents })
     }

@@ -35,9 +35,9 @@ impl Input {
     }
 
     pub(crate) fn select(&self, selection: &Selection) -> Result<Vec<Unit<'_>>, Error> {
-        let modules = &self.contents.modules;
-        if let Some(index) = selection.module.filter(|&index| index >= modules.len()) {
-            let last = modules.len() - 1;
+        let (modules, [before, after]) = (&self.contents.modules, self.contents.unread);
+        let last = before + modules.len() + after - 1;
+        if let Some(index) = selection.module.filter(|&index| index > last) {
             return Err(Error::new(&self.name, format!("there is no module {index}; the last is {last}")));
         }
         let wanted: HashSet<_> = selection.kernels.iter().map(|name| without_spaces(name)).collect();
@@ -49,7 +49,7 @@ impl Input {
             !matches.is_empty()
         };
         let mut units = Vec::new();
-        for (index, module) in modules.iter().enumerate() {
+        for (index, module) in (before..).zip(modules) {
             if selection.module.is_some_and(|only| only != index) {
                 continue;
             }

@@ -37,7 +37,7 @@ impl Source {
         let input = if is_dash(&self.input) {
             Input::from_reader("<stdin>", std::io::stdin().lock(), self.arch)
         } else {
-            Input::open(&self.input, self.arch)
+            Input::open_module(&self.input, self.arch, self.module)
         }?;
         for note in input.notes() {
             tell("note", note);

@@ -151,6 +151,11 @@ fn different_kernels_of_one_name_are_told_apart_by_module() {
     desk.redden(&["translate", "both.a"]).exits(1).says(&["different kernels named set", "--module 1"]);
     let second = desk.redden(&["translate", "both.a", "--module", "1", "--emit", "asm"]).exits(0);
     assert_holds(&second.stdout(), &[&format!("{:#x}", 5678)]);
+    desk.redden(&["inspect", "both.a", "--module", "2"]).exits(1).says(&["no module 2; the last is 1"]);
+    assert_holds(
+        &desk.redden(&["inspect", "both.a", "--module", "1"]).exits(0).stdout(),
+        &["module 1, sm_89"],
+    );
 }
 
 #[test]

@@ -33,7 +33,7 @@ impl Original {
         if sass.listing.trim().is_empty() {
             return Err("the SASS is empty".into());
         }
-        let options = ReadOptions { arch: sass.architecture.map(str::parse).transpose()? };
+        let options = ReadOptions { arch: sass.architecture.map(str::parse).transpose()?, module: None };
         let text = listing::join(sass.listing, sass.data);
         let (whole, lines) = listing::with_guessed_nans(&text);
         let guessed = (!lines.is_empty()).then(|| Self::units(&whole, &options).map(|units| (units, lines)));

@@ -10,11 +10,15 @@ const PREFERENCE: [Arch; Arch::ALL.len()] = [
     Arch::Sm100, Arch::Sm103, Arch::Sm110, Arch::Sm120, Arch::Sm121,
 ];
 const ASSUMED: Arch = Arch::Sm89;
+/// A larger cubin is taken to have something in it, so that modules can be numbered without being decompressed.
+const LARGEST_EMPTY_CUBIN: u64 = 16 << 10;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReadOptions {
     /// The architecture to take from a fatbin, or to assume for a listing that names none.
     pub arch: Option<Arch>,
+    /// Of the modules in fatbins, only the one of this number is needed.
+    pub module: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,8 +35,10 @@ pub enum InputKind {
 #[derive(Debug)]
 pub struct Input {
     pub kind: InputKind,
-    /// The best machine code of each fatbin; never empty.
+    /// The best machine code of each fatbin; never empty, unless all were left unread.
     pub modules: Vec<Module>,
+    /// How many modules before those, and how many after them, were left unread.
+    pub unread: [usize; 2],
     /// All that the file holds, taken or not: `sm_89`, `compute_90` (PTX).
     pub architectures: Vec<String>,
     /// Assumptions that the user should hear of.
@@ -42,7 +48,8 @@ pub struct Input {
 /// Reads a cubin, fatbin, executable, library, object, archive or listing. `name` is for messages.
 pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Input, Error> {
     let kind = container::identify(bytes).map_err(|message| Error::new(name, message))?;
-    let mut input = Input { kind, modules: Vec::new(), architectures: Vec::new(), notes: Vec::new() };
+    let mut input =
+        Input { kind, modules: Vec::new(), unread: [0; 2], architectures: Vec::new(), notes: Vec::new() };
     let added = match kind {
         InputKind::Listing => return input.add_listing(name, bytes, options).map(|()| input),
         InputKind::Cubin => input.add_cubin(name, bytes.to_vec(), options),
@@ -115,8 +122,32 @@ impl Input {
         Ok(())
     }
 
+    /// Gives back a module that has nothing in it, as one has in every program that nvcc links.
+    fn add_entry(
+        &mut self,
+        name: &str,
+        entry: &fatbin::Entry<'_>,
+        options: ReadOptions,
+    ) -> Result<Option<Module>, String> {
+        let is_wanted =
+            options.module.is_none_or(|wanted| self.modules.is_empty() && wanted == self.unread[0]);
+        let is_small = entry.size() <= LARGEST_EMPTY_CUBIN;
+        if is_wanted || is_small {
+            self.add_cubin(name, entry.contents()?, &options)?;
+            let is_empty =
+                |module: &mut Module| is_small && module.functions.is_empty() && module.symbols.is_empty();
+            let empty = self.modules.pop_if(is_empty);
+            if is_wanted || empty.is_some() {
+                return Ok(empty);
+            }
+            self.modules.pop();
+        }
+        self.unread[self.modules.len()] += 1;
+        Ok(None)
+    }
+
     fn add_fatbins(&mut self, name: &str, sections: &[&[u8]], options: &ReadOptions) -> Result<(), String> {
-        let mut passed_over = Vec::new();
+        let (mut passed_over, mut empty) = (Vec::new(), Vec::new());
         for section in sections {
             for entries in fatbin::parse_all(section)? {
                 entries.iter().for_each(|entry| self.holds(entry.to_string()));
@@ -128,7 +159,11 @@ impl Input {
                         // Code for sm_90a and the like is the most apt to use what redden refuses.
                         let specific = matching().all(|entry| entry.specific);
                         for entry in matching().filter(|entry| entry.specific == specific) {
-                            self.add_cubin(name, entry.contents()?, &ReadOptions { arch: Some(arch) })?;
+                            empty.extend(self.add_entry(
+                                name,
+                                entry,
+                                ReadOptions { arch: Some(arch), ..*options },
+                            )?);
                         }
                     }
                     Err(reason) if !offered.is_empty() => passed_over.push(reason),
@@ -137,17 +172,14 @@ impl Input {
                 }
             }
         }
-        // Every program that nvcc links has a module with nothing in it.
-        let is_empty = |module: &Module| module.functions.is_empty() && module.symbols.is_empty();
-        if self.modules.iter().all(is_empty) {
+        if self.modules.is_empty() && self.unread == [0; 2] {
+            self.modules = empty;
             if let Some(reason) = passed_over.pop() {
                 return Err(reason);
             }
             if self.modules.is_empty() || self.kind != InputKind::Fatbin {
                 return Err("has no CUDA device code; is it the right file, and was it built by nvcc?".into());
             }
-        } else {
-            self.modules.retain(|module| !is_empty(module));
         }
         passed_over.dedup();
         self.notes

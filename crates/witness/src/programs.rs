@@ -43,7 +43,8 @@ pub fn index(executables: &[PathBuf], mut wanted: BTreeSet<Feature>) -> Result<(
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let program = name.split('-').next().unwrap_or_default();
         // Some programs have no kernel.
-        let input = redden_sass::read(&name, &std::fs::read(path)?, &ReadOptions { arch: Some(ARCH) });
+        let input =
+            redden_sass::read(&name, &std::fs::read(path)?, &ReadOptions { arch: Some(ARCH), module: None });
         for module in input.iter().flat_map(|input| &input.modules) {
             let code = module.function_ids().filter_map(|id| module.code(id).ok());
             for instruction in code.flat_map(|code| &code.instructions) {

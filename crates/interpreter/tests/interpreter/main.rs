@@ -39,8 +39,11 @@ impl Case {
                 text.split_once('`').map_or(text.into(), |(head, label)| format!("{head}`(.L_{label})"));
             writeln!(listing, "        /*{:04x}*/ {text} ;", 16 * index).unwrap();
         }
-        let input =
-            redden_sass::read("case.sass", listing.as_bytes(), &ReadOptions { arch: Some(Arch::Sm90) });
+        let input = redden_sass::read(
+            "case.sass",
+            listing.as_bytes(),
+            &ReadOptions { arch: Some(Arch::Sm90), module: None },
+        );
         let module = input.unwrap().modules.remove(0);
         let options = Options { step_limit: Some(5_000_000), ..Options::default() };
         Self { module, words: vec![0; 64], blocks: 1, threads: 32, options }

@@ -110,6 +110,11 @@ impl Entry<'_> {
             .ok_or_else(|| format!("has compressed code for {self} that is corrupt"))
     }
 
+    /// That of its contents.
+    pub fn size(&self) -> u64 {
+        if self.flags & (LZ4 | ZSTD) == 0 { self.payload.len() as u64 } else { self.full_size }
+    }
+
     fn decompress(&self) -> Option<Vec<u8>> {
         let compressed = self.payload.get(..self.compressed_size as usize)?;
         if self.flags & LZ4 != 0 {

@@ -97,7 +97,7 @@ fn one_of_several_architectures_is_chosen() {
     assert_eq!(input.architectures, ["sm_86", "sm_90", "compute_90"]);
     assert_eq!(best_arch(&fatbin), Some(Arch::Sm86));
     assert!(String::from_utf8_lossy(&ptx(&fatbin).unwrap()[0].1).contains(".entry sorted"));
-    let with = |arch| read("in", &fatbin, &ReadOptions { arch: Some(arch) });
+    let with = |arch| read("in", &fatbin, &ReadOptions { arch: Some(arch), module: None });
     assert_eq!(with(Arch::Sm90).unwrap().modules[0].arch, Arch::Sm90);
     assert_eq!(
         with(Arch::Sm75).unwrap_err().to_string(),

@@ -1,8 +1,9 @@
 //! Flushing of denormals. NVIDIA chooses it for each instruction, and AMD for a whole kernel.
 
+use super::denormals::Denormals;
 use crate::ir::{
-    Approximation, Collective, FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Rounding, Type,
-    Value, ValueId, Wmma, rewrite, single,
+    Collective, FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Rounding, Type, Value, Wmma,
+    rewrite,
 };
 use rustc_hash::FxHashSet;
 
@@ -16,12 +17,13 @@ pub(super) fn lower(function: &mut Function) {
         return;
     }
     let flushes_singles = |inst: &Inst| flushes(inst) && function[inst.args[0]].ty == Type::I32;
+    let denormals = Denormals::find(function);
     let has_mode = function.insts().any(flushes_singles)
-        && function.insts().all(|inst| flushes(inst) || !sees_denormals(function, inst))
+        && function.insts().all(|inst| flushes(inst) || !sees_denormals(function, &denormals, inst))
         && !matrix_sums_see_denormals(function);
     function.traits.flushes_denormals = has_mode;
 
-    let mut flushed = FxHashSet::default();
+    let (old, mut flushed) = (function.clone(), FxHashSet::default());
     rewrite(function, |inst| {
         let (Op::Float(_, mode) | Op::FloatCompare(_, mode)) = inst.op else { return None };
         if !mode.flush {
@@ -30,11 +32,17 @@ pub(super) fn lower(function: &mut Function) {
         let mode = FloatMode { flush: has_mode && mode.format == Format::F32, ..mode };
         let indifferent = matches!(inst.op, Op::FloatCompare(..))
             && inst.args.iter().any(|arg| arg.constant().is_some_and(is_above_denormals));
-        let operand = |&arg| {
-            if mode.flush || indifferent || is_never_denormal(arg, &flushed) { arg } else { arg.flushed() }
+        let is_single = mode.format == Format::F32;
+        let operand = |(&arg, &was): (&Value<'_>, _)| {
+            let is_flushed = flushed.contains(&arg.id) || is_single && !denormals.may_be_one(was);
+            if mode.flush || indifferent || is_flushed { arg.id } else { arg.flushed().id }
         };
-        let args: Vec<_> = inst.args.iter().map(operand).collect();
+        let args = inst.args.iter().zip(&old[inst.id].args).map(operand);
+        let args = Vec::from_iter(args.map(|id| inst.builder.value(id)));
         let result = match inst.op {
+            Op::Float(op, _) if is_single && !denormals.may_underflow(&old, &old[inst.id]) => {
+                Value::float(op, mode, &args)
+            }
             Op::Float(op, _) => with_flushed_result(op, mode, &args),
             Op::FloatCompare(outcomes, _) => {
                 inst.builder.emit(Op::FloatCompare(outcomes, mode), inst.ty, &args)
@@ -51,14 +59,7 @@ pub(super) fn lower(function: &mut Function) {
 /// AMD does not say which its mode does.
 fn with_flushed_result<'b>(op: FloatOp, mode: FloatMode, args: &[Value<'b>]) -> Value<'b> {
     let result = Value::float(op, mode, args);
-    let is_at_least = |arg: &Value<'b>, least: f32| {
-        mode.format == Format::F32
-            && arg.constant().is_some_and(|bits| bits & !mode.format.sign() >= single(least))
-    };
     match op {
-        // A large factor shrinks nothing, and a product cancels a large term exactly or not nearly enough.
-        FloatOp::Mul if args.iter().any(|factor| is_at_least(factor, 1.0)) => result,
-        FloatOp::Fma if is_at_least(&args[2], 1e-18) => result,
         FloatOp::Mul | FloatOp::Fma => {
             let double = |(index, &arg): (usize, &Value<'b>)| {
                 if index == 1 {
@@ -85,16 +86,19 @@ fn is_above_denormals(bits: u64) -> bool {
 }
 
 /// Whether the kernel's mode could change the result.
-fn sees_denormals(function: &Function, inst: &Inst) -> bool {
+fn sees_denormals(function: &Function, denormals: &Denormals, inst: &Inst) -> bool {
+    let reads_one = inst.args.iter().any(|&arg| denormals.may_be_one(arg));
     match inst.op {
         Op::Float(FloatOp::Round, mode) => {
             mode.format == Format::F32 && matches!(mode.rounding, Rounding::Down | Rounding::Up)
         }
-        Op::Float(_, mode) => mode.format == Format::F32,
+        Op::Float(_, mode) => {
+            mode.format == Format::F32 && (reads_one || denormals.may_underflow(function, inst))
+        }
         Op::FloatCompare(_, mode) => {
             let indifferent =
                 inst.args.iter().any(|&arg| function.constant(arg).is_some_and(is_above_denormals));
-            mode.format == Format::F32 && !indifferent && inst.args[0] != inst.args[1]
+            mode.format == Format::F32 && reads_one && !indifferent && inst.args[0] != inst.args[1]
         }
         Op::FloatResize => inst.ty == Type::I64 || function[inst.args[0]].ty == Type::I64,
         // The helpers were written for IEEE arithmetic.
@@ -103,7 +107,7 @@ fn sees_denormals(function: &Function, inst: &Inst) -> bool {
     }
 }
 
-/// A tensor core never flushes, and the addition that ends a lowered product would. Products of halves are never denormal,
+/// A tensor core never flushes, and AMD does not say whether its matrix unit heeds the mode. Products of halves are never denormal,
 /// so with those it matters only where the addends come from.
 fn matrix_sums_see_denormals(function: &Function) -> bool {
     let factors = |inst: &Inst| match inst.op {
@@ -130,15 +134,4 @@ fn matrix_sums_see_denormals(function: &Function) -> bool {
         }
     }
     false
-}
-
-fn is_never_denormal(value: Value<'_>, flushed: &FxHashSet<ValueId>) -> bool {
-    match value.op() {
-        _ if flushed.contains(&value.id) => true,
-        Op::IntToFloat { .. } | Op::Float(FloatOp::Round, _) => true,
-        Op::Approximate(function) => function != Approximation::Sin,
-        Op::FloatResize => value.arg(0).ty() == Type::I16,
-        Op::Negate(Format::F32) | Op::Magnitude(Format::F32) => is_never_denormal(value.arg(0), flushed),
-        _ => false,
-    }
 }

@@ -3,6 +3,7 @@
 mod batching;
 mod carries;
 mod cleanup;
+mod denormals;
 mod divergence;
 mod division;
 #[cfg(test)]

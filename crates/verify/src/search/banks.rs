@@ -31,7 +31,11 @@ pub fn with_made_up_banks(module: &Module, seed: u64) -> Result<Option<Module>, 
     if !module.functions.iter().flat_map(|function| &function.gaps).any(is_bank) {
         return Ok(None);
     }
-    let copy = redden_sass::read(&module.name, module.image(), &ReadOptions { arch: Some(module.arch) })?;
+    let copy = redden_sass::read(
+        &module.name,
+        module.image(),
+        &ReadOptions { arch: Some(module.arch), module: None },
+    )?;
     let same = |other: &Module| other.functions == module.functions;
     let Some(mut copy) = copy.modules.into_iter().find(same) else { return Ok(None) };
 

@@ -91,7 +91,7 @@ impl<'b> Lifter<'b> {
         let count = 2 * factors.a.len();
         // Differs: Floating-point matrix products add in another order, so their last bits may differ, and whether they overflow.
         // Differs: On RDNA3 they do so even for small integers, unless [`--exact-matrices`](translate.md#matrix-products) is given.
-        // C comes last, so that it is rounded once, as on a tensor core, and saturation sees the whole sum.
+        // Where WMMA cannot add C itself, it comes last, so that it is rounded once and saturation sees the whole sum.
         let zeros = || vec![self.b.word(0); count];
         let sums = || self.wmma(factors, &zeros()).unwrap_or_else(|| self.dots(factors, zeros()));
         let addend = |index: u8| self.reg(c.plus(index));

@@ -1,8 +1,8 @@
 //! The iterations that were not recognised. They stay, and start from a correctly rounded seed.
 
 use crate::ir::{
-    Approximation, Args, FloatOp, Format, Function, INTEGER_DIVISION_BIAS, IntOp, Op, Type, Value, ValueId,
-    rewrite, single,
+    Approximation, Args, FloatMode, FloatOp, Format, Function, INTEGER_DIVISION_BIAS, IntOp, Op, Type, Value,
+    ValueId, rewrite, single,
 };
 
 /// Division of narrow integers nudges the reciprocal by fewer units in the last place than this.
@@ -68,12 +68,12 @@ impl Uses {
 }
 
 fn exact_seed(function: Approximation, x: Value<'_>) -> Value<'_> {
-    let x = x.flushed();
     match function {
         Approximation::Reciprocal => {
-            x.builder.constant(Type::I32, single(1.0)).float_with(FloatOp::Div, x).flushed()
+            let mode = FloatMode { flush: true, ..Format::F32.nearest() };
+            Value::float(FloatOp::Div, mode, &[x.builder.constant(Type::I32, single(1.0)), x])
         }
-        _ => refined_in_double(x, x.unary(Op::Approximate(function), Type::I32)),
+        _ => refined_in_double(x.flushed(), x.flushed().unary(Op::Approximate(function), Type::I32)),
     }
 }
 
