@@ -66,7 +66,7 @@ def main() -> int:
     for command in "gpu-build", "gpu-time":
         commands.add_parser(command).add_argument("folder", type=Path)
     options = parser.parse_args()
-    # The native side stands for what ROCm 6 builds, and that has LLVM 19, which leaves out waits that RDNA4 needs.
+    # The native side stands for ROCm 6, whose LLVM 19 leaves out waits that RDNA4 needs.
     if getattr(options, "target", "") != "gfx1201":
         os.environ.setdefault("HIPCC_CLANG", "clang-19")
     try:

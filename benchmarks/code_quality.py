@@ -37,7 +37,10 @@ def execute(executor: Path, code_object: Path, plan: Launch) -> tuple[list[int],
 
 def resources(code_object: Path) -> dict[str, int]:
     metadata = dict(re.findall(r"\.(\w+): +(\d+)", output(llvm_tool("llvm-readelf"), "--notes", code_object)))
-    return {"VGPRs": int(metadata["vgpr_count"]), "scratch bytes": int(metadata["private_segment_fixed_size"])}
+    return {
+        "VGPRs": int(metadata["vgpr_count"]),
+        "scratch bytes": int(metadata["private_segment_fixed_size"]),
+    }
 
 
 def measure(executor: Path, code_object: Path, plan: Launch) -> tuple[dict[str, int], bytes]:

@@ -42,7 +42,9 @@ class Case:
 
 def matmul(element: str, m: int, n: int, k: int, warps: int) -> Case:
     result = ("i32" if element == "i8" else "fp32", m * n)
-    return Case("matmul", ((element, m * DEPTH), (element, n * DEPTH), result), (m, n, DEPTH), (m, n, k), warps)
+    return Case(
+        "matmul", ((element, m * DEPTH), (element, n * DEPTH), result), (m, n, DEPTH), (m, n, k), warps
+    )
 
 
 def linear(element: str, m: int, n: int, k: int, warps: int) -> Case:
@@ -123,7 +125,9 @@ def report(target: str) -> None:
     executor, shared, rows, ratios = build_executor(), iter(build(folder, target)), [], []
     for case in CASES:
         objects = [folder / f"{case.name}.{suffix}" for suffix in ("hsaco", "triton.hsaco")]
-        output("redden", "translate", folder / f"{case.name}.triton.cubin", "--target", target, "-o", objects[0])
+        output(
+            "redden", "translate", folder / f"{case.name}.triton.cubin", "--target", target, "-o", objects[0]
+        )
         (ours, found), (native, wanted) = (execute(executor, side, case, next(shared)) for side in objects)
         bound = 0 if case.tensors[-1][0] == "i32" else TOLERANCE * max(map(abs, wanted))
         if not all(abs(x - y) <= bound for x, y in zip(found, wanted, strict=True)):

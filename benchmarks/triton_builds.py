@@ -1,4 +1,4 @@
-"""Builds Triton kernels for sm_89 and for a Radeon. It runs in the Python that has Triton, for `tensor_cores.py`.
+"""Builds Triton kernels for sm_89 and for a Radeon. `tensor_cores.py` runs it in Triton's own Python.
 
 Standard input has the target and the cases. Standard output has the shared memory that each build needs.
 """

@@ -60,7 +60,16 @@ def measure(source: Path, program: Path, target: str, compile_kernels: list[str 
         max(map(int, re.findall(rf"\.{key}: +(\d+)", notes)))
         for key in ("vgpr_count", "private_segment_fixed_size")
     )
-    command: list[str | Path] = ["redden", "run", "--device=emulator", f"--target={target}", "--stats", stats, "--", program]
+    command: list[str | Path] = [
+        "redden",
+        "run",
+        "--device=emulator",
+        f"--target={target}",
+        "--stats",
+        stats,
+        "--",
+        program,
+    ]
     # The first run fills the cache of translations.
     run_seconds, printed = min(timed([*command, *directive(source, "args")], source.parent) for _ in range(2))
     counts = json.loads(stats.read_text())
@@ -86,7 +95,14 @@ def native(source: Path, target: str) -> Side:
     shutil.rmtree(ported, ignore_errors=True)
     subprocess.run(["redden", "port", source, "-o", ported], check=True, stderr=subprocess.DEVNULL)
     # Code that was written for HIP would not clamp its casts and shifts.
-    build: list[str | Path] = [HIPCC, "-std=c++17", "-w", "-O3", "-DREDDEN_UNCLAMPED", f"--offload-arch={target}"]
+    build: list[str | Path] = [
+        HIPCC,
+        "-std=c++17",
+        "-w",
+        "-O3",
+        "-DREDDEN_UNCLAMPED",
+        f"--offload-arch={target}",
+    ]
     build.append(next(ported.rglob(f"{source.stem}.hip")))
     output(*build, "-o", program)
     return measure(source, program, target, [*build, "--offload-device-only", "--no-gpu-bundle-output"])
@@ -102,7 +118,10 @@ def report(paths: list[Path], ptxas_opt: str, target: str, chart_file: Path | No
     for source in sources:
         if named.setdefault(source.stem, source) != source:
             raise OSError(f"{named[source.stem]} and {source} would share a row; rename one")
-    pairs = {name: (translated(source, ptxas_opt, target), native(source, target)) for name, source in named.items()}
+    pairs = {
+        name: (translated(source, ptxas_opt, target), native(source, target))
+        for name, source in named.items()
+    }
 
     def ratios(field: str) -> list[float]:
         return [getattr(ours, field) / getattr(theirs, field) for ours, theirs in pairs.values()]

@@ -70,7 +70,9 @@ def translate(
 
     Raises RefusedError for the first kernel that does not translate; with `keep_going`, only if none does.
     """
-    output, text = _read(source, arch, kernels, module).translate(emit, target, strict, exact_matrices, keep_going)
+    output, text = _read(source, arch, kernels, module).translate(
+        emit, target, strict, exact_matrices, keep_going
+    )
     report = json.loads(text)
     refused = [_refusal(**entry) for entry in report["refused"]]
     if output is None:

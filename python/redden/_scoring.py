@@ -69,5 +69,8 @@ def score(
     given = [answer] if isinstance(answer, str) else answer
     # A tokeniser can leave half a character.
     answers = [text.encode(errors="replace").decode() for text in given]
-    scores = [Score(**entry) for entry in json.loads(judge(seed, target).score(sass, data, arch, answers, reference))]
+    scores = [
+        Score(**entry)
+        for entry in json.loads(judge(seed, target).score(sass, data, arch, answers, reference))
+    ]
     return scores[0] if isinstance(answer, str) else scores

@@ -84,7 +84,12 @@ def build(
 
 
 def score(
-    rows: ray.data.Dataset, *, answers: str | None = None, arch: str | None = None, target: str = "gfx1100", seed: int = 0
+    rows: ray.data.Dataset,
+    *,
+    answers: str | None = None,
+    arch: str | None = None,
+    target: str = "gfx1100",
+    seed: int = 0,
 ) -> ray.data.Dataset:
     """A row for each answer in the column `answers`, or else for each row's AMD side."""
     return rows.flat_map(_outcomes_of_row, fn_args=[answers, arch, target, seed])

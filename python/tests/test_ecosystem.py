@@ -119,14 +119,32 @@ def test_ray_jobs_survive_a_killed_worker(cluster, tmp_path):
         (tree / f"{number}.cu").write_text(f"// {number}\n{PAIR.read_text()}")
     (tree / "broken.cu").write_text("nonsense")
     alone = tmp_path / "alone.jsonl"
-    command("dataset", "build", tree, "--shape", "conversations", "--levels", "3", "--target", "gfx1201", "-o", alone)
+    command(
+        "dataset",
+        "build",
+        tree,
+        "--shape",
+        "conversations",
+        "--levels",
+        "3",
+        "--target",
+        "gfx1201",
+        "-o",
+        alone,
+    )
 
-    rows = redden.ray.build(tree, shape="conversations", levels=[3], target="gfx1201").map(dying_once(tmp_path / "built", 3))
+    rows = redden.ray.build(tree, shape="conversations", levels=[3], target="gfx1201").map(
+        dying_once(tmp_path / "built", 3)
+    )
     rows.write_parquet(str(tmp_path / "rows"))
     rows = ray.data.read_parquet(str(tmp_path / "rows"))
     expected = sorted(map(json.loads, alone.read_text().splitlines()), key=lambda row: row["id"])
     assert sorted(rows.take_all(), key=lambda row: row["id"]) == expected
 
-    summary = redden.ray.summary(redden.ray.score(rows, target="gfx1201").map(dying_once(tmp_path / "scored", 3)))
-    assert summary == json.loads(command("dataset", "score", alone, "--target", "gfx1201", "--json", "--no-report"))
+    summary = redden.ray.summary(
+        redden.ray.score(rows, target="gfx1201").map(dying_once(tmp_path / "scored", 3))
+    )
+    assert summary == json.loads(
+        command("dataset", "score", alone, "--target", "gfx1201", "--json", "--no-report")
+    )
     assert summary["agree"] == 6 and (tmp_path / "built").exists() and (tmp_path / "scored").exists()

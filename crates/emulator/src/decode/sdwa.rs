@@ -4,9 +4,6 @@ use super::vector::{Fields, VGPR};
 use super::{Decoded, Decoder, illegal};
 use crate::isa::{Field, Op, Part, Placement, Rest, View};
 
-/// In place of the first source.
-pub const SDWA: u32 = 249;
-
 fn field(selector: u32) -> Decoded<Field> {
     match selector as u8 {
         byte @ 0..4 => Ok(Field { shift: 8 * byte, bits: 8 }),

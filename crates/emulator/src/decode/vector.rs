@@ -2,7 +2,6 @@
 
 use redden_target::Isa;
 
-use super::sdwa::SDWA;
 use super::{Decoded, Decoder, Encoding, LITERAL, WORD, illegal, unsupported};
 use crate::isa::compare::comparison;
 use crate::isa::operation::{Kind, Operation, Width, find};
@@ -12,6 +11,8 @@ use crate::isa::{
 };
 
 pub(super) const VGPR: u32 = 256;
+/// In place of the first source.
+const SDWA: u32 = 249;
 const VCC: u32 = sgpr::VCC as u32;
 const DPP8: u32 = 233;
 const DPP8_FETCH_INACTIVE: u32 = 234;
