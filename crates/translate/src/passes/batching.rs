@@ -24,14 +24,12 @@ fn is_global_load(op: Op) -> bool {
     matches!(op, Op::Load(Space::Global, Order::Weak | Order::Invariant))
 }
 
-/// Whether it is what a load from global memory gave, or zeros in its place.
-fn is_copy(function: &Function, value: ValueId) -> bool {
-    let inst = &function[value];
+/// Whether it is what a load from global memory gave, or zeros in its place, as far as `depth` levels of operands tell.
+fn is_copy(function: &Function, value: ValueId, depth: u32) -> bool {
+    let (inst, below) = (&function[value], |&arg: &ValueId| depth > 0 && is_copy(function, arg, depth - 1));
     match inst.op {
-        Op::Gather | Op::Pair | Op::Word(_) | Op::Truncate => is_copy(function, inst.args[0]),
-        Op::Select => {
-            inst.args[1..].iter().any(|&arg| function[arg].op != Op::Select && is_copy(function, arg))
-        }
+        Op::Gather | Op::Pair | Op::Word(_) | Op::Truncate => below(&inst.args[0]),
+        Op::Select => inst.args[1..].iter().any(below),
         op => is_global_load(op),
     }
 }
@@ -41,7 +39,7 @@ fn stores_last(function: &Function, insts: Vec<ValueId>) -> Vec<ValueId> {
     let (mut done, mut waiting, mut words) = (Vec::new(), Vec::new(), 0);
     for id in insts {
         let inst = &function[id];
-        let copies = inst.op == Op::Store(Space::Shared, Order::Weak) && is_copy(function, inst.args[2]);
+        let copies = inst.op == Op::Store(Space::Shared, Order::Weak) && is_copy(function, inst.args[2], 4);
         if copies || inst.op == WARP_FENCE && words > 0 {
             words += inst.args.get(2).map_or(0, |&value| function[value].ty.bits().div_ceil(32));
             waiting.push(id);

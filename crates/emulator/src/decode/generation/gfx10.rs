@@ -1,8 +1,8 @@
 //! RDNA2's opcodes and mnemonics.
 
-use super::Encoding::{self, *};
-use super::Place::*;
-use super::Run;
+use super::runs::Encoding::{self, *};
+use super::runs::Place::*;
+use super::runs::Run;
 
 #[rustfmt::skip]
 pub fn runs(encoding: Encoding) -> &'static [Run] {

@@ -5,37 +5,12 @@
 
 mod gfx10;
 mod gfx12;
+mod runs;
 
 use redden_target::Isa;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Encoding {
-    Sop1,
-    Sop2,
-    Sopc,
-    Sopk,
-    Sopp,
-    Smem,
-    /// With VOPC, VOP2 from 0x100, and VOP1 from 0x180.
-    Vop3,
-    Vop3p,
-    Vopd,
-    Ds,
-    /// Buffers have the same opcodes.
-    Flat,
-    Image,
-}
-
-/// Where a run of a generation's opcodes stands in the tables.
-#[derive(Clone, Copy)]
-enum Place {
-    Same,
-    From(u32),
-    Own,
-}
-
-/// The first and the last opcode. An opcode that is in no run does not exist.
-type Run = (u32, u32, Place);
+pub use self::runs::Encoding;
+use self::runs::Place;
 
 const GFX10: u32 = 0x1000;
 const GFX12: u32 = 0x2000;
