@@ -3,6 +3,7 @@
 use crate::ir::{
     Approximation, Collective, FloatOp, Format, Function, Inst, Op, Type, ValueId, Wmma, reverse_postorder,
 };
+use rustc_hash::FxHashSet;
 
 /// The exponent of the smallest normal number.
 const LEAST_EXPONENT: i32 = -126;
@@ -131,4 +132,35 @@ impl Denormals {
             FloatOp::Div => false,
         }
     }
+}
+
+/// The matrix products of floats to whose addends bits may come as they are, from memory say, rather than out of arithmetic.
+pub(super) fn products_with_given_addends(function: &Function) -> FxHashSet<ValueId> {
+    let is_product = |value: ValueId| {
+        matches!(
+            function[value].op,
+            Op::Collective { kind: Collective::Mma(Wmma::F16 | Wmma::Bf16 | Wmma::Tiny { .. }), .. }
+        )
+    };
+    // The operands that may pass through, or nothing if it is given itself.
+    let passed = |value: ValueId| match (function[value].op, &function[value].args[..]) {
+        (Op::Undefined | Op::Float(..) | Op::FloatResize | Op::IntToFloat { .. }, _) => Some(&[][..]),
+        (Op::Const(bits), args) => grain_of_constant(bits as u32).map(|_| args),
+        (Op::Phi | Op::CanonicalNan(_), args) => Some(args),
+        (Op::Select, args) => Some(&args[1..]),
+        (Op::Word(_), args) => is_product(args[0]).then_some(args),
+        (_, args) => is_product(value).then(|| &args[1..9]),
+    };
+    let (users, mut given) = (function.users(), FxHashSet::default());
+    let mut pending = Vec::from_iter(
+        (0..function.values.len() as u32).map(ValueId).filter(|&value| passed(value).is_none()),
+    );
+    while let Some(value) = pending.pop() {
+        let takers = users[value.index()]
+            .iter()
+            .filter(|&&user| passed(user).is_some_and(|args| args.contains(&value)));
+        pending.extend(takers.filter(|&&user| given.insert(user)));
+    }
+    given.retain(|&value| is_product(value));
+    given
 }

@@ -1,6 +1,6 @@
 //! Flushing of denormals. NVIDIA chooses it for each instruction, and AMD for a whole kernel.
 
-use super::denormals::Denormals;
+use super::denormals::{Denormals, products_with_given_addends};
 use crate::ir::{
     Collective, FloatMode, FloatOp, Format, Function, Inst, Op, Outcomes, Rounding, Type, Value, Wmma,
     rewrite,
@@ -110,28 +110,6 @@ fn sees_denormals(function: &Function, denormals: &Denormals, inst: &Inst) -> bo
 /// A tensor core never flushes, and AMD does not say whether its matrix unit heeds the mode. Products of halves are never denormal,
 /// so with those it matters only where the addends come from.
 fn matrix_sums_see_denormals(function: &Function) -> bool {
-    let factors = |inst: &Inst| match inst.op {
-        Op::Collective { kind: Collective::Mma(kind), .. } => Some(kind),
-        _ => None,
-    };
-    if function.insts().any(|inst| factors(inst) == Some(Wmma::Bf16)) {
-        return true;
-    }
-    let is_narrow = |inst: &Inst| matches!(factors(inst), Some(Wmma::F16 | Wmma::Tiny { .. }));
-    let products = function.insts().filter(|inst| is_narrow(inst));
-    let mut pending = Vec::from_iter(products.flat_map(|inst| &inst.args[1..][..8]));
-    let mut seen = FxHashSet::default();
-    while let Some(&value) = pending.pop() {
-        let inst = &function[value];
-        match inst.op {
-            _ if !seen.insert(value) => {}
-            Op::Undefined | Op::Const(0) | Op::Float(..) | Op::FloatResize => {}
-            Op::Const(bits) if is_above_denormals(bits) => {}
-            Op::Word(_) if is_narrow(&function[inst.args[0]]) => {}
-            Op::Phi => pending.extend(&inst.args),
-            Op::Select => pending.extend(&inst.args[1..]),
-            _ => return true,
-        }
-    }
-    false
+    function.insts().any(|inst| matches!(inst.op, Op::Collective { kind: Collective::Mma(Wmma::Bf16), .. }))
+        || !products_with_given_addends(function).is_empty()
 }

@@ -29,7 +29,7 @@ use self::{
     twins::Twins,
     warps::Warps,
 };
-use super::cleanup::remove_dead;
+use super::{cleanup::remove_dead, denormals::products_with_given_addends};
 use crate::ir::{Collective, Function, Inst, Op, Type, ValueId, Wmma};
 
 /// Among a product's arguments, after the members and the sums.
@@ -43,6 +43,9 @@ pub(super) fn lower(function: &mut Function, unit: MatrixUnit) {
     remove_dead(function);
     pairing::pair(function);
     take_all_words(function);
+    // RDNA3 would flush a denormal that the program hands it.
+    let added_last =
+        if unit == MatrixUnit::Rdna3 { products_with_given_addends(function) } else { FxHashSet::default() };
     let warps = Warps::new(function);
     let twins = Twins::find(function, &warps, &function.homes());
     let mut order = Vec::new();
@@ -57,7 +60,7 @@ pub(super) fn lower(function: &mut Function, unit: MatrixUnit) {
     for &(value, place) in &order {
         let is_later = |pair: &twins::Pair| picker.placer.after(pair) == picker.placer.after(&[value]);
         if let Some(kind) = product_of(&picker.placer.function[value]) {
-            products::multiply_add(&mut picker, kind, unit, place);
+            products::multiply_add(&mut picker, kind, unit, added_last.contains(&value), place);
         } else if let Some(pair) =
             twins.of(value).filter(|pair| !picker.turned.contains_key(pair) && is_later(pair))
         {

@@ -8,7 +8,7 @@ use super::{
     picking::Picker,
     placement::Place,
 };
-use crate::ir::{Collective, Op, Type, ValueId, Wmma};
+use crate::ir::{Collective, FloatOp, Format, Op, Type, ValueId, Wmma};
 
 #[derive(Clone, Copy)]
 enum Factor {
@@ -39,8 +39,14 @@ fn register(word: usize, side: usize) -> usize {
     word & 1 | side << 1 | (word & 2) << 1
 }
 
-/// For the product that follows `place`.
-pub(super) fn multiply_add(picker: &mut Picker<'_>, kind: Wmma, unit: MatrixUnit, place: Place) {
+/// For the product that follows `place`. With `adds_last`, the addends do not go through the matrix unit.
+pub(super) fn multiply_add(
+    picker: &mut Picker<'_>,
+    kind: Wmma,
+    unit: MatrixUnit,
+    adds_last: bool,
+    place: Place,
+) {
     let function = &*picker.placer.function;
     let insts = function[place.block].insts[place.index..][..9].to_vec();
     let (args, results) = (function[insts[0]].args.clone(), &insts[1..]);
@@ -67,19 +73,23 @@ pub(super) fn multiply_add(picker: &mut Picker<'_>, kind: Wmma, unit: MatrixUnit
     }
 
     let placer = &mut picker.placer;
+    let start = if adds_last { [placer.word(0); 8] } else { addends };
     let mut gather = |words: &[ValueId]| match words.len() {
         2 => placer.compute_at(Op::Pair, Type::I64, words, place),
         count => placer.compute_at(Op::Gather, Type::Words(count as u8), words, place),
     };
-    let start = gather(&addends);
+    let start = gather(&start);
     let factors = Vec::from_iter(b.chunks(words).zip(a.chunks(words)).map(|(b, a)| [gather(b), gather(a)]));
     let wmma = Collective::Wmma(transposed(kind));
     let sums = factors
         .into_iter()
         .fold(start, |sums, [b, a]| placer.together(wmma, Type::Words(8), &[b, a, sums], place));
     for word in 0..4 {
-        let turned =
-            [0, 1].map(|side| placer.compute(Op::Word(register(word, side) as u8), Type::I32, &[sums]));
+        let turned = [0, 1].map(|side| register(word, side)).map(|register| {
+            let sum = placer.compute(Op::Word(register as u8), Type::I32, &[sums]);
+            let add = Op::Float(FloatOp::Add, Format::F32.nearest());
+            if adds_last { placer.compute(add, Type::I32, &[sum, addends[register]]) } else { sum }
+        });
         picker.turned.insert([results[word], results[word + 4]], turned);
     }
 }
