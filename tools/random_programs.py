@@ -79,7 +79,9 @@ def run(program: Path, seeds: list[int], launcher: list[str]) -> dict[int, str]:
 
 
 def redden(device: str, *options: str) -> list[str]:
-    return ["redden", "run", "--device", device, *options, "--"]
+    # The programs compare every bit of their exact sums, which RDNA3's matrix unit does not give.
+    is_rdna3 = os.environ.get("REDDEN_TARGET", "gfx11").startswith("gfx11")
+    return ["redden", "run", "--device", device, *["--exact-matrices"] * is_rdna3, *options, "--"]
 
 
 def check_natively(seeds: list[int], options: argparse.Namespace) -> Counter[str]:
