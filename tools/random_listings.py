@@ -8,7 +8,7 @@
 A kernel passes only if it agrees in every bit. To look into one that does not:
 
   random_listings.py show SEED > k.sass; random_listings.py launch > launch.json
-  redden verify k.sass --launch launch.json
+  redden verify k.sass --launch launch.json   # with --target gfx1201 if it has HMMA
 
 redden is taken from PATH.
 """
@@ -19,6 +19,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -49,10 +50,16 @@ def describe(difference: dict[str, Any]) -> str:
     return f"{difference['wrong_words']} words; {first}"
 
 
+def target_of(seed: int) -> str:
+    """RDNA3's matrix unit does not give the exact sums of floats that every bit is held to."""
+    return "gfx1201" if "HMMA" in random_sass.listing([seed]) else "gfx1100"
+
+
 def check(seeds: list[int], folder: Path) -> dict[int, str]:
-    """The seeds that fail, and how. One that stops redden does not take the others along."""
+    """Which seeds of one target fail, and how. One that stops redden does not take the others along."""
     (folder / "random.sass").write_text(random_sass.listing(seeds), encoding="utf-8")
     command = ["redden", "verify", "random.sass", "--launch", "launch.json", "--json"]
+    command += ["--target", target_of(seeds[0])]
     limit = SECONDS_PER_FILE + SECONDS_PER_KERNEL * len(seeds)
     try:
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=limit, check=False)
@@ -80,10 +87,11 @@ def check_all(seeds: range) -> int:
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "launch.json").write_text(random_sass.launch_file(), encoding="utf-8")
-        for start in range(0, len(seeds), KERNELS_PER_FILE):
-            for seed, text in check(list(seeds[start : start + KERNELS_PER_FILE]), Path(scratch)).items():
-                print(f"seed {seed}: {text}", flush=True)
-                failures += 1
+        for _, alike in groupby(sorted(seeds, key=target_of), target_of):
+            while batch := list(islice(alike, KERNELS_PER_FILE)):
+                for seed, text in check(batch, Path(scratch)).items():
+                    print(f"seed {seed}: {text}", flush=True)
+                    failures += 1
     print(f"{len(seeds) - failures} agree, {failures} fail")
     return 1 if failures else 0
 
