@@ -5,6 +5,7 @@ mod api;
 mod compilers;
 mod dataset;
 mod failures;
+mod growth;
 mod inputs;
 mod inspect;
 mod instructions;

@@ -15,7 +15,7 @@ mod options;
 mod passes;
 
 pub use lift::stack_limit_for;
-pub use llvm::{FLUSHING_ATTRIBUTE, KernelFacts, MISSING_PREFIX, SEGMENTS_SYMBOL};
+pub use llvm::{DISPATCH_ATTRIBUTE, FLUSHING_ATTRIBUTE, KernelFacts, MISSING_PREFIX, SEGMENTS_SYMBOL};
 pub use options::{Data, Options, Piece, Variant, resident_shared};
 
 use rayon::prelude::*;

@@ -89,3 +89,35 @@ fn with_a_gpu_a_program_is_left_to_rocm() {
     // 603 for the real HIP 6.3, less the multiples of 256.
     Ran::of(automatic.env("REDDEN_HIP_LIBRARY", installed("rocm/lib/libamdhip64.so"))).exits(603 % 256);
 }
+
+#[test]
+fn a_translation_runs_only_with_the_block_that_its_kernel_requires() {
+    let desk = Desk::new();
+    desk.write(
+        "fixed.ptx",
+        ".version 8.0\n.target sm_89\n.address_size 64\n.entry fixed(.param .u64 out) .reqntid 64, 1, 1 {
+           .reg .u64 %at; ld.param.u64 %at, [out]; st.global.u32 [%at], 7; ret;\n}\n",
+    );
+    desk.write(
+        "host.cpp",
+        r#"#include <hip/hip_runtime_api.h>
+           #include <cstdio>
+           #include <cstdlib>
+           int main(int, char **words) {
+             hipModule_t module; hipFunction_t fixed; int *out; void *arguments[] = {&out};
+             hipHostMalloc(&out, 4), *out = 0;
+             hipModuleLoad(&module, "fixed.hsaco"), hipModuleGetFunction(&fixed, module, "fixed");
+             hipModuleLaunchKernel(fixed, 1, 1, 1, atoi(words[1]), 1, 1, 0, 0, arguments, 0);
+             bool ran = hipDeviceSynchronize() == hipSuccess;
+             printf("%d %d", ran, *out);
+           }"#,
+    );
+    desk.tool("ptxas", &["-arch=sm_89", "fixed.ptx", "-o", "fixed.cubin"]);
+    desk.redden(&["translate", "fixed.cubin"]).exits(0);
+    hipcc(&desk, &["host.cpp", "-o", "host"]);
+    assert_eq!(["64", "48"].map(|threads| emulate(&desk, &["./host", threads]).stdout()), ["1 7", "0 0"]);
+    desk.write("launch.json", r#"{"block": [48]}"#);
+    desk.redden(&["verify", "fixed.cubin", "--launch", "launch.json"])
+        .exits(1)
+        .says(&["requires", "[64, 1, 1]"]);
+}

@@ -109,13 +109,17 @@ impl Builder {
         self.emit(Op::Undefined, ty, &[])
     }
 
+    pub fn dead(&self, ty: Type) -> Value<'_> {
+        self.emit(Op::Dead, ty, &[])
+    }
+
     pub fn special(&self, special: super::Special) -> Value<'_> {
         use super::Special::*;
         let ty = match special {
             ThreadId(_) | BlockId(_) | BlockDim(_) | GridDim(_) | LaneId | DynamicSharedBytes
             | Multiprocessor | WarpSlot => Type::I32,
             Parameters | SharedWindow | LocalWindow | Segment(_) | Literals(_) | MissingBank(_)
-            | Services => Type::I64,
+            | Services | Zeros => Type::I64,
         };
         self.emit(Op::Special(special), ty, &[])
     }

@@ -6,7 +6,7 @@ use super::{IntOp, Op, Type, Value};
 pub(super) fn truncate(x: Value<'_>, ty: Type) -> Option<Value<'_>> {
     match x.op() {
         Op::Const(bits) => Some(x.builder.constant(ty, bits)),
-        Op::Undefined => Some(x.builder.undefined(ty)),
+        op @ (Op::Undefined | Op::Dead) => Some(x.builder.emit(op, ty, &[])),
         Op::Pair if ty.bits() <= x.arg(0).ty().bits() => Some(x.arg(0).to(ty)),
         Op::Truncate | Op::ZeroExtend => Some(x.arg(0).to(ty)),
         Op::SignExtend => Some(x.arg(0).resize(ty, true)),
@@ -21,7 +21,7 @@ pub(super) fn truncate(x: Value<'_>, ty: Type) -> Option<Value<'_>> {
 pub(super) fn high(x: Value<'_>) -> Option<Value<'_>> {
     match x.op() {
         Op::Const(bits) => Some(x.builder.word((bits >> 32) as u32)),
-        Op::Undefined => Some(x.builder.undefined(Type::I32)),
+        op @ (Op::Undefined | Op::Dead) => Some(x.builder.emit(op, Type::I32, &[])),
         Op::Pair => Some(x.arg(1)),
         Op::ZeroExtend => Some(x.builder.word(0)),
         // `IMAD.HI` adds to the high word by way of a pair.
@@ -40,6 +40,7 @@ pub(super) fn pair<'b>(low: Value<'b>, high: Value<'b>) -> Option<Value<'b>> {
     match (low.op(), high.op()) {
         (Op::Const(low), Op::Const(high)) => Some(b.constant(ty, high << bits | low)),
         (Op::Undefined, Op::Undefined) => Some(b.undefined(ty)),
+        (Op::Dead, Op::Dead) => Some(b.dead(ty)),
         (_, Op::Const(0)) => Some(low.to(ty)),
         _ if ty != Type::I64 => {
             let ([whole], [shifted]) = (low.args_of(Op::Truncate)?, high.args_of(Op::Truncate)?);

@@ -14,6 +14,7 @@ mod op;
 #[cfg(test)]
 mod parse;
 mod rewrite;
+mod routines;
 mod signature;
 mod text;
 mod value;
@@ -25,6 +26,7 @@ pub(crate) use self::{
     conventions::*,
     op::*,
     rewrite::rewrite,
+    routines::{Skeleton, calls},
     value::*,
     verify::{Stage, verify},
 };
@@ -124,6 +126,12 @@ pub(crate) enum Terminator {
         cases: Vec<(u64, BlockId)>,
         default: BlockId,
     },
+    /// Until `passes::dispatch`: a jump to code that several places share, and that comes back to `next` by a switch.
+    /// Only calls lead to `callee`, and only returns from it to `next`.
+    Call {
+        callee: BlockId,
+        next: BlockId,
+    },
     #[default]
     Exit,
     Trap,
@@ -135,6 +143,7 @@ impl Terminator {
         match self {
             Self::Jump(target) => [*target].into_iter().collect(),
             Self::Branch { then, otherwise, .. } => [*then, *otherwise].into(),
+            Self::Call { callee, next } => [*callee, *next].into(),
             Self::Switch { cases, default, .. } => {
                 cases.iter().map(|case| case.1).chain([*default]).collect()
             }
@@ -154,11 +163,12 @@ impl Terminator {
         self.map_targets(|target| if target == from { to } else { target });
     }
 
-    fn map_targets(&mut self, map: impl Fn(BlockId) -> BlockId) {
+    pub fn map_targets(&mut self, map: impl Fn(BlockId) -> BlockId) {
         let change = |target: &mut BlockId| *target = map(*target);
         match self {
             Self::Jump(target) => change(target),
             Self::Branch { then, otherwise, .. } => [then, otherwise].into_iter().for_each(change),
+            Self::Call { callee, next } => [callee, next].into_iter().for_each(change),
             Self::Switch { cases, default, .. } => {
                 cases.iter_mut().map(|case| &mut case.1).chain([default]).for_each(change);
             }
@@ -169,14 +179,14 @@ impl Terminator {
     pub fn operand(&self) -> Option<ValueId> {
         match self {
             Self::Branch { condition: value, .. } | Self::Switch { value, .. } => Some(*value),
-            Self::Jump(_) | Self::Exit | Self::Trap => None,
+            Self::Jump(_) | Self::Call { .. } | Self::Exit | Self::Trap => None,
         }
     }
 
     pub fn operand_mut(&mut self) -> Option<&mut ValueId> {
         match self {
             Self::Branch { condition: value, .. } | Self::Switch { value, .. } => Some(value),
-            Self::Jump(_) | Self::Exit | Self::Trap => None,
+            Self::Jump(_) | Self::Call { .. } | Self::Exit | Self::Trap => None,
         }
     }
 }
@@ -207,9 +217,15 @@ pub(crate) struct Traits {
     /// The bytes of the system's shared memory that it uses.
     #[serde(skip_serializing_if = "is_default")]
     pub reserved_shared: u32,
-    /// It has the loop of `passes::schedule`, whose edges must carry no values but those that lanes need.
+    /// It has the loop of `passes::schedule`.
     #[serde(skip_serializing_if = "is_default")]
     pub is_scheduled: bool,
+    /// It has a loop of `passes::dispatch`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_dispatched: bool,
+    /// A lane may wait for another across a [`Terminator::Call`], so `passes::dispatch` must let each go on in turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub interleaves_calls: bool,
     /// `blockDim.x`, if every launch must have the same.
     #[serde(skip_serializing_if = "is_default")]
     pub block_width: Option<u32>,

@@ -10,6 +10,7 @@ macro_rules! plain_data {
 }
 
 plain_data! {
+    #[derive(PartialOrd, Ord)]
     pub(crate) struct Variable(pub u32);
 
     /// Shift amounts have the type of the value, and are taken modulo its width.
@@ -59,6 +60,8 @@ plain_data! {
         /// The address of a constant bank that the listing lacks.
         MissingBank(u8),
         Services,
+        /// The address of [`ZERO_BYTES`] of zeros in global memory.
+        Zeros,
         /// Until `passes::slots`: the number of the block's multiprocessor, and that of the warp within it.
         Multiprocessor,
         WarpSlot,
@@ -145,6 +148,8 @@ plain_data! {
         Const(u64),
         /// What a register holds before it is written.
         Undefined,
+        /// What a variable holds where nothing will read it. Unlike `Undefined`, it costs no instruction or register.
+        Dead,
         Special(Special),
         /// The parameter bytes at this offset.
         Parameter(u32),
@@ -242,6 +247,8 @@ plain_data! {
         Collective { kind: Collective, syncs: bool },
         /// Lanes that parted run together again from here. LLVM may neither copy nor bypass it.
         Anchor,
+        /// Little of the innermost loop around this runs twice, so what LLVM moved out of it would only take registers.
+        NoHoisting,
         /// Other lanes may run here, and this one may be waiting for them.
         Yield,
         Sleep,
@@ -253,6 +260,8 @@ plain_data! {
         Refuse(u32),
     }
 }
+
+pub(crate) const ZERO_BYTES: u64 = 1024;
 
 /// Keeps the lanes' accesses to memory on their own side. It costs no instruction.
 pub(crate) const WARP_FENCE: Op = Op::Fence(Fence::AcquireRelease, Scope::Warp);
@@ -340,7 +349,7 @@ impl Format {
 impl Op {
     /// A leaf has no arguments and no block: it is available everywhere.
     pub fn is_leaf(self) -> bool {
-        matches!(self, Self::Const(_) | Self::Undefined | Self::Special(_) | Self::Parameter(_))
+        matches!(self, Self::Const(_) | Self::Undefined | Self::Dead | Self::Special(_) | Self::Parameter(_))
     }
 
     /// Whether it must run even if nothing uses its result.
@@ -359,6 +368,7 @@ impl Op {
                     | Self::Fence(..)
                     | Self::Demand
                     | Self::Anchor
+                    | Self::NoHoisting
                     | Self::Yield
                     | Self::Sleep
                     | Self::Call(_)

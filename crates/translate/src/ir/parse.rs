@@ -74,6 +74,9 @@ pub(crate) fn parse(text: &str) -> Function {
             ["exit"] => Terminator::Exit,
             ["trap"] => Terminator::Trap,
             ["jump", target] => Terminator::Jump(parser.block(target)),
+            ["call", callee, next] => {
+                Terminator::Call { callee: parser.block(callee), next: parser.block(next) }
+            }
             ["branch", condition, then, otherwise] => Terminator::Branch {
                 condition: parser.value(condition),
                 then: parser.block(then),

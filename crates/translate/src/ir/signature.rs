@@ -38,7 +38,7 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
     let first = args.first().copied().unwrap_or(Void);
     let alike = |count: usize| args.len() == count && args.iter().all(|&arg| arg == result);
     match op {
-        Op::Const(_) | Op::Undefined | Op::Special(_) | Op::Parameter(_) => args.is_empty(),
+        Op::Const(_) | Op::Undefined | Op::Dead | Op::Special(_) | Op::Parameter(_) => args.is_empty(),
         Op::Phi => result != Void && alike(args.len()),
         Op::Read(variable) => variables.get(variable.0 as usize).is_some_and(|&ty| is(&[], ty)),
         Op::Write(variable) => variables.get(variable.0 as usize).is_some_and(|&ty| is(&[ty], Void)),
@@ -94,7 +94,13 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
         Op::Clock | Op::Time => is(&[], I64),
         // LLVM checks a call against its helper's definition.
         Op::Call(_) => args.iter().all(|&arg| matches!(arg, I32 | I64)),
-        Op::SlowPath(_) | Op::Fence(..) | Op::Anchor | Op::Yield | Op::Sleep | Op::Refuse(_) => is(&[], Void),
+        Op::SlowPath(_)
+        | Op::Fence(..)
+        | Op::Anchor
+        | Op::NoHoisting
+        | Op::Yield
+        | Op::Sleep
+        | Op::Refuse(_) => is(&[], Void),
     }
 }
 

@@ -59,6 +59,9 @@ impl fmt::Display for Function {
                         cases.iter().map(|(bits, to)| format!(" {bits}:{}", label(*to))).collect();
                     writeln!(f, "  switch {} {}{cases}", name(*value), label(*default))
                 }
+                Terminator::Call { callee, next } => {
+                    writeln!(f, "  call {} {}", label(*callee), label(*next))
+                }
                 Terminator::Exit => writeln!(f, "  exit"),
                 Terminator::Trap => writeln!(f, "  trap"),
             }?;

@@ -10,6 +10,7 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stage {
     Lifted,
+    Dispatched,
     Ssa,
     BanksRead,
     StackMeasured,
@@ -159,6 +160,7 @@ impl Verifier<'_> {
 
     fn terminator(&self, terminator: &Terminator) -> Result<(), String> {
         match terminator {
+            Terminator::Call { .. } if self.stage >= Stage::Dispatched => Err("a call is left".into()),
             Terminator::Branch { condition, .. } if self.function[*condition].ty != Type::I1 => {
                 Err("the branch's condition is not an I1".into())
             }

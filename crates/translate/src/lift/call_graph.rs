@@ -1,118 +1,104 @@
-//! Which functions a call may reach, and which of them are recursive.
+//! Which routines are inlined, and which are lifted once for all their callers.
+//!
+//! Inlined code is faster, but its size can grow exponentially with the depth of calls, and without end in a recursion.
 
-use redden_sass::{
-    External, FunctionId, INSTRUCTION_BYTES, Label, Module, Op, PredSrc, RelocationTarget, Value,
-    op::{BranchWhen, Callee, CodePointer, ControlOp, IntegerOp},
-};
+use super::waits;
+use crate::ir::{BlockId, Function};
+use petgraph::{algo::kosaraju_scc, graphmap::DiGraphMap};
+use redden_sass::{FunctionId, Label};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{collections::BTreeSet, rc::Rc};
+use std::collections::BTreeMap;
 
-/// The start of a function or of a subroutine within one.
-pub(super) type Entry = (FunctionId, Label);
+/// Every call is inlined if that adds no more instructions than this, or than the kernel has.
+const FREE_GROWTH: u64 = 7_000;
+/// If some must be shared anyway, the others may add this many, or a quarter.
+const SHARED_GROWTH: u64 = 500;
+/// A call to shared code costs about this many instructions, so a smaller routine is always inlined.
+const SMALLEST_SHARED: u64 = 128;
 
-/// Each answer is worked out when it is first needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Routine {
+    /// A function, or a subroutine within one.
+    Code(FunctionId, Label),
+    /// Calls whatever a pointer names: a subroutine of the given function, or else any function.
+    Pointer(Option<FunctionId>),
+}
+
+/// What lifting a routine once has shown.
 #[derive(Default)]
-pub(super) struct CallGraph {
-    callees: FxHashMap<Entry, Vec<Entry>>,
-    recursive: FxHashMap<Entry, bool>,
-    address_taken: Option<Rc<BTreeSet<u64>>>,
+pub(super) struct Summary {
+    pub instructions: u64,
+    /// One entry for each call.
+    pub callees: Vec<Routine>,
 }
 
-impl CallGraph {
-    pub fn is_recursive(&mut self, module: &Module, entry: Entry) -> bool {
-        if let Some(&known) = self.recursive.get(&entry) {
-            return known;
-        }
-        let (mut reached, mut pending) = (FxHashSet::default(), vec![entry]);
-        while let Some(caller) = pending.pop() {
-            if !self.callees.contains_key(&caller) {
-                let callees = self.find_callees(module, caller);
-                self.callees.insert(caller, callees);
-            }
-            pending.extend(self.callees[&caller].iter().filter(|&&callee| reached.insert(callee)));
-        }
-        *self.recursive.entry(entry).or_insert(reached.contains(&entry))
-    }
-
-    fn find_callees(&mut self, module: &Module, (function, start): Entry) -> Vec<Entry> {
-        let instructions = module.code(function).map_or(&[][..], |code| &code.instructions);
-        let (mut callees, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
-        while let Some(label) = pending.pop() {
-            let Some(instruction) = instructions.get(label.index()).filter(|_| seen.insert(label)) else {
-                continue;
-            };
-            let mut ends = None;
-            match instruction.op {
-                Op::Control(ControlOp::Branch { target, condition, when }) => {
-                    pending.push(target);
-                    ends = (when == BranchWhen::Always).then_some(condition);
-                }
-                Op::Control(ControlOp::BranchIndirect { ref targets, condition, .. }) => {
-                    pending.extend(targets);
-                    ends = Some(condition);
-                }
-                Op::Control(ControlOp::Return { condition, .. } | ControlOp::Exit { condition }) => {
-                    ends = Some(condition)
-                }
-                Op::Control(ControlOp::Call { callee, .. }) => match callee {
-                    Callee::Local(label) => callees.push((function, label)),
-                    Callee::Function(id) => callees.push((id, Label(0))),
-                    Callee::External(_) => {}
-                    Callee::Indirect(pointer) => {
-                        callees.extend(
-                            self.targets(module, function, pointer)
-                                .iter()
-                                .filter_map(|&to| module.code_at(to)),
-                        );
-                    }
-                },
-                _ => {}
-            }
-            if (instruction.guard, ends) != (PredSrc::TRUE, Some(PredSrc::TRUE)) {
-                pending.push(Label(label.0 + INSTRUCTION_BYTES));
-            }
-        }
-        callees
-    }
-
-    /// The addresses that a call through a pointer in `function` may go to.
-    pub fn targets(
-        &mut self,
-        module: &Module,
-        function: FunctionId,
-        pointer: CodePointer,
-    ) -> Rc<BTreeSet<u64>> {
-        if let CodePointer::Absolute(_) = pointer {
-            return self.address_taken.get_or_insert_with(|| address_taken(module).into()).clone();
-        }
-        let subroutines = module.code(function).map_or(&[][..], |code| &code.subroutines);
-        let users = subroutines.iter().filter(|subroutine| !subroutine.kind().is_library());
-        Rc::new(
-            users
-                .map(|subroutine| module.function(function).address + u64::from(subroutine.entry.0))
-                .collect(),
-        )
-    }
+#[derive(Default)]
+pub(super) struct Plan {
+    pub shared: FxHashSet<Routine>,
+    pub recursive: FxHashSet<Routine>,
+    /// A loop around a call to shared code may wait for another lane. Lanes must then take turns, and so may reconverge
+    /// later than ptxas expects anywhere but in a recursion. So each recursion shares code only within itself.
+    pub may_wait: bool,
 }
 
-/// The functions whose address the module's data or code holds.
-fn address_taken(module: &Module) -> BTreeSet<u64> {
-    let is_entry = |&address: &u64| {
-        module.code_at(address).is_some_and(|(id, label)| label.0 == 0 && !module.function(id).is_kernel)
-    };
-    let in_data = (module.segments.iter().flat_map(|segment| &segment.relocations))
-        .filter(|relocation| !matches!(relocation.target, RelocationTarget::Data { .. }))
-        .map(|relocation| module.resolve(relocation.target, |_| 0))
-        .filter(|address| is_entry(address) || External::at(*address).is_some());
-    let literals = module.functions.iter().flat_map(|function| function.constants.as_chunks().0);
-    let code = module.function_ids().filter_map(|id| module.code(id).ok());
-    let immediates =
-        code.flat_map(|code| &code.instructions).filter_map(|instruction| match instruction.op {
-            Op::Integer(IntegerOp::Move {
-                src: redden_sass::Src { value: Value::Imm(bits), .. }, ..
-            }) => Some(bits),
-            _ => None,
+/// `function` has each routine once, and `starts` says which begins where.
+pub(super) fn plan(
+    summaries: &BTreeMap<Routine, Summary>,
+    function: &Function,
+    starts: &FxHashMap<Routine, BlockId>,
+) -> Plan {
+    let edges =
+        || summaries.iter().flat_map(|(&caller, it)| it.callees.iter().map(move |&callee| (caller, callee)));
+    let graph = DiGraphMap::<_, ()>::from_iter(edges());
+    let mut plan = Plan::default();
+    // With all that each calls.
+    let mut sizes = FxHashMap::default();
+    let components = kosaraju_scc(&graph);
+    for component in &components {
+        let callees = || component.iter().flat_map(|routine| &summaries[routine].callees);
+        let mut size = summaries[&component[0]].instructions;
+        size =
+            callees().fold(size, |sum, callee| sum.saturating_add(*sizes.get(callee).unwrap_or(&u64::MAX)));
+        if component.len() > 1 || callees().any(|&callee| callee == component[0]) {
+            plan.recursive.extend(component);
+        }
+        sizes.extend(component.iter().map(|&routine| (routine, size)));
+    }
+
+    let least = least_shared_size(summaries, &sizes);
+    // A return is told by its address, so whatever calls shared code must have only one copy. It has: it is larger.
+    let mut called = FxHashSet::default();
+    let again = edges().map(|edge| edge.1).filter(|&callee| !called.insert(callee));
+    plan.shared = again.filter(|callee| sizes[callee] >= least).collect();
+    if !plan.shared.is_empty() {
+        let in_blocks = |routines: &Vec<Routine>| {
+            Vec::from_iter(routines.iter().filter_map(|it| starts.get(it).copied()))
+        };
+        let large =
+            starts.iter().filter(|(routine, _)| sizes[*routine] >= least).map(|(_, &start)| start).collect();
+        plan.may_wait = waits::around_calls(function, components.iter().map(in_blocks), &large);
+    }
+    plan
+}
+
+/// Shares as few routines as will do, from the largest down.
+fn least_shared_size(summaries: &BTreeMap<Routine, Summary>, sizes: &FxHashMap<Routine, u64>) -> u64 {
+    let own: u64 = summaries.values().map(|summary| summary.instructions).sum();
+    let largest = sizes.values().copied().max().unwrap_or(0);
+    let total = |least: u64| {
+        let single = summaries
+            .iter()
+            .filter(|(routine, _)| sizes.get(routine).is_some_and(|&it| it >= least.min(largest)));
+        let parts = single.flat_map(|(_, summary)| {
+            let inlined =
+                summary.callees.iter().map(|callee| sizes[callee]).filter(move |&size| size < least);
+            inlined.chain([summary.instructions])
         });
-    let in_code = literals.map(|&word| u32::from_le_bytes(word).into()).chain(immediates);
-    in_data.chain(in_code.filter(is_entry)).collect()
+        parts.fold(0, u64::saturating_add)
+    };
+    if total(u64::MAX) <= own + FREE_GROWTH.max(own) {
+        return u64::MAX;
+    }
+    let mut candidates = (0..16).rev().map(|doublings| SMALLEST_SHARED << doublings);
+    candidates.find(|&least| total(least) <= own + SHARED_GROWTH.max(own / 4)).unwrap_or(SMALLEST_SHARED)
 }

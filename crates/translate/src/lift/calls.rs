@@ -1,24 +1,27 @@
-//! The walk over a kernel's code, which inlines every call.
+//! The walk over a kernel's code, and its calls.
 //!
 //! SASS has no calling convention to speak of: a call is a jump, with the return address in some register. So
-//! a callee is lifted afresh for each call site, on the same variables. Within a recursion, where that would not
-//! end, the sites share one instance of each function, whose return is a switch over them.
+//! a callee is lifted on the same variables as its caller: afresh for each site, or else as one instance that the sites
+//! share, whose return is a switch over them. A first walk shares all that it can, and [`call_graph`] plans a second from that.
 
 use super::{
     Lift, Lifter, Slot,
-    call_graph::{CallGraph, Entry},
-    membership,
+    call_graph::{self, Plan, Routine, Summary},
+    code_pointers, membership,
 };
-use crate::ir::{BlockId, Op, Routine, Terminator, Type, Value};
+use crate::ir::{self, BlockId, Op, Terminator, Type, Value};
 use redden_sass::{
     self as sass, Code, Error, External, FunctionId, INSTRUCTION_BYTES, Instruction, Label, RoutineKind,
     op::{Callee, CodePointer, ControlOp},
 };
 use rustc_hash::FxHashMap;
-use std::{collections::BTreeSet, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
-/// The most instructions that a kernel may have once its calls are inlined.
-const MAX_INSTRUCTIONS: usize = 2_000_000;
+/// The most instructions that a kernel may have once its calls are inlined. LLVM would take minutes over more.
+const MAX_INSTRUCTIONS: usize = 250_000;
 
 /// What is worked out once for a function, however often it is inlined.
 struct Body<'b> {
@@ -28,66 +31,155 @@ struct Body<'b> {
     memberships: Vec<membership::Membership>,
 }
 
-/// One copy of a function or subroutine.
+/// One copy of a routine.
 struct Instance {
-    entry: Entry,
+    routine: Routine,
     kind: RoutineKind,
-    /// If it is recursive, the instance by which the recursion was entered.
+    /// The instances that share code form a group, numbered by the first of them.
     group: Option<usize>,
+    is_shared: bool,
+    /// It is one, or one calls it. `passes::division` must see each in its place, and removes most.
+    is_slow_path: bool,
     start: BlockId,
     /// Where its `RET`s join.
     end: BlockId,
-    /// Each return address, and its block.
-    sites: Vec<(u64, BlockId)>,
+    sites: Vec<Site>,
+}
+
+/// Where a call returns to.
+#[derive(Clone, Copy)]
+struct Site {
+    /// A [`Routine::Pointer`] passes on that of its own caller, whichever it is.
+    address: Option<u64>,
+    block: BlockId,
 }
 
 #[derive(Default)]
 pub(super) struct Calls<'b> {
+    /// There is none for the first walk.
+    plan: Option<&'b Plan>,
     bodies: FxHashMap<FunctionId, Rc<Body<'b>>>,
     instances: Vec<Instance>,
     /// The instances that a group shares.
-    shared: FxHashMap<(usize, Entry), usize>,
+    shared: FxHashMap<(usize, Routine), usize>,
     blocks: FxHashMap<(usize, Label), BlockId>,
     pending: Vec<(usize, Label, BlockId)>,
     current: usize,
-    graph: CallGraph,
+    /// The addresses that each [`Routine::Pointer`] may be given.
+    targets: FxHashMap<Option<FunctionId>, Rc<BTreeSet<u64>>>,
+    summaries: BTreeMap<Routine, Summary>,
 }
 
-impl Calls<'_> {
+impl<'b> Calls<'b> {
+    pub(super) fn following(plan: Option<&'b Plan>) -> Self {
+        Self { plan, ..Self::default() }
+    }
+
     pub(super) fn functions(&self) -> Vec<FunctionId> {
         self.bodies.keys().copied().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The plan for a second walk, if this was a first that met any call.
+    pub(super) fn next_plan(&self, function: &ir::Function) -> Option<Plan> {
+        let starts = self.shared.iter().map(|(&(_, routine), &index)| (routine, self.instances[index].start));
+        (self.plan.is_none() && !self.shared.is_empty())
+            .then(|| call_graph::plan(&self.summaries, function, &starts.collect()))
+    }
+
+    fn current(&self) -> &Instance {
+        &self.instances[self.current]
+    }
+
+    fn summary(&mut self) -> &mut Summary {
+        self.summaries.entry(self.current().routine).or_default()
+    }
+
+    /// The group of a callee of the current instance, and whether that shares it.
+    fn sharing(&self, routine: Routine, kind: RoutineKind) -> (Option<usize>, bool) {
+        let caller = self.current();
+        match self.plan {
+            _ if caller.is_slow_path || slow_path(kind).is_some() => (caller.group, false),
+            None => (caller.group, true),
+            Some(plan) if caller.group.is_some() => (caller.group, plan.shared.contains(&routine)),
+            Some(plan) if plan.recursive.contains(&routine) => (Some(self.instances.len()), true),
+            Some(_) => (None, false),
+        }
+    }
+}
+
+fn slow_path(kind: RoutineKind) -> Option<ir::Routine> {
+    match kind {
+        RoutineKind::Divide => Some(ir::Routine::Divide),
+        RoutineKind::Reciprocal => Some(ir::Routine::Reciprocal),
+        RoutineKind::Sqrt => Some(ir::Routine::Sqrt),
+        RoutineKind::Library | RoutineKind::Unnamed | RoutineKind::User => None,
     }
 }
 
 impl<'b> Lifter<'b> {
     pub(super) fn walk(&self) -> Result<(), Error> {
-        let first = &self.body(self.kernel)?.code.instructions;
-        let kernel = self.instantiate((self.kernel, Label(0)), None);
+        self.body(self.kernel)?;
+        let may_wait = self.calls.borrow().plan.is_some_and(|plan| plan.may_wait);
+        self.b.function_mut().traits.interleaves_calls = may_wait;
+        let kernel = self.instantiate(Routine::Code(self.kernel, Label(0)), (!may_wait).then_some(0), false);
         self.b.enter(BlockId::ENTRY);
+        self.require_block();
         self.b.jump(self.calls.borrow().instances[kernel].start);
 
         let mut budget = MAX_INSTRUCTIONS;
         while let Some((instance, label, block)) = { self.calls.borrow_mut().pending.pop() } {
             self.calls.borrow_mut().current = instance;
             self.b.enter(block);
-            let lifted = self.block(label).unwrap_or_else(|error| {
+            let routine = self.calls.borrow().instances[instance].routine;
+            let lifted = match routine {
+                Routine::Code(..) => self.block(label),
+                Routine::Pointer(within) => Ok(self.call_each(within)),
+            };
+            let lifted = lifted.unwrap_or_else(|error| {
                 self.refuse(error);
                 1
             });
+            let lifted = if self.calls.borrow().current().is_slow_path { 1 } else { lifted };
+            self.calls.borrow_mut().summary().instructions += lifted as u64;
             budget = budget.checked_sub(lifted).ok_or_else(|| {
-                let message = format!("with its calls inlined, it has over {MAX_INSTRUCTIONS} instructions");
-                self.module.error_at(self.kernel, &first[0], message)
+                let message = format!(
+                    "with what it calls, it has over {MAX_INSTRUCTIONS} instructions; split it, or unroll and inline less"
+                );
+                self.module.error_in(self.kernel, message)
             })?;
         }
-
-        for Instance { end, sites, .. } in &self.calls.borrow().instances {
-            self.b.enter(*end);
-            match sites[..] {
-                [(_, only)] => self.b.jump(only),
-                _ => self.switch(self.b.read(self.variable(Slot::ReturnAddress, Type::I32)), sites.clone()),
-            }
-        }
+        self.calls.borrow().instances.iter().for_each(|instance| self.join_returns(instance));
         Ok(())
+    }
+
+    /// Translated code relies on the size of block that a kernel requires, which HIP does not enforce.
+    fn require_block(&self) {
+        let (b, required) = (self.b, self.module.function(self.kernel).required_block);
+        // `redden run` refuses the launch.
+        let Some(required) = required.filter(|_| self.options.data == crate::Data::Embedded) else { return };
+        let differs = |(size, axis)| b.special(ir::Special::BlockDim(axis)).differs(u64::from(size));
+        let (trap, body) = (b.new_block(), b.new_block());
+        b.function_mut()[trap].terminator = Terminator::Trap;
+        b.jump(body);
+        b.enter(body);
+        b.leave_if(
+            required.into_iter().zip(0..).map(differs).fold(b.truth(false), |any, one| any | one),
+            trap,
+        );
+    }
+
+    fn join_returns(&self, Instance { end, sites, .. }: &Instance) {
+        let b = self.b;
+        b.enter(*end);
+        if let [only] = sites[..] {
+            return b.jump(only.block);
+        }
+        let address = b.read(self.variable(Slot::ReturnAddress, Type::I32));
+        let cases = sites.iter().filter_map(|site| Some((site.address?, site.block))).collect();
+        match sites.iter().find(|site| site.address.is_none()) {
+            Some(any) => b.terminate(Terminator::Switch { value: address.id, cases, default: any.block }),
+            None => self.switch(address, cases),
+        }
     }
 
     /// Lifts from `label` to the next leader or the end of control, and gives the number of instructions.
@@ -139,13 +231,14 @@ impl<'b> Lifter<'b> {
     }
 
     pub(super) fn current_function(&self) -> FunctionId {
-        let calls = self.calls.borrow();
-        calls.instances[calls.current].entry.0
+        match self.calls.borrow().current().routine {
+            Routine::Code(function, _) => function,
+            Routine::Pointer(within) => within.unwrap_or(self.kernel),
+        }
     }
 
     pub(super) fn current_routine(&self) -> RoutineKind {
-        let calls = self.calls.borrow();
-        calls.instances[calls.current].kind
+        self.calls.borrow().current().kind
     }
 
     /// The block for a label of the current instance, which will be lifted in its turn.
@@ -163,77 +256,117 @@ impl<'b> Lifter<'b> {
         })
     }
 
-    fn instantiate(&self, entry: Entry, group: Option<usize>) -> usize {
-        let kind = self.module.routine_at(entry.0, entry.1);
-        let (start, end) = (self.b.new_block(), self.b.new_block());
-        let index = self.calls.borrow().instances.len();
-        self.calls.borrow_mut().instances.push(Instance { entry, kind, group, start, end, sites: vec![] });
-
-        let mut function = self.b.function_mut();
-        let routine = match kind {
-            RoutineKind::Divide => Some(Routine::Divide),
-            RoutineKind::Reciprocal => Some(Routine::Reciprocal),
-            RoutineKind::Sqrt => Some(Routine::Sqrt),
-            RoutineKind::Library | RoutineKind::Unnamed | RoutineKind::User => None,
-        };
-        if let Some(routine) = routine {
-            function.append(start, Op::SlowPath(routine), Type::Void, &[]);
+    fn kind_of(&self, routine: Routine) -> RoutineKind {
+        match routine {
+            Routine::Code(function, label) => self.module.routine_at(function, label),
+            Routine::Pointer(_) => RoutineKind::Unnamed,
         }
-        drop(function);
-        let first = self.block_in(index, entry.1);
+    }
+
+    fn instantiate(&self, routine: Routine, group: Option<usize>, is_shared: bool) -> usize {
+        let (kind, start, end) = (self.kind_of(routine), self.b.new_block(), self.b.new_block());
+        let index = self.calls.borrow().instances.len();
+        let is_slow_path =
+            slow_path(kind).is_some() || index > 0 && self.calls.borrow().current().is_slow_path;
+        let instance = Instance { routine, kind, group, is_shared, is_slow_path, start, end, sites: vec![] };
+        self.calls.borrow_mut().instances.push(instance);
+        if let Some(path) = slow_path(kind) {
+            self.b.function_mut().append(start, Op::SlowPath(path), Type::Void, &[]);
+        }
+        let first =
+            self.block_in(index, if let Routine::Code(_, label) = routine { label } else { Label(0) });
         self.b.function_mut()[start].terminator = Terminator::Jump(first);
         index
     }
 
-    /// The block that a call to `entry` jumps to.
-    fn callee(&self, entry: Entry, site: (u64, BlockId)) -> BlockId {
+    /// Ends the block with a call.
+    fn enter_routine(&self, routine: Routine, mut site: Site) {
         let mut calls = self.calls.borrow_mut();
-        let (caller, fresh) = (calls.instances[calls.current].group, calls.instances.len());
-        let group = calls.graph.is_recursive(self.module, entry).then(|| caller.unwrap_or(fresh));
-        let index = group.map_or(fresh, |group| *calls.shared.entry((group, entry)).or_insert(fresh));
+        let (kind, fresh) = (self.kind_of(routine), calls.instances.len());
+        let (group, is_shared) = calls.sharing(routine, kind);
+        let index = group
+            .filter(|_| is_shared)
+            .map_or(fresh, |it| *calls.shared.entry((it, routine)).or_insert(fresh));
+        if is_shared {
+            calls.summary().callees.push(routine);
+        }
         drop(calls);
         if index == fresh {
-            self.instantiate(entry, group);
+            self.instantiate(routine, group, is_shared);
         }
         let instance = &mut self.calls.borrow_mut().instances[index];
+        if instance.is_shared {
+            let next = self.b.new_block();
+            self.b.function_mut()[next].terminator =
+                Terminator::Jump(std::mem::replace(&mut site.block, next));
+            self.b.terminate(Terminator::Call { callee: instance.start, next });
+        } else {
+            self.b.jump(instance.start);
+        }
         instance.sites.push(site);
-        instance.start
     }
 
     pub(super) fn call(&self, callee: Callee, instruction: &Instruction) -> Lift {
         let function = self.current_function();
         let next = Label(instruction.offset + INSTRUCTION_BYTES);
-        let site = (self.module.function(function).address + u64::from(next.0), self.block_at(next));
+        let back = self.module.function(function).address + u64::from(next.0);
+        let site = Site { address: Some(back), block: self.block_at(next) };
         let pointer = match callee {
-            Callee::Local(label) => return Ok(self.b.jump(self.callee((function, label), site))),
-            Callee::Function(id) => return Ok(self.b.jump(self.callee((id, Label(0)), site))),
-            Callee::External(external) => return self.external(external).map(|()| self.b.jump(site.1)),
+            Callee::Local(label) => return Ok(self.enter_routine(Routine::Code(function, label), site)),
+            Callee::Function(id) => return Ok(self.enter_routine(Routine::Code(id, Label(0)), site)),
+            Callee::External(external) => return self.external(external).map(|()| self.b.jump(site.block)),
             Callee::Indirect(pointer) => pointer,
         };
-
         let address = self.code_pointer(pointer);
-        let candidates = match (self.known_target(address), pointer) {
-            (Some(known), _) => Rc::new([known].into()),
-            (None, _) => self.calls.borrow_mut().graph.targets(self.module, function, pointer),
-        };
-        let cases: Vec<_> = candidates.iter().map(|&address| (address, self.b.new_block())).collect();
-        self.switch(address, cases.clone());
-        for (address, block) in cases {
-            self.b.enter(block);
-            let called = match (External::at(address), self.module.code_at(address)) {
-                (Some(external), _) => self.external(external).map(|()| site.1),
-                (None, Some(entry)) => Ok(self.callee(entry, site)),
-                (None, None) => Err(format!("no function is at {address:#x}")),
-            };
-            match called {
-                Ok(target) => self.b.jump(target),
-                Err(why) => self.refuse(self.module.error_at(function, instruction, why)),
-            }
+        if let Some(known) = self.known_target(address) {
+            return self.call_address(known, site);
         }
-        if candidates.is_empty() {
+        let within = matches!(pointer, CodePointer::Relative(_)).then_some(function);
+        if self.targets(within).is_empty() {
             return Err("the input does not say which functions this may call; use the cubin".into());
         }
-        Ok(())
+        self.set(Slot::CallTarget, address);
+        // The driver's functions have no `RET` to set it.
+        self.set(Slot::ReturnAddress, self.b.word(back as u32));
+        Ok(self.enter_routine(Routine::Pointer(within), site))
+    }
+
+    fn call_address(&self, address: u64, site: Site) -> Lift {
+        match (External::at(address), self.module.code_at(address)) {
+            (Some(external), _) => self.external(external).map(|()| self.b.jump(site.block)),
+            (None, Some((function, label))) => Ok(self.enter_routine(Routine::Code(function, label), site)),
+            (None, None) => Err(format!("no function is at {address:#x}")),
+        }
+    }
+
+    fn targets(&self, within: Option<FunctionId>) -> Rc<BTreeSet<u64>> {
+        let find = || match within {
+            Some(function) => code_pointers::within(self.module, function).into(),
+            None => code_pointers::address_taken(self.module).into(),
+        };
+        self.calls.borrow_mut().targets.entry(within).or_insert_with(find).clone()
+    }
+
+    /// The body of a [`Routine::Pointer`]. Gives its size, in instructions.
+    fn call_each(&self, within: Option<FunctionId>) -> usize {
+        let site = {
+            let calls = self.calls.borrow();
+            let Instance { is_shared, end, sites, .. } = calls.current();
+            Site { address: sites[0].address.filter(|_| !is_shared), block: *end }
+        };
+        let cases = Vec::from_iter(self.targets(within).iter().map(|&address| (address, self.b.new_block())));
+        self.switch(self.b.read(self.variable(Slot::CallTarget, Type::I32)), cases.clone());
+        for &(address, block) in &cases {
+            self.b.enter(block);
+            self.guard.set(self.b.truth(true));
+            if let Err(why) = self.call_address(address, site) {
+                self.refuse(
+                    self.module
+                        .error_in(self.current_function(), format!("in a call through a pointer: {why}")),
+                );
+            }
+        }
+        2 * cases.len()
     }
 
     pub(super) fn return_to(&self, pointer: CodePointer) -> Lift {

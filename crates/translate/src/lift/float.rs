@@ -2,7 +2,7 @@
 
 use super::{Lift, Lifter, rounding};
 use crate::ir::{
-    self, Approximation, FloatMode, FloatOp, Format, Op, Outcomes, Rounding, Type, Value, single,
+    self, Approximation, FloatMode, FloatOp, Format, IntOp, Op, Outcomes, Rounding, Type, Value, single,
 };
 use redden_sass::{
     RoutineKind, Src,
@@ -121,17 +121,26 @@ impl<'b> Lifter<'b> {
 }
 
 /// `1 - 2 / (e^2x + 1)`, and near zero, where that cancels, the series.
-fn tanh(x: Value<'_>) -> Value<'_> {
+fn tanh<'b>(x: Value<'b>) -> Value<'b> {
     let constant = |value| x.builder.constant(Type::I32, single(value));
     let fma = |a, b, c| Value::float(FloatOp::Fma, Format::F32.nearest(), &[a, b, c]);
-    let doubled = x.float_with(FloatOp::Mul, single(2.0 * std::f32::consts::LOG2_E));
+    // Below this the result is the argument. No arithmetic meets a denormal, so the kernel's mode is free to flush them.
+    let least = 2f32.powi(-12);
+    let size = x.magnitude().int(IntOp::Umax, single(least));
+    let doubled = size.float_with(FloatOp::Mul, single(2.0 * std::f32::consts::LOG2_E));
     let sum =
         doubled.unary(Op::Approximate(Approximation::Exp2), Type::I32).float_with(FloatOp::Add, single(1.0));
     let far =
         fma(sum.unary(Op::Approximate(Approximation::Reciprocal), Type::I32), constant(-2.0), constant(1.0));
-    let square = x.float_with(FloatOp::Mul, x);
-    let series = fma(square, fma(square, constant(2.0 / 15.0), constant(-1.0 / 3.0)), constant(1.0));
-    x.magnitude().float_compare(Outcomes::LESS, single(0.125)).select(x.float_with(FloatOp::Mul, series), far)
+    let square = size.float_with(FloatOp::Mul, size);
+    let near = fma(
+        size.float_with(FloatOp::Mul, square),
+        fma(square, constant(2.0 / 15.0), constant(-1.0 / 3.0)),
+        size,
+    );
+    let is_below = |value: Value<'b>, bound| value.float_compare(Outcomes::LESS, single(bound));
+    let positive = is_below(size, 0.125).select(near, far);
+    is_below(x.magnitude(), least).select(x, is_below(x, -least / 2.0).select(positive.negate(), positive))
 }
 
 fn type_of(precision: Precision) -> Type {

@@ -1,4 +1,4 @@
-//! SASS to the IR: the meaning of each instruction, one file for each family, and calls inlined.
+//! SASS to the IR: the meaning of each instruction, one file for each family, and the calls between routines.
 //!
 //! A warp's uniform registers are kept for each lane like any other; LLVM finds again what is uniform.
 
@@ -8,6 +8,7 @@ mod atomic;
 mod banks;
 mod call_graph;
 mod calls;
+mod code_pointers;
 mod control;
 mod convert;
 mod describe;
@@ -25,12 +26,14 @@ mod rounding;
 mod services;
 mod stack;
 mod texture;
+mod waits;
 mod warp;
 
 use crate::{
     Options,
     ir::{Builder, Function, Op, Terminator, Type, Value, Variable},
 };
+use call_graph::Plan;
 use calls::Calls;
 use membership::Membership;
 use operands::Slot;
@@ -96,6 +99,20 @@ fn lift_with_stack(
     options: Options,
     bound: Option<u32>,
 ) -> Result<Raw, Error> {
+    match walk(module, kernel, options, bound, None)? {
+        (raw, None) => Ok(raw),
+        (_, plan) => Ok(walk(module, kernel, options, bound, plan.as_ref())?.0),
+    }
+}
+
+/// Also gives a plan, if the kernel should be lifted again by one.
+fn walk(
+    module: &Module,
+    kernel: FunctionId,
+    options: Options,
+    bound: Option<u32>,
+    plan: Option<&Plan>,
+) -> Result<(Raw, Option<Plan>), Error> {
     let builder = Builder::new(Function::new(), None);
     builder.function_mut().traits.stack_bytes = stack::size(module.function(kernel), bound, &options);
     builder.function_mut().traits.block_width = module.function(kernel).required_block.map(|block| block[0]);
@@ -106,18 +123,19 @@ fn lift_with_stack(
         options,
         stack_is_bounded: bound.is_some(),
         variables: RefCell::default(),
-        calls: RefCell::default(),
+        calls: Calls::following(plan).into(),
         refusals: RefCell::default(),
         guard: builder.truth(true).into(),
         offset: Cell::default(),
         membership: Cell::default(),
     };
     lifter.walk()?;
-    let (refusals, sources) = (lifter.refusals.take(), lifter.calls.take().functions());
-    drop(lifter);
+    let (refusals, calls) = (lifter.refusals.take(), lifter.calls.take());
+    let (sources, plan) = (calls.functions(), calls.next_plan(&builder.function()));
+    drop((lifter, calls));
     let mut function = builder.finish();
     function.update_edges();
-    Ok(Raw { function, refusals, sources })
+    Ok((Raw { function, refusals, sources }, plan))
 }
 
 impl<'b> Lifter<'b> {

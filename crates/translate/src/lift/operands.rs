@@ -12,6 +12,8 @@ pub(super) enum Slot {
     /// The mask of the last `WARPSYNC`.
     Members,
     ReturnAddress,
+    /// The pointer of an indirect call.
+    CallTarget,
     /// The results of the last reducing barrier.
     BarrierCount,
     BarrierTruth,

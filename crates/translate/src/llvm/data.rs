@@ -2,7 +2,7 @@
 
 use super::symbols::{MISSING_PREFIX, SEGMENTS_SYMBOL};
 use crate::description::{Address, Segment, Unit};
-use crate::{Data, Options};
+use crate::{Data, Options, ir::ZERO_BYTES};
 use std::{collections::BTreeSet, fmt::Write};
 
 /// A global that kernels may name.
@@ -15,6 +15,7 @@ pub(super) enum Global {
     MissingBank(u8),
     MissingLiterals(u32),
     Services,
+    Zeros,
 }
 
 impl Global {
@@ -30,6 +31,7 @@ impl Global {
                 let name = if is_plain_name(name) { name.into() } else { function.to_string() };
                 format!("@\"{MISSING_PREFIX}2_{name}{suffix}\"")
             }
+            Self::Zeros => "@__redden_zeros".into(),
             Self::Services => format!("@{}", redden_services::SYMBOL),
         }
     }
@@ -69,6 +71,9 @@ fn definition(global: Global, unit: &Unit<'_>, options: &Options) -> String {
     match global {
         Global::Segment(index) => segment(unit, &unit.segments[index as usize]),
         Global::Segments => filled(&format!("[{} x i64]", unit.segments.len())),
+        Global::Zeros => {
+            format!("internal addrspace(1) constant [{ZERO_BYTES} x i8] zeroinitializer, align 16")
+        }
         Global::Services => filled("i64"),
         Global::Literals(function) => {
             let mut bytes = unit.functions[function as usize].literals.to_vec();

@@ -29,7 +29,7 @@ impl Writer<'_> {
             |format| args.iter().map(|arg| self.cast("bitcast", arg, spelling(format).0)).collect::<Vec<_>>();
         let (from, to) = (Format::of(self.function[inst.args[0]].ty), Format::of(inst.ty));
         let result = match inst.op {
-            Op::Float(op, mode) => self.arithmetic(op, mode, &floats(mode.format)),
+            Op::Float(op, mode) => self.arithmetic(op, mode, inst, &floats(mode.format)),
             Op::FloatCompare(Outcomes(set), mode) => {
                 let mut args = floats(mode.format);
                 for side in (0..2).filter(|&side| mode.flush && self.risks_integer_test(inst, side)) {
@@ -105,21 +105,22 @@ impl Writer<'_> {
         self.call(ty, &format!("@llvm.{name}.{suffix}"), args)
     }
 
-    fn arithmetic(&self, op: FloatOp, mode: FloatMode, args: &[Operand]) -> Operand {
+    fn arithmetic(&self, op: FloatOp, mode: FloatMode, inst: &Inst, args: &[Operand]) -> Operand {
         let intrinsic = |name, args: &[Operand]| self.float_intrinsic(name, mode.format, args);
         // It quiets a signalling NaN, and flushes a denormal if the kernel's mode says so. LLVM drops it
         // wherever the value comes from arithmetic that did both already. NVIDIA's instructions need no help.
-        let canonical = |value: &Operand| match self.is_amd() {
-            true => intrinsic("canonicalize", std::slice::from_ref(value)),
-            false => value.clone(),
+        // Between two of a kind it would drop it too late to join them.
+        let canonical = |side: usize| match self.is_amd() && self.function[inst.args[side]].op != inst.op {
+            true => intrinsic("canonicalize", &args[side..=side]),
+            false => args[side].clone(),
         };
         let result = match (op, mode.rounding) {
             (FloatOp::Round, Rounding::Nearest) => intrinsic("roundeven", args),
             (FloatOp::Round, Rounding::Down) => intrinsic("floor", args),
             (FloatOp::Round, Rounding::Up) => intrinsic("ceil", args),
             (FloatOp::Round, Rounding::Zero) => intrinsic("trunc", args),
-            (FloatOp::Min, _) => intrinsic("minnum", &[canonical(&args[0]), canonical(&args[1])]),
-            (FloatOp::Max, _) => intrinsic("maxnum", &[canonical(&args[0]), canonical(&args[1])]),
+            (FloatOp::Min, _) => intrinsic("minnum", &[canonical(0), canonical(1)]),
+            (FloatOp::Max, _) => intrinsic("maxnum", &[canonical(0), canonical(1)]),
             (FloatOp::Div, _) => self.binary("fdiv", &args[0], &args[1]),
             (FloatOp::Sqrt, _) => intrinsic("sqrt", args),
             // LLVM would drop an addition of zero that is only there to flush.
@@ -133,6 +134,6 @@ impl Writer<'_> {
                 self.directed(&snake_case(op)[1..], spelling(mode.format).1, rounding, args)
             }
         };
-        if mode.flush { canonical(&result) } else { result }
+        if mode.flush && self.is_amd() { intrinsic("canonicalize", &[result]) } else { result }
     }
 }

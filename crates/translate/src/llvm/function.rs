@@ -6,7 +6,8 @@ use crate::{
     Options,
     description::Unit,
     ir::{
-        BlockId, Function, Inst, IntOp, IntUnary, Op, Relation, Terminator, Type, ValueId, reverse_postorder,
+        BlockId, Flow, Function, Inst, IntOp, IntUnary, Op, Relation, Terminator, Type, ValueId,
+        reverse_postorder,
     },
 };
 use std::{
@@ -14,6 +15,9 @@ use std::{
     collections::BTreeSet,
     fmt::{self, Display, Write},
 };
+
+/// Follows the branch of a latch.
+pub(super) const NO_HOISTING: &str = ", !llvm.loop !2";
 
 pub(super) struct Writer<'a> {
     pub unit: &'a Unit<'a>,
@@ -59,7 +63,7 @@ impl<'a> Writer<'a> {
             Op::Const(bits) if inst.ty == Type::I1 => (bits == 1).to_string(),
             Op::Const(bits) => inst.ty.signed(bits).to_string(),
             // Only a phi may say `undef`: elsewhere LLVM could give it a different value at each use.
-            Op::Undefined => "zeroinitializer".into(),
+            Op::Undefined | Op::Dead => "zeroinitializer".into(),
             _ => format!("%v{id}"),
         };
         let names = function.values.iter().zip(0..).map(name).collect();
@@ -90,10 +94,13 @@ impl<'a> Writer<'a> {
         self.line("br label %b0");
 
         // A phi may name a value from further down, so each block's phis are written last.
-        let mut parts = vec![self.text.take()];
+        let (mut parts, unhoisted) = (vec![self.text.take()], unhoisted_latches(function));
         for &block in &order {
             function[block].insts.iter().for_each(|&inst| self.define(inst));
-            self.terminator(&function[block].terminator);
+            self.terminator(
+                &function[block].terminator,
+                if unhoisted.contains(&block) { NO_HOISTING } else { "" },
+            );
             parts.push(self.text.take());
         }
         for (part, block) in parts.into_iter().zip(order.into_iter().map(Some).chain([None])) {
@@ -163,8 +170,7 @@ impl<'a> Writer<'a> {
             let incoming = function[phi].args.iter().zip(&function[block].preds).zip(&edges);
             let entries = incoming.flat_map(|((&arg, pred), &count)| {
                 // Code may branch on a register that holds nothing, and ignore the outcome; LLVM allows that of no `undef`.
-                let is_unused = function[arg].op == Op::Undefined && function.traits.is_scheduled;
-                let name = if is_unused { "undef" } else { &self.names[arg.index()] };
+                let name = if function[arg].op == Op::Dead { "undef" } else { &self.names[arg.index()] };
                 std::iter::repeat_n(format!("[ {name}, %b{} ]", pred.0), count)
             });
             let Operand { ty, name } = self.operand(phi);
@@ -172,12 +178,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn terminator(&self, terminator: &Terminator) {
+    fn terminator(&self, terminator: &Terminator, hint: &str) {
         match terminator {
-            Terminator::Jump(target) => self.line(format_args!("br label %b{}", target.0)),
+            Terminator::Jump(target) => self.line(format_args!("br label %b{}{hint}", target.0)),
             Terminator::Branch { condition, then, otherwise } => {
                 self.line(format_args!(
-                    "br {}, label %b{}, label %b{}",
+                    "br {}, label %b{}, label %b{}{hint}",
                     self.operand(*condition),
                     then.0,
                     otherwise.0
@@ -189,8 +195,9 @@ impl<'a> Writer<'a> {
                     .iter()
                     .map(|(bits, to)| format!(" {} {bits}, label %b{}", value.ty, to.0))
                     .collect();
-                self.line(format_args!("switch {value}, label %b{} [{cases} ]", default.0));
+                self.line(format_args!("switch {value}, label %b{} [{cases} ]{hint}", default.0));
             }
+            Terminator::Call { .. } => unreachable!("the passes leave no call"),
             Terminator::Exit => self.line("ret void"),
             Terminator::Trap => self.line("call void @redden.trap()\n  ret void"),
         }
@@ -241,7 +248,13 @@ impl<'a> Writer<'a> {
                 let [low, high] = [0, 1].map(|half| self.cast("zext", &args[half], ty));
                 self.binary("or", &self.binary("shl", &high, &literal(ty, inst.ty.bits() / 2)), &low)
             }
-            Op::Gather => self.vector(&args),
+            Op::Gather => {
+                let word = |(word, &id): (Operand, &ValueId)| match self.function[id].op {
+                    Op::Dead => literal("i32", "undef"),
+                    _ => word,
+                };
+                self.vector(&Vec::from_iter(args.into_iter().zip(&inst.args).map(word)))
+            }
             Op::Word(index) => self.emit(ty, format_args!("extractelement {}, i32 {index}", args[0])),
             Op::FunnelLeft => intrinsic("fshl", &args),
             Op::FunnelRight => intrinsic("fshr", &args),
@@ -271,6 +284,7 @@ impl<'a> Writer<'a> {
             Op::DotHalves => self.dot_halves(&args),
             Op::ToTiny { is_e5m2 } => self.tiny(is_e5m2, &args[0]),
             Op::Anchor => self.call(ty, "@redden.anchor", &[]),
+            Op::NoHoisting => literal(ty, ""),
             Op::Sleep => self.call(ty, "@redden.sleep", &[]),
             // gfx11's own cycle counter has only 20 bits.
             Op::Clock if !self.is_amd() => self.call(ty, "@llvm.nvvm.read.ptx.sreg.clock64", &[]),
@@ -278,6 +292,7 @@ impl<'a> Writer<'a> {
 
             Op::Const(_)
             | Op::Undefined
+            | Op::Dead
             | Op::Phi
             | Op::Read(_)
             | Op::Write(_)
@@ -305,6 +320,17 @@ impl<'a> Writer<'a> {
         };
         elements.iter().zip(0..).fold(literal(&ty, "poison"), insert)
     }
+}
+
+/// The latches of the loops that hold an [`Op::NoHoisting`].
+fn unhoisted_latches(function: &Function) -> Vec<BlockId> {
+    let is_marked =
+        |&block: &BlockId| function[block].insts.iter().any(|&inst| function[inst].op == Op::NoHoisting);
+    let marked = Vec::from_iter(function.block_ids().filter(is_marked));
+    let loops = if marked.is_empty() { Vec::new() } else { Flow::new(function).loops };
+    let innermost =
+        marked.into_iter().filter_map(|block| loops.iter().rfind(|natural| natural.contains(block)));
+    innermost.flat_map(|natural| natural.latches.clone()).collect()
 }
 
 /// `_texture_fetch` for `TextureFetch`.

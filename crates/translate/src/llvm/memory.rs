@@ -200,6 +200,7 @@ impl Writer<'_> {
             }
             Special::Literals(function) => address(global(Global::Literals(function))),
             Special::MissingBank(bank) => address(global(Global::MissingBank(bank))),
+            Special::Zeros => address(global(Global::Zeros)),
             Special::Services => filled(global(Global::Services)),
             Special::Multiprocessor | Special::WarpSlot => unreachable!("the passes leave no {special:?}"),
         }

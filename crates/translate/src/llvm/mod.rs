@@ -24,7 +24,7 @@ use crate::description::Unit;
 pub(crate) use data::is_plain_name;
 pub use kernel::KernelFacts;
 pub(crate) use kernel::{Kernel, Layout, Written};
-pub use symbols::{FLUSHING_ATTRIBUTE, MISSING_PREFIX, SEGMENTS_SYMBOL};
+pub use symbols::{DISPATCH_ATTRIBUTE, FLUSHING_ATTRIBUTE, MISSING_PREFIX, SEGMENTS_SYMBOL};
 
 pub(crate) fn kernel(unit: &Unit<'_>, kernel: &Kernel<'_>, options: &Options) -> Written {
     function::Writer::new(unit, kernel, options).write()
@@ -45,6 +45,9 @@ pub(crate) fn module(units: &[(Unit<'_>, Vec<Written>)], notes: &[String], optio
     text += &code;
     text += &library::needed_by(&code, options.target);
     text += "\n!0 = !{}\n!1 = !{i32 1, !\"amdhsa_code_object_version\", i32 500}\n";
+    if code.contains(function::NO_HOISTING) {
+        text += "!2 = distinct !{!2, !{!\"llvm.licm.disable\"}}\n";
+    }
     if options.target.is_amd() {
         text += "!llvm.module.flags = !{!1}\n";
     }

@@ -2,7 +2,7 @@
 
 use super::function::Writer;
 use super::kernel::alignment_after;
-use super::symbols::FLUSHING_ATTRIBUTE;
+use super::symbols::{DISPATCH_ATTRIBUTE, FLUSHING_ATTRIBUTE};
 use crate::description::Parameter;
 
 const MAX_THREADS: u32 = 1024;
@@ -11,7 +11,7 @@ const WARP_THREADS: u32 = 32;
 const REGISTERS_PER_BLOCK: u32 = 65536;
 const REGISTER_GRANULE: u32 = 8;
 /// Metadata nodes below this are the module's own. Each unit has a range of numbers for its kernels' nodes.
-const FIRST_ANNOTATION: usize = 2;
+const FIRST_ANNOTATION: usize = 3;
 const ANNOTATIONS_PER_UNIT: usize = 1 << 20;
 
 impl Writer<'_> {
@@ -30,7 +30,8 @@ impl Writer<'_> {
 
     fn common_attributes(&self) -> String {
         let flushing = self.function.traits.flushes_denormals.then_some(FLUSHING_ATTRIBUTE);
-        Vec::from_iter(["convergent", "nounwind"].into_iter().chain(flushing)).join(" ")
+        let dispatch = self.function.traits.is_dispatched.then_some(DISPATCH_ATTRIBUTE);
+        Vec::from_iter(["convergent", "nounwind"].into_iter().chain(flushing).chain(dispatch)).join(" ")
     }
 
     fn stack_type(&self) -> String {

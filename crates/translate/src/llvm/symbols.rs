@@ -8,3 +8,6 @@ pub const MISSING_PREFIX: &str = "__redden_missing_bank";
 
 /// The attribute of a kernel that flushes denormal singles, as LLVM spells it before release 23.
 pub const FLUSHING_ATTRIBUTE: &str = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
+
+/// Marks a kernel whose calls go round a loop. LLVM ignores it.
+pub const DISPATCH_ATTRIBUTE: &str = r#""redden-dispatch""#;

@@ -14,6 +14,10 @@ pub(super) fn join(function: &mut Function) {
             let [low_x, low_y] = lower
                 .args_of(Op::Compare(relation.unsigned()))
                 .or_else(|| lower.args_of(Op::Compare(relation.unsigned().swapped())).map(|[y, x]| [x, y]))?;
+            // Either side of a test for equality may have been put first.
+            let is_crossed =
+                relation == relation.swapped() && x.constant().is_some() && low_y.constant().is_some();
+            let [low_x, low_y] = if is_crossed { [low_y, low_x] } else { [low_x, low_y] };
             (low_x.ty() == Type::I32 && x.ty() == Type::I32)
                 .then(|| low_x.pair(x).compare(relation, low_y.pair(y)))
         }

@@ -1,7 +1,8 @@
 //! Which singles cannot be denormal, and which arithmetic cannot underflow. For those, flushing makes no difference.
 
 use crate::ir::{
-    Approximation, Collective, FloatOp, Format, Function, Inst, Op, Type, ValueId, Wmma, reverse_postorder,
+    Approximation, Collective, FloatOp, Format, Function, Inst, IntOp, Op, Type, ValueId, Wmma,
+    reverse_postorder,
 };
 use rustc_hash::FxHashSet;
 
@@ -26,6 +27,18 @@ fn grain_of_constant(bits: u32) -> Option<i32> {
         0 => (fraction == 0).then_some(COARSEST),
         _ => Some(exponent - 150 + (fraction | 1 << 23).trailing_zeros() as i32),
     }
+}
+
+/// A size that a single is known to have at least.
+fn least_size(function: &Function, inst: &Inst) -> Option<f32> {
+    let bound = match (inst.op, &inst.args[..]) {
+        (Op::Const(bits), _) => bits,
+        (Op::Int(IntOp::Umax), &[size, bound]) if function[size].op == Op::Magnitude(Format::F32) => {
+            function.constant(bound).filter(|&bits| bits < Format::F32.infinity())?
+        }
+        _ => return None,
+    };
+    Some(f32::from_bits(bound as u32).abs())
 }
 
 impl Denormals {
@@ -69,6 +82,7 @@ impl Denormals {
         match inst.op {
             _ if inst.ty != Type::I32 => None,
             Op::Const(bits) => grain_of_constant(bits as u32),
+            Op::Int(IntOp::Umax) => grain_of_constant(least_size(function, inst)?.to_bits() | 1),
             Op::IntToFloat { .. } => Some(0),
             Op::FloatResize if function[inst.args[0]].ty == Type::I16 => Some(HALF_GRAIN),
             Op::Negate(Format::F32) | Op::Magnitude(Format::F32) | Op::CanonicalNan(Format::F32) => {
@@ -117,7 +131,7 @@ impl Denormals {
         // Only a term of about its own size can cancel it, and that has no bits far below its own.
         let is_coarse = |grain: Option<i32>| grain.is_some_and(|grain| grain > LEAST_EXPONENT + PRECISION);
         let is_at_least = |&arg: &ValueId, least: f32| {
-            function.constant(arg).is_some_and(|bits| f32::from_bits(bits as u32).abs() >= least)
+            least_size(function, &function[arg]).is_some_and(|size| size >= least)
         };
         let Op::Float(op, _) = inst.op else { return true };
         !match op {
@@ -144,7 +158,9 @@ pub(super) fn products_with_given_addends(function: &Function) -> FxHashSet<Valu
     };
     // The operands that may pass through, or nothing if it is given itself.
     let passed = |value: ValueId| match (function[value].op, &function[value].args[..]) {
-        (Op::Undefined | Op::Float(..) | Op::FloatResize | Op::IntToFloat { .. }, _) => Some(&[][..]),
+        (Op::Undefined | Op::Dead | Op::Float(..) | Op::FloatResize | Op::IntToFloat { .. }, _) => {
+            Some(&[][..])
+        }
         (Op::Const(bits), args) => grain_of_constant(bits as u32).map(|_| args),
         (Op::Phi | Op::CanonicalNan(_), args) => Some(args),
         (Op::Select, args) => Some(&args[1..]),

@@ -8,7 +8,12 @@ use crate::ir::{
 /// Gives each loop one latch of its own. LLVM would make nested loops of several, and lanes would then reach a
 /// vote in different rounds. There must be no phis yet.
 pub(super) fn unify_latches(function: &mut Function) {
-    for natural in Flow::new(function).loops {
+    let loops = Flow::new(function).loops;
+    unify_latches_of(function, &loops);
+}
+
+pub(super) fn unify_latches_of(function: &mut Function, loops: &[Loop]) {
+    for natural in loops {
         let latch = function.add_block();
         function[latch].terminator = Terminator::Jump(natural.header);
         natural.latches.iter().for_each(|&old| function[old].terminator.retarget(natural.header, latch));

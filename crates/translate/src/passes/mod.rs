@@ -2,20 +2,27 @@
 
 mod batching;
 mod carries;
+mod chain;
 mod cleanup;
 mod denormals;
+mod dispatch;
 mod divergence;
 mod division;
+mod extrema;
 #[cfg(test)]
 mod file_tests;
 mod flush;
 mod generic;
+mod induction;
 mod loops;
 mod matrix;
 mod nans;
 mod pairs;
+mod partition;
 mod predication;
 mod probing;
+#[cfg(test)]
+mod random_flow;
 mod reducible;
 mod schedule;
 mod slots;
@@ -56,6 +63,7 @@ macro_rules! passes {
 }
 
 const FIRST: &[Pass] = passes! {
+    "dispatch" => Dispatched: |function, _| dispatch::lower_calls(function);
     "unify-latches": |function, _| loops::unify_latches(function);
     "promote" => Ssa: |function, _| ssa::promote(function);
     "read-banks" => BanksRead: read_banks;
@@ -82,7 +90,11 @@ const FOR_AMD: &[Pass] = passes! {
         context.plain.iter_mut().for_each(|plain| matrix::lower(&mut plain.function, unit));
     };
     "join-versions": |function, context| context.plain.take().into_iter().for_each(|plain| plain.join(function));
+    "load-zeros": |function, _| predication::load_zeros(function);
+    "offset-pointers": |function, _| induction::absorb_offsets(function);
+    "chain-extrema": |function, _| extrema::chain(function);
     "batch-accesses": |function, _| batching::order(function);
+    "partition": |function, _| partition::untangle(function);
 };
 
 /// An NVIDIA GPU schedules lanes by itself.

@@ -167,7 +167,7 @@ fn pending(function: &Function) -> Vec<Option<Format>> {
         let is_foreign = |value: ValueId| match &function[value] {
             Inst { op: Op::Const(bits), ty, .. } if *bits == ty.ones() & !format.sign() => false,
             inst => {
-                inst.op != Op::Undefined
+                !matches!(inst.op, Op::Undefined | Op::Dead)
                     && copied(inst).is_empty()
                     && !is_computed(value)
                     && may_be_nan(value)

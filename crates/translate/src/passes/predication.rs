@@ -1,13 +1,16 @@
 //! Guarded loads and stores become branches, one for each run of them under the same guard.
 
-use crate::ir::{BlockId, Function, IntOp, Op, Scope, Terminator, Type, ValueId, reverse_postorder};
+use crate::ir::{
+    BlockId, Function, Inst, IntOp, Op, Order, Scope, Space, Special, Terminator, Type, ValueId, ZERO_BYTES,
+    reverse_postorder, rewrite,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many instructions a run may span. A longer one would keep too many values waiting.
 const MAX_SPAN: usize = 48;
 
 pub(super) fn branch(function: &mut Function) {
-    let zeroed = remove_zero_selects(function);
+    let zeroed = remove_zero_selects(function, |_| true);
     for first in reverse_postorder(function) {
         let insts = std::mem::take(&mut function[first].insts);
         let terminator = std::mem::take(&mut function[first].terminator);
@@ -28,8 +31,36 @@ pub(super) fn branch(function: &mut Function) {
     }
 }
 
+/// A wide load that gives zeros where it is not enabled reads them from memory. Two selects of its address cost less than
+/// a branch and a move for each word.
+pub(super) fn load_zeros(function: &mut Function) {
+    let is_wide = |load: &Inst| {
+        matches!(
+            (load.op, load.ty),
+            (Op::Load(Space::Global, Order::Weak | Order::Invariant), Type::I64 | Type::Words(4))
+        )
+    };
+    let zeroed = remove_zero_selects(function, is_wide);
+    if zeroed.is_empty() {
+        return;
+    }
+    // LLVM would work the address out again in each round of a loop.
+    let zeros = function.leaf(Op::Special(Special::Zeros), Type::I64);
+    let zeros = function.append(BlockId::ENTRY, Op::Opaque, Type::I64, &[zeros]);
+    rewrite(function, |inst| {
+        let (b, &[enabled, address]) = (inst.builder, inst.args) else { return None };
+        zeroed.contains(&inst.id).then_some(())?;
+        // Loads with one base and one guard then share the selects.
+        let near =
+            address.with_constant(IntOp::Add).filter(|&(_, offset)| offset < ZERO_BYTES && offset % 16 == 0);
+        let (base, offset) = near.unwrap_or((address, 0));
+        let address = enabled.select(base, b.value(zeros)) + offset;
+        Some(b.emit(inst.op, inst.ty, &[b.truth(true), address]))
+    });
+}
+
 /// Where zero is chosen in place of what a guard keeps from being loaded, the load had better give it. Returns those loads.
-fn remove_zero_selects(function: &mut Function) -> FxHashSet<ValueId> {
+fn remove_zero_selects(function: &mut Function, wanted: fn(&Inst) -> bool) -> FxHashSet<ValueId> {
     let (mut zeroed, mut replacements) = (FxHashSet::default(), FxHashMap::default());
     let is_complement = |x: ValueId, y: ValueId| {
         function[x].op == Op::Int(IntOp::Xor)
@@ -46,6 +77,7 @@ fn remove_zero_selects(function: &mut Function) -> FxHashSet<ValueId> {
             let is_guard = |guard| if holds { guard == condition } else { is_complement(guard, condition) };
             if function.constant(zero) == Some(0)
                 && matches!(function[load].op, Op::Load(..))
+                && wanted(&function[load])
                 && is_guard(function[load].args[0])
             {
                 zeroed.insert(load);

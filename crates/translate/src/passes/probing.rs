@@ -25,7 +25,7 @@ pub(super) fn bound(function: &mut Function) {
         *function = b.finish();
         function.update_edges();
     }
-    ssa::promote(function);
+    ssa::promote_again(function);
     simplify(function);
 }
 

@@ -20,7 +20,7 @@ pub(super) fn make(function: &mut Function) {
         function.update_edges();
     }
     loops::unify_latches(function);
-    ssa::promote(function);
+    ssa::promote_again(function);
     simplify(function);
 }
 
@@ -87,53 +87,9 @@ impl Cycle {
 
 #[cfg(test)]
 mod tests {
-    use crate::ir::{BlockId, Flow, Function, Op, Stage, Terminator, Type, verify};
+    use crate::ir::{Flow, Stage, verify};
+    use crate::passes::random_flow::{graph, walk};
     use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
-
-    /// Block `n` stores its number, and branches on parameter `n`.
-    fn graph(edges: &[(u32, u32)]) -> Function {
-        let (mut function, count) = (Function::new(), edges.len() as u32);
-        function[BlockId::ENTRY].terminator = Terminator::Jump(BlockId(1));
-        for &(then, otherwise) in edges {
-            let block = function.add_block();
-            let number = function.leaf(Op::Const(block.0.into()), Type::I32);
-            function.append(block, Op::StackPointer, Type::Void, &[number]);
-            let condition = function.leaf(Op::Parameter(block.0), Type::I1);
-            let [then, otherwise] = [then, otherwise].map(|target| BlockId(1 + target % count));
-            function[block].terminator = Terminator::Branch { condition, then, otherwise };
-        }
-        function.update_edges();
-        function
-    }
-
-    /// The numbers of the blocks that a lane passes, if its branches go as `choices` say.
-    fn walk(function: &Function, choices: &[bool]) -> Vec<u64> {
-        let mut values = Vec::from_iter(
-            function.values.iter().map(|inst| if let Op::Const(bits) = inst.op { bits } else { 0 }),
-        );
-        let (mut passed, mut block) = (Vec::new(), BlockId::ENTRY);
-        loop {
-            for &inst in &function[block].insts {
-                values[inst.index()] = values[function[inst].args[0].index()];
-                passed.extend((function[inst].op == Op::StackPointer).then_some(values[inst.index()]));
-            }
-            let Some(&taken) = choices.get(passed.len()) else { return passed[..choices.len()].to_vec() };
-            let next = match function[block].terminator {
-                Terminator::Branch { then, otherwise, .. } => [otherwise, then][usize::from(taken)],
-                Terminator::Switch { value, ref cases, default } => {
-                    cases.iter().find(|case| case.0 == values[value.index()]).map_or(default, |case| case.1)
-                }
-                ref jump => jump.targets()[0],
-            };
-            let edge = function[next].preds.iter().position(|&pred| pred == block).unwrap();
-            let before = values.clone();
-            function[next]
-                .phis
-                .iter()
-                .for_each(|&phi| values[phi.index()] = before[function[phi].args[edge].index()]);
-            block = next;
-        }
-    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

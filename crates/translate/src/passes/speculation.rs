@@ -123,10 +123,6 @@ impl Plain {
         function.update_edges();
 
         // With the first lane's values, LLVM too can see that the branches part no lanes.
-        let zeros = [Type::I1, Type::I8, Type::I16, Type::I32, Type::I64]
-            .map(|ty| (function.leaf(Op::Undefined, ty), function.leaf(Op::Const(0), ty)));
-        // Only the scheduler's phis may be left without a value.
-        shared.extend(zeros);
         function.map_operands_from(plain, |value| shared.get(&value).copied().unwrap_or(value));
     }
 }

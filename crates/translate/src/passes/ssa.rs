@@ -34,9 +34,26 @@ pub(super) fn live_in(function: &Function) -> Vec<Vec<Variable>> {
     live
 }
 
+/// Says, at the end of a block, that nothing will read what the variables now hold.
+pub(super) fn kill(function: &mut Function, block: BlockId, variables: impl IntoIterator<Item = Variable>) {
+    for variable in variables {
+        let dead = function.leaf(Op::Dead, function.variables[variable.0 as usize]);
+        function.append(block, Op::Write(variable), Type::Void, &[dead]);
+    }
+}
+
 /// Replaces reads and writes by values. Where a loop begins, every live variable gets a phi, and
 /// `cleanup` removes those that turn out to have one value.
 pub(super) fn promote(function: &mut Function) {
+    promote_from(function, Op::Undefined);
+}
+
+/// The same after [`demote`], whose variables no lane reads before it has written them.
+pub(super) fn promote_again(function: &mut Function) {
+    promote_from(function, Op::Dead);
+}
+
+fn promote_from(function: &mut Function, initial: Op) {
     let (order, live) = (reverse_postorder(function), live_in(function));
     let positions = positions(function, &order);
     let mut replacements: Vec<_> = (0..function.values.len() as u32).map(ValueId).collect();
@@ -50,7 +67,7 @@ pub(super) fn promote(function: &mut Function) {
             let ty = function.variables[variable.0 as usize];
             let mut incoming = preds.iter().map(|pred| at_exit[pred.index()].get(&variable));
             let value = match incoming.next() {
-                None => function.leaf(Op::Undefined, ty),
+                None => function.leaf(initial, ty),
                 Some(first @ Some(&value)) if !closes_cycle && incoming.all(|other| other == first) => value,
                 Some(_) => {
                     let phi = function.add_value(Op::Phi, ty, &[]);

@@ -158,6 +158,11 @@ impl Pins {
             dynamic_shared: self.dynamic_shared,
             ..Fixed::default()
         };
+        if let Some(required) =
+            function.required_block.filter(|&it| fixed.block.is_some_and(|given| given != it))
+        {
+            return Err(format!("{} requires a `block` of {required:?}", function.demangled_name()));
+        }
         let (given, taken) = (self.parameters.len(), function.parameters.len());
         if given > taken {
             return Err(format!(

@@ -100,6 +100,15 @@ fn carry(function: &mut Function, block: BlockId, bytes: [Byte; 4]) -> ValueId {
 }
 
 fn assemble(function: &mut Function, bytes: [Byte; 4], insts: &mut Vec<ValueId>) -> ValueId {
+    if bytes.iter().all(|&(value, _)| function[value].ty == Type::I8) {
+        // A load puts a byte into either half of a register.
+        let eight = function.leaf(Op::Const(8), Type::I32);
+        let mut add = |op, ty, args: &[ValueId]| *insts.push_mut(function.add_value(op, ty, args));
+        let halves = bytes.map(|(value, _)| add(Op::ZeroExtend, Type::I16, &[value]));
+        let [even, odd] = [0, 1].map(|first| add(Op::Pair, Type::I32, &[halves[first], halves[first + 2]]));
+        let shifted = add(Op::Int(IntOp::Shl), Type::I32, &[odd, eight]);
+        return add(Op::Int(IntOp::Or), Type::I32, &[shifted, even]);
+    }
     let mut add = |function: &mut Function, op, args: &[ValueId]| {
         *insts.push_mut(function.add_value(op, Type::I32, args))
     };

@@ -9,9 +9,10 @@
 //! product's A, as RDNA4 wants it.
 //!
 //! `pairing` joins products two by two, `twins` finds the values that stay turned, `picking` gets the words that each
-//! lane needs, and `products` multiplies them.
+//! lane needs, `halves` shares those out over an RDNA4 wave, and `products` multiplies them.
 
 mod bytes;
+mod halves;
 mod linear;
 mod pairing;
 mod picking;
@@ -24,6 +25,7 @@ use redden_target::MatrixUnit;
 use rustc_hash::FxHashSet;
 
 use self::{
+    halves::Halves,
     picking::Picker,
     placement::{Place, Placer},
     twins::Twins,
@@ -57,10 +59,11 @@ pub(super) fn lower(function: &mut Function, unit: MatrixUnit) {
     }
     let mut picker =
         Picker::new(Placer::new(function, &warps), &twins, &Vec::from_iter(order.iter().map(|it| it.0)));
+    let mut halves = Halves::default();
     for &(value, place) in &order {
         let is_later = |pair: &twins::Pair| picker.placer.after(pair) == picker.placer.after(&[value]);
         if let Some(kind) = product_of(&picker.placer.function[value]) {
-            products::multiply_add(&mut picker, kind, unit, added_last.contains(&value), place);
+            products::multiply_add(&mut picker, &mut halves, kind, unit, added_last.contains(&value), place);
         } else if let Some(pair) =
             twins.of(value).filter(|pair| !picker.turned.contains_key(pair) && is_later(pair))
         {
@@ -68,6 +71,7 @@ pub(super) fn lower(function: &mut Function, unit: MatrixUnit) {
         }
     }
     picker.finish_phis();
+    halves.finish_phis(&mut picker.placer);
     turn_back(&mut picker, &order);
     picker.placer.finish();
     remove_dead(function);

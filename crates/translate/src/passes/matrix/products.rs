@@ -4,6 +4,7 @@ use redden_target::MatrixUnit;
 
 use super::{
     FIRST_TILE,
+    halves::{self, Halves},
     linear::{Bit, View},
     picking::Picker,
     placement::Place,
@@ -17,7 +18,7 @@ enum Factor {
 }
 
 /// The views of a factor's two bands that give a lane its words of one step of k.
-fn views(factor: Factor, unit: MatrixUnit) -> Vec<View> {
+fn views(factor: Factor, unit: MatrixUnit, whole_rows: bool) -> Vec<View> {
     use Bit::{Fixed, Lane};
     // The three bits of the row within its tile, and the band. B's are those that give `register` its meaning.
     let [x, y, z, band] = match (factor, unit) {
@@ -26,11 +27,9 @@ fn views(factor: Factor, unit: MatrixUnit) -> Vec<View> {
         (Factor::B, MatrixUnit::Rdna4) => [0, 1, 3, 2],
     }
     .map(Lane);
-    match unit {
-        MatrixUnit::Rdna3 => {
-            (0..4).map(|word| View::new([Fixed(word), Fixed(word >> 1), x, y, z, band])).collect()
-        }
-        MatrixUnit::Rdna4 => (0..2).map(|word| View::new([Fixed(word), Lane(4), x, y, z, band])).collect(),
+    match whole_rows {
+        true => (0..4).map(|word| View::new([Fixed(word), Fixed(word >> 1), x, y, z, band])).collect(),
+        false => (0..2).map(|word| View::new([Fixed(word), Lane(4), x, y, z, band])).collect(),
     }
 }
 
@@ -42,6 +41,7 @@ fn register(word: usize, side: usize) -> usize {
 /// For the product that follows `place`. With `adds_last`, the addends do not go through the matrix unit.
 pub(super) fn multiply_add(
     picker: &mut Picker<'_>,
+    halves: &mut Halves,
     kind: Wmma,
     unit: MatrixUnit,
     adds_last: bool,
@@ -56,13 +56,23 @@ pub(super) fn multiply_add(
         (Wmma::Bytes { .. } | Wmma::Nibbles { .. } | Wmma::Tiny { .. }, _) => 2,
     };
     let steps = (args.len() - FIRST_TILE) / 4;
+    // Each half of an RDNA4 wave gives half the values of k. Which half does not matter, if both factors agree.
+    let by_tiles = unit == MatrixUnit::Rdna4
+        && steps.is_multiple_of(2)
+        && args[FIRST_TILE..].iter().all(|&tile| halves::is_loaded(picker.placer.function, tile));
     let [a, b] = [Factor::A, Factor::B].map(|factor| {
         let tiles = &args[FIRST_TILE + 2 * steps * factor as usize..];
-        let wanted =
-            (0..steps).flat_map(|step| views(factor, unit).into_iter().map(move |view| (view, step)));
-        let mut row = Vec::from_iter(
-            wanted.map(|(view, step)| picker.pick(view, [tiles[step], tiles[step + steps]], place)),
-        );
+        let mut words_of = |step: usize| {
+            let views = views(factor, unit, unit == MatrixUnit::Rdna3 || by_tiles);
+            Vec::from_iter(
+                views.into_iter().map(|view| picker.pick(view, [tiles[step], tiles[step + steps]], place)),
+            )
+        };
+        let mut row = Vec::from_iter((0..steps).flat_map(&mut words_of));
+        if by_tiles {
+            let pairs = row.chunks(8).flat_map(|both| (0..4).map(|word| [both[word], both[word + 4]]));
+            row = pairs.map(|pair| halves.choose(&mut picker.placer, pair)).collect();
+        }
         row.resize(row.len().next_multiple_of(words), picker.placer.word(0));
         row
     });
@@ -73,7 +83,18 @@ pub(super) fn multiply_add(
     }
 
     let placer = &mut picker.placer;
-    let start = if adds_last { [placer.word(0); 8] } else { addends };
+    // A sum that nothing reads may start from whatever its register holds.
+    let (dead, zero) = (placer.function.leaf(Op::Dead, Type::I32), placer.word(0));
+    let is_unused = |addend: ValueId| placer.function[addend].op == Op::Undefined;
+    let start = addends.map(|addend| {
+        if adds_last {
+            zero
+        } else if is_unused(addend) {
+            dead
+        } else {
+            addend
+        }
+    });
     let mut gather = |words: &[ValueId]| match words.len() {
         2 => placer.compute_at(Op::Pair, Type::I64, words, place),
         count => placer.compute_at(Op::Gather, Type::Words(count as u8), words, place),

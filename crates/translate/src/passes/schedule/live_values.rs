@@ -24,7 +24,8 @@ pub(super) fn preserve(function: &mut Function, suspensions: &[Suspension], head
     let variables = Vec::from_iter(slots.iter().map(|slot| function.add_variable(slot.ty)));
     for (Slot { ty, holds }, &slot) in slots.into_iter().zip(&variables) {
         let at_head = function.add_variable(ty);
-        copy(function, head, slot, at_head);
+        let kept = function.append(head, Op::Read(slot), ty, &[]);
+        function.append(head, Op::Write(at_head), Type::Void, &[kept]);
         for (&Suspension { suspend, resume, .. }, held) in suspensions.iter().zip(holds) {
             match held {
                 Some(variable) => {
@@ -32,7 +33,7 @@ pub(super) fn preserve(function: &mut Function, suspensions: &[Suspension], head
                     copy(function, suspend, variable, slot);
                 }
                 None => {
-                    let nothing = function.leaf(Op::Undefined, ty);
+                    let nothing = function.leaf(Op::Dead, ty);
                     function.append(suspend, Op::Write(slot), Type::Void, &[nothing]);
                 }
             }
@@ -51,7 +52,7 @@ fn assign_slots(function: &Function, suspensions: &[Suspension]) -> Vec<Slot> {
     for (needed_in, variable) in
         live_in.iter().zip((0..).map(Variable)).filter(|(needed_in, _)| !needed_in.is_empty())
     {
-        let ty = function.variables[variable.0 as usize];
+        let ty = slot_type(function.variables[variable.0 as usize]);
         let is_free =
             |slot: &Slot| slot.ty == ty && needed_in.iter().all(|&index| slot.holds[index].is_none());
         let slot = slots.iter().position(is_free).unwrap_or_else(|| {
@@ -63,7 +64,23 @@ fn assign_slots(function: &Function, suspensions: &[Suspension]) -> Vec<Slot> {
     slots
 }
 
+/// A condition would be a mask of lanes, which takes three instructions wherever paths join.
+fn slot_type(ty: Type) -> Type {
+    if ty.bits() < 32 { Type::I32 } else { ty }
+}
+
+/// The copy is opaque so that it stays in this block, which few lanes come to. LLVM would make it on the way past.
 fn copy(function: &mut Function, block: BlockId, from: Variable, to: Variable) {
-    let value = function.append(block, Op::Read(from), function.variables[from.0 as usize], &[]);
+    let [source, target] = [from, to].map(|variable| function.variables[variable.0 as usize]);
+    let (ty, mut value) = (slot_type(source), function.append(block, Op::Read(from), source, &[]));
+    if source != ty {
+        value = function.append(block, Op::ZeroExtend, ty, &[value]);
+    }
+    if !matches!(ty, Type::Words(_)) {
+        value = function.append(block, Op::Opaque, ty, &[value]);
+    }
+    if target != ty {
+        value = function.append(block, Op::Truncate, target, &[value]);
+    }
     function.append(block, Op::Write(to), Type::Void, &[value]);
 }

@@ -31,7 +31,7 @@ pub(super) fn arrange(function: &mut Function) -> Option<Plain> {
         function.traits.is_scheduled = true;
         ssa::demote(function);
         rounds::build(function, &sites);
-        ssa::promote(function);
+        ssa::promote_again(function);
     }
     mark_converged(function);
     plain

@@ -42,7 +42,7 @@ impl State {
         b.write(self.request, b.word(request));
         for (index, &variable) in self.args.iter().enumerate() {
             // With no members, a lane waits for nobody.
-            let absent = if index == 0 { b.word(0) } else { b.undefined(Type::I32) };
+            let absent = if index == 0 { b.word(0) } else { b.dead(Type::I32) };
             b.write(variable, args.get(index).map_or(absent, |arg| arg.to(Type::I32)));
         }
     }
@@ -80,7 +80,7 @@ impl Requests {
 
     /// The end of a round: the lanes whose members all wait for the same operation do it, and will be resumed.
     pub fn serve(&self, b: &Builder, state: &State) {
-        b.write(state.result, b.undefined(Type::I32));
+        b.write(state.result, b.dead(Type::I32));
         let (request, members) = (b.read(state.request), b.read(state.args[0]));
         let ready = if self.0.is_empty() { b.truth(true) } else { self.all_members_wait(request, members) };
         for (Request { kind, args }, number) in self.0.iter().zip(1..).filter(|(it, _)| has_result(it.kind)) {

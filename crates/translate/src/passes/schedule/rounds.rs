@@ -60,7 +60,7 @@ impl Rounds<'_> {
             let missing = args[0] & b.read(self.state.live) & !lanes_with_same(args[0]);
             b.leave_if(missing.differs(0), suspend);
             let value = collective(kind, &args);
-            b.write(result, if value.ty() == Type::Void { b.undefined(Type::I32) } else { value });
+            b.write(result, if value.ty() == Type::Void { b.dead(Type::I32) } else { value });
             b.jump(join);
             self.requests.add(kind, &args)
         } else {
@@ -151,6 +151,7 @@ impl Rounds<'_> {
         let exit = b.new_block();
         b.leave_if(b.read(self.state.site).equals(u64::from(FINISHED)), exit);
         self.requests.serve(b, &self.state);
+        b.effect(Op::NoHoisting, &[]);
         b.jump(head);
     }
 }

@@ -8,6 +8,7 @@
 use std::ops::RangeInclusive;
 
 use crate::ir::{BlockId, Builder, Loop, Op, Terminator, Type, Variable};
+use crate::passes::ssa;
 
 /// A site at which lanes may be suspended.
 pub(super) struct Stop<'a> {
@@ -125,10 +126,6 @@ impl Routes<'_> {
     }
 
     fn forget<'v>(&self, block: BlockId, variables: impl IntoIterator<Item = &'v Variable>) {
-        let function = &mut *self.b.function_mut();
-        for &variable in variables {
-            let undefined = function.leaf(Op::Undefined, function.variables[variable.0 as usize]);
-            function.append(block, Op::Write(variable), Type::Void, &[undefined]);
-        }
+        ssa::kill(&mut self.b.function_mut(), block, variables.into_iter().copied());
     }
 }
