@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::process::Command;
 
-use redden_translate::FLUSHING_ATTRIBUTE;
+use redden_translate::{DISPATCH_ATTRIBUTE, FLUSHING_ATTRIBUTE};
 use serde::{Deserialize, Serialize};
 
-use crate::{Compiler, Emit, Error, Kind, PINNED_VERSION, shield};
+use crate::{Compiler, Emit, Error, Kind, PINNED_VERSION, shield, webs};
 
 /// A reduction is handed its operation as a function, which only the second round can inline.
 const FIRST_PASSES: &str = "always-inline,always-inline";
@@ -44,6 +44,8 @@ const CODEGEN_OPTIONS: &[&str] = &[
     "-disable-lsr",
     // It has moved loads below barriers, and cross-lane moves into branches where their lanes are inactive.
     "-disable-machine-sink",
+    // Each copy that it joins to a register with hundreds of definitions costs a walk over all of them.
+    "-large-interval-freq-threshold=16",
 ];
 
 const AMDGPU_OPTIONS: &[&str] = &[
@@ -56,6 +58,26 @@ const AMDGPU_OPTIONS: &[&str] = &[
     "-amdgpu-atomic-optimizer-strategy=None",
     // Otherwise LLVM 19 may spill scalars into a vector register whose inactive lanes are still in use.
     "-amdgpu-prealloc-sgpr-spill-vgprs",
+];
+
+/// Other compilers run `-O3`, with which the kernels that show their faults were made.
+const PINNED_OPTIONS: &[&str] = &[
+    // These passes repeat what ptxas and those above have done, and some take quadratic time.
+    "-amdgpu-scalar-ir-passes=0",
+    // It parts a loop's last test from its latch, and keeps conditions alive past the loop, each of which costs masks.
+    "-instcombine-code-sinking=false",
+    // Each value that these save computing again takes a register.
+    "-enable-pre=false",
+    "-enable-load-pre=false",
+];
+
+/// Workarounds in the translator's library that the pinned release does not need, and what it gets instead.
+const PINNED_SPELLINGS: &[(&str, &str)] = &[
+    // LLVM spends a millisecond on each, looking for a register of that name. Without it, early releases of 19 would move
+    // a load out of a loop past this.
+    (r#"asm sideeffect "", "~{memory}"()"#, r#"asm sideeffect "", ""()"#),
+    // The fence that follows waits for as much as it must.
+    ("  call void @redden.drain()\n", ""),
 ];
 
 pub(crate) const NEW_FLUSHING_ATTRIBUTE: &str = "denormal_fpenv(float: preservesign)";
@@ -100,7 +122,7 @@ impl Compiler {
             Kind::Comgr | Kind::Clang if !self.target.is_amd() => self.through_driver(llvm, wants_text, &[]),
             Kind::Comgr | Kind::Clang => {
                 let optimised = self.through_driver(llvm, true, &["-emit-llvm"])?;
-                let shielded = shield::apply(&String::from_utf8_lossy(&optimised));
+                let shielded = webs::cut(&shield::apply(&String::from_utf8_lossy(&optimised)));
                 // -O3 leaves loops with several latches. The code generator joins them, and CodeGenPrepare would undo that.
                 self.through_driver(
                     &shielded,
@@ -115,8 +137,11 @@ impl Compiler {
         if self.target.is_amd() { AMDGPU_FEATURE } else { NVPTX_FEATURE }
     }
 
-    fn codegen_options<'a>(&self) -> impl Iterator<Item = &'a str> {
-        CODEGEN_OPTIONS.iter().chain(if self.target.is_amd() { AMDGPU_OPTIONS } else { &[] }).copied()
+    fn codegen_options<'a>(&self, llvm: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let own = if self.target.is_amd() { AMDGPU_OPTIONS } else { &[] };
+        // It would fill every register with the constants of all the routines in that loop.
+        let no_hoisting = llvm.contains(DISPATCH_ATTRIBUTE).then_some("-disable-machine-licm");
+        CODEGEN_OPTIONS.iter().chain(own).copied().chain(no_hoisting)
     }
 
     fn through_library(&self, llvm: &str, wants_text: bool) -> Result<Vec<u8>, Error> {
@@ -124,15 +149,18 @@ impl Compiler {
         let last_passes = if target.is_amd() { LAST_AMDGPU_PASSES } else { "globaldce" };
         let passes = format!("{FIRST_PASSES},function({}),{last_passes}", FUNCTION_PASSES.join(","));
         let interface = if is_pinned { format!("LLVM {PINNED_VERSION}") } else { "llvm".into() };
-        let mut arguments = vec![request(wants_text), target.triple(), target.name, self.feature(), &passes];
-        arguments.extend(self.codegen_options());
-        self.run_worker(&interface, &arguments, llvm)
+        let mut arguments = vec!["serve", target.triple(), target.name, self.feature(), &passes];
+        arguments.extend(self.codegen_options(llvm));
+        arguments.extend(if is_pinned { PINNED_OPTIONS } else { &[] });
+        let spellings = if is_pinned && target.is_amd() { PINNED_SPELLINGS } else { &[] };
+        let llvm = spellings.iter().fold(llvm.to_owned(), |llvm, (from, to)| llvm.replace(from, to));
+        self.ask_worker(&interface, &arguments, &[request(wants_text).as_bytes(), b"\n", llvm.as_bytes()])
     }
 
     /// comgr has clang's driver inside, and takes its options.
     fn through_driver(&self, llvm: &str, wants_text: bool, extra: &[&str]) -> Result<Vec<u8>, Error> {
         let (target, mut options) = (self.target, [DRIVER_OPTIONS, extra].concat());
-        options.extend(self.codegen_options().flat_map(|option| ["-mllvm", option]));
+        options.extend(self.codegen_options(llvm).flat_map(|option| ["-mllvm", option]));
         options.extend(["-Xclang", "-target-feature", "-Xclang", self.feature()]);
         options.extend(target.is_amd().then_some("-mcode-object-version=5"));
         if self.kind == Kind::Comgr {

@@ -15,6 +15,7 @@ mod process;
 pub mod qualification;
 mod shield;
 mod vcc_wait;
+mod webs;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};

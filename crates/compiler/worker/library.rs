@@ -1,4 +1,4 @@
-//! Calls into a shared library by name. Nothing is ever given back to it, since the process ends after one job.
+//! Calls into a shared library by name.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 

@@ -24,36 +24,73 @@ pub fn version(llvm: &Library) -> Result<String> {
     Ok(format!("LLVM {major}.{minor}.{patch}"))
 }
 
-pub fn compile(llvm: &Library, ir: &[u8], emit: Emit, settings: &[CString]) -> Result<Vec<u8>> {
-    let [triple, cpu, features, passes, options @ ..] = settings else {
-        return Err("too few arguments".into());
-    };
-    initialise(llvm, triple, options)?;
-    let machine = target_machine(llvm, triple, cpu, features)?;
-    let mut module = parse(llvm, ir, machine)?;
-    let (mut message, mut output): (*const c_char, Handle) = (null(), null_mut());
-    // SAFETY: the types are the header's, and the handles are live.
-    unsafe {
-        let defaults = call!(llvm, LLVMCreatePassBuilderOptions() -> Handle);
-        let error = call!(llvm, LLVMRunPasses(module, passes.as_ptr(), machine, defaults) -> Handle);
-        if !error.is_null() {
-            return Err(text(call!(llvm, LLVMGetErrorMessage(error) -> *const c_char)).into());
-        }
-        if is_amdgpu(triple) {
-            let optimised = text(call!(llvm, LLVMPrintModuleToString(module) -> *const c_char));
-            let shielded = crate::shield::apply(&optimised);
-            if shielded != optimised {
-                module = parse(llvm, shielded.as_bytes(), machine)?;
-            }
-        }
-        let kind = if emit == Emit::Assembly { ASSEMBLY_FILE } else { OBJECT_FILE };
-        call!(llvm, LLVMSetTargetMachineAsmVerbosity(machine, c_int::from(emit == Emit::Assembly)));
-        let (to_message, to_output) = (&raw mut message, &raw mut output);
-        let failed = call!(llvm, LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, to_message, to_output) -> Failed);
-        check(failed, message)?;
-        let start = call!(llvm, LLVMGetBufferStart(output) -> *const u8);
-        Ok(std::slice::from_raw_parts(start, call!(llvm, LLVMGetBufferSize(output) -> usize)).to_vec())
+pub struct Compiler<'a> {
+    llvm: &'a Library,
+    machine: Handle,
+    passes: &'a CStr,
+    is_amdgpu: bool,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(llvm: &'a Library, settings: &'a [CString]) -> Result<Self> {
+        let [triple, cpu, features, passes, options @ ..] = settings else {
+            return Err("too few arguments".into());
+        };
+        initialise(llvm, triple, options)?;
+        Ok(Self {
+            llvm,
+            machine: target_machine(llvm, triple, cpu, features)?,
+            passes,
+            is_amdgpu: is_amdgpu(triple),
+        })
     }
+
+    /// After an error the process ends, so only success frees what was made.
+    pub fn compile(&self, ir: &[u8], emit: Emit) -> Result<Vec<u8>> {
+        let &Self { llvm, machine, .. } = self;
+        let mut module = parse(llvm, ir, machine)?;
+        let (mut message, mut output): (*const c_char, Handle) = (null(), null_mut());
+        // SAFETY: the types are the header's, and no handle is used once it is disposed of.
+        unsafe {
+            let defaults = call!(llvm, LLVMCreatePassBuilderOptions() -> Handle);
+            let error = call!(llvm, LLVMRunPasses(module, self.passes.as_ptr(), machine, defaults) -> Handle);
+            if !error.is_null() {
+                return Err(text(call!(llvm, LLVMGetErrorMessage(error) -> *const c_char)).into());
+            }
+            call!(llvm, LLVMDisposePassBuilderOptions(defaults));
+            if self.is_amdgpu {
+                let printed = call!(llvm, LLVMPrintModuleToString(module) -> *const c_char);
+                let optimised = text(printed);
+                call!(llvm, LLVMDisposeMessage(printed));
+                let shielded = crate::webs::cut(&crate::shield::apply(&optimised));
+                if shielded != optimised {
+                    dispose(
+                        llvm,
+                        std::mem::replace(&mut module, parse(llvm, shielded.as_bytes(), machine)?),
+                    )?;
+                }
+            }
+            let kind = if emit == Emit::Assembly { ASSEMBLY_FILE } else { OBJECT_FILE };
+            call!(llvm, LLVMSetTargetMachineAsmVerbosity(machine, c_int::from(emit == Emit::Assembly)));
+            let (to_message, to_output) = (&raw mut message, &raw mut output);
+            let failed = call!(llvm, LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, to_message, to_output) -> Failed);
+            check(failed, message)?;
+            let start = call!(llvm, LLVMGetBufferStart(output) -> *const u8);
+            let bytes =
+                std::slice::from_raw_parts(start, call!(llvm, LLVMGetBufferSize(output) -> usize)).to_vec();
+            call!(llvm, LLVMDisposeMemoryBuffer(output));
+            dispose(llvm, module)?;
+            Ok(bytes)
+        }
+    }
+}
+
+/// # Safety
+/// `module` came from [`parse`], and is not used again.
+unsafe fn dispose(llvm: &Library, module: Handle) -> Result<()> {
+    // SAFETY: the types are the header's, and each module has a context of its own.
+    unsafe { call!(llvm, LLVMContextDispose(call!(llvm, LLVMGetModuleContext(module) -> Handle))) };
+    Ok(())
 }
 
 /// # Safety
@@ -112,6 +149,7 @@ fn parse(llvm: &Library, ir: &[u8], machine: Handle) -> Result<Handle> {
         check(failed, message)?;
         let layout = call!(llvm, LLVMCreateTargetDataLayout(machine) -> Handle);
         call!(llvm, LLVMSetModuleDataLayout(module, layout));
+        call!(llvm, LLVMDisposeTargetData(layout));
         let failed = call!(llvm, LLVMVerifyModule(module, RETURN_STATUS_ACTION, &raw mut message) -> Failed);
         check(failed, message)?;
     }

@@ -5,6 +5,7 @@
 
 mod dump;
 mod imports;
+mod prefetch;
 mod progress;
 mod translator;
 mod variants;

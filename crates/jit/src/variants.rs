@@ -35,11 +35,7 @@ impl<T> Variants<T> {
     /// The translation that serves a launch, if that is split into [`Self::pieces`].
     pub fn serving(&self, launch: &Launch) -> Result<Arc<T>> {
         let (limit, overflows) = (launch.stack_bytes, self.overflows(launch));
-        let key = Variant {
-            stack_limit: limit,
-            is_piece: overflows || launch.grid[0] > self.widest_grid(launch),
-            overflows,
-        };
+        let key = Variant { stack_limit: limit, is_piece: self.splits(launch), overflows };
         let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = chosen.get(&key) {
             return Ok(Arc::clone(known));
@@ -50,6 +46,11 @@ impl<T> Variants<T> {
             variant => Arc::new((self.load)(variant)?),
         };
         Ok(Arc::clone(chosen.entry(key).or_insert(found)))
+    }
+
+    /// Whether the launch runs as pieces, if only as one.
+    pub fn splits(&self, launch: &Launch) -> bool {
+        self.overflows(launch) || launch.grid[0] > self.widest_grid(launch)
     }
 
     /// An AMD GPU counts each side of a grid in threads, in 32 bits. Only along x does CUDA allow more.

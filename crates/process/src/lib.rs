@@ -3,6 +3,7 @@
 //! That process may ignore `SIGCHLD` or reap every child, so a tool's status cannot be waited for. And it may be killed,
 //! when the tool must end too. So a small process of redden's own, `keeper/main.rs`, stands between the two.
 
+mod server;
 pub mod shared;
 
 use std::fs::File;
@@ -11,6 +12,8 @@ use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+
+pub use server::Server;
 
 static KEEPER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/keeper"));
 

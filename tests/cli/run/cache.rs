@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use super::{SQUARES, desk, desk_with_squares, emulate, emulate_with};
-use crate::support::{Ran, assert_holds};
+use crate::support::{Ran, SM_89, assert_holds};
 
 const NO_COMPILER: &[(&str, &str)] = &[("REDDEN_CLANG", "/absent"), ("REDDEN_NVDISASM", "/absent")];
 
@@ -23,16 +23,23 @@ fn a_filled_cache_needs_no_compiler_and_serves_one_target() {
 }
 
 #[test]
-fn small_kernels_share_a_compilation_that_a_refused_neighbour_does_not_spoil() {
+fn each_kernel_is_compiled_once_though_idle_cores_guess_and_a_neighbour_is_refused() {
     let desk = desk();
     desk.build("many.cu", "many", &["-gencode=arch=compute_90,code=sm_90"]);
-    let clang = desk.clang_after(r#"grep -q '@"_Z' "$ir" && echo started >> "$desk/starts""#);
-    let counted = ("REDDEN_CLANG", &*clang);
-    for environment in [&[counted, ("REDDEN_CACHE_MIB", "0")][..], &[counted], NO_COMPILER] {
+    let clang = desk.clang_after(r#"grep -o '@"_Z[^"]*' "$ir" >> "$desk/starts""#);
+    for environment in [&[("REDDEN_CLANG", &*clang)][..], NO_COMPILER, &[("REDDEN_CACHE_MIB", "0")]] {
         let ran = emulate_with(&desk, environment, &["./many"]).exits(0);
         assert_eq!((&*ran.stdout(), &*ran.stderr()), ("820\n", ""));
     }
-    assert_eq!(desk.text("starts").lines().count(), 2 * 4);
+    assert_eq!(desk.text("starts").lines().count(), 40);
+}
+
+#[test]
+fn a_waiting_compiler_is_no_child_and_uses_no_file_of_the_program_s() {
+    let desk = desk();
+    desk.write("descriptors.cu", include_str!("fixtures/descriptors.cu"));
+    desk.build("descriptors.cu", "program", &[SM_89]);
+    assert_eq!(emulate(&desk, &["./program"]).exits(0).stdout(), "no child\npipe ended\n7\nuntouched\n");
 }
 
 #[test]
