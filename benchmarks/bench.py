@@ -13,6 +13,7 @@
   bench.py wrong      subtly wrong kernels that `redden verify` catches, and right ones that it passes
   bench.py gpu-build  lift the kernels to sm_90 into a folder
   bench.py gpu-time   time that folder against nvcc's own code, on a Hopper GPU
+  bench.py decoding   a decoding loop under `redden run` against its native run, on a Hopper GPU
 
 redden and nvcc are taken from PATH (`. tools/env`).
 """
@@ -24,6 +25,7 @@ import sys
 from pathlib import Path
 
 import code_quality
+import decoding
 import emulator_speed
 import gpu_time
 import kernel_coverage
@@ -52,6 +54,7 @@ def main() -> int:
     commands.add_parser("time")
     commands.add_parser("emulator")
     commands.add_parser("start")
+    commands.add_parser("decoding")
     coverage = commands.add_parser("coverage")
     coverage.add_argument("paths", nargs="+", type=Path, help="inputs, or folders to search for *.cubin")
     port = commands.add_parser("port")
@@ -82,6 +85,8 @@ def main() -> int:
             emulator_speed.report()
         elif options.command == "start":
             start_time.report()
+        elif options.command == "decoding":
+            decoding.report()
         elif options.command == "port":
             port_time.report(options.folder, options.hipify)
         elif options.command == "scoring":

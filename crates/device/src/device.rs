@@ -8,8 +8,8 @@ use std::sync::Arc;
 use redden_services::host::Printed;
 
 use crate::{
-    Error, Hint, Kernel, LoadedModule, NativeImage, NativeModule, Pattern, Placement, Properties, Queue,
-    Rectangle, Result, Rows, Sharing, VirtualMemory,
+    Error, Hint, Kernel, Launch, LoadedModule, NativeImage, NativeModule, Pattern, Placement, Properties,
+    Queue, Recording, Rectangle, Result, Rows, Sharing, VirtualMemory,
 };
 
 /// A GPU, or software that stands in for one.
@@ -50,6 +50,10 @@ pub trait Device: Any + Send + Sync {
 
     /// Readies one kernel, translating it if this device needs that.
     fn load(&self, module: &Arc<LoadedModule>, kernel: &str) -> Result<Box<dyn Kernel>>;
+    /// `None` leaves them to be launched one by one.
+    fn record(&self, _launches: &[(Arc<dyn Kernel>, &Launch)]) -> Option<Box<dyn Recording>> {
+        None
+    }
     /// Reads AMD's own code, from an offload bundle or a code object. `source` names the bytes in messages.
     fn read_native(&self, _bytes: &[u8], _source: &str) -> Result<Arc<dyn NativeImage>> {
         Err(Error::native_code())

@@ -1,5 +1,6 @@
 //! Kernels: what a program may ask about one, and how it is launched.
 
+use std::any::Any;
 use std::ops::Range;
 
 use redden_target::Target;
@@ -15,12 +16,17 @@ impl Queue {
 }
 
 /// A kernel that is ready to run on the device that loaded it.
-pub trait Kernel: Send + Sync {
+pub trait Kernel: Any + Send + Sync {
     fn launch(&self, queue: Queue, launch: &Launch) -> Result<()>;
     /// How many blocks of this shape one multiprocessor holds at a time, if the device sets a limit of its own.
     fn resident_blocks(&self, _threads: u32, _dynamic_shared: u32) -> Result<Option<u32>> {
         Ok(None)
     }
+}
+
+/// Launches that a device has taken in beforehand, and runs in order for less than they would cost one by one.
+pub trait Recording: Send + Sync {
+    fn launch(&self, queue: Queue) -> Result<()>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

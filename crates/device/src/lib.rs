@@ -20,7 +20,7 @@ mod tally;
 pub use device::{Computation, Device, HostFunction, Marker, Reach};
 pub use error::{Error, FaultKind, Result};
 pub use image::Image;
-pub use kernel::{Kernel, KernelInfo, Launch, Queue, Vendor};
+pub use kernel::{Kernel, KernelInfo, Launch, Queue, Recording, Vendor};
 pub use mapping::{Block, GRANULE, Protection, Sharing, Ticket, VirtualMemory};
 pub use memory::{Hint, Pattern, Placement, Rectangle, Rows};
 pub use module::{Code, LoadedModule, Variable};

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use redden_abi::memory::{AttachFlags, HostFlags, RegisterFlags};
 use redden_abi::streams::{EventFlags, EventUse, StreamFlags};
 use redden_device::{
-    Device, Error, Hint, HostFunction, Kernel, LoadedModule, Marker, Pattern, Placement, Properties, Queue,
-    Rectangle, Result, Rows, Sharing, VirtualMemory,
+    Device, Error, Hint, HostFunction, Kernel, Launch, LoadedModule, Marker, Pattern, Placement, Properties,
+    Queue, Recording, Rectangle, Result, Rows, Sharing, VirtualMemory,
 };
 
 use crate::driver::{Driver, Raw};
@@ -16,6 +16,7 @@ use crate::gpu::Gpu;
 use crate::kernel::GpuKernel;
 use crate::library::call;
 use crate::mapping::{self, Mapper};
+use crate::recording::GpuRecording;
 
 pub struct GpuDevice {
     gpu: Arc<Gpu>,
@@ -180,6 +181,12 @@ impl Device for GpuDevice {
 
     fn load(&self, module: &Arc<LoadedModule>, name: &str) -> Result<Box<dyn Kernel>> {
         Ok(Box::new(GpuKernel::load(&self.gpu, module, name)?))
+    }
+
+    fn record(&self, launches: &[(Arc<dyn Kernel>, &Launch)]) -> Option<Box<dyn Recording>> {
+        // Each launch is counted as it is made.
+        let recording = self.gpu.tally.is_none().then(|| GpuRecording::new(&self.gpu, launches))?;
+        Some(Box::new(recording.ok()?))
     }
 
     fn create_queue(&self, blocking: bool) -> Result<Queue> {

@@ -50,6 +50,13 @@ imports! { Driver {
     occupancy: "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor" "cuOccupancyMaxActiveBlocksPerMultiprocessor"
         (*mut u32, Raw, u32, usize);
 
+    create_graph: "hipGraphCreate" "cuGraphCreate" (*mut Raw, u32);
+    destroy_graph: "hipGraphDestroy" "cuGraphDestroy" (Raw);
+    add_launch: "hipGraphAddKernelNode" "cuGraphAddKernelNode" (*mut Raw, Raw, *const Raw, usize, *const c_void);
+    instantiate: "hipGraphInstantiateWithFlags" "cuGraphInstantiateWithFlags" (*mut Raw, Raw, u64);
+    launch_graph: "hipGraphLaunch" "cuGraphLaunch" (Raw, Raw);
+    destroy_executable: "hipGraphExecDestroy" "cuGraphExecDestroy" (Raw);
+
     create_stream: "hipStreamCreateWithPriority" "cuStreamCreateWithPriority" (*mut Raw, StreamFlags, i32);
     destroy_stream: "hipStreamDestroy" "cuStreamDestroy_v2" (Raw);
     query_stream: "hipStreamQuery" "cuStreamQuery" (Raw);
@@ -57,6 +64,7 @@ imports! { Driver {
     wait_for_event: "hipStreamWaitEvent" "cuStreamWaitEvent" (Raw, Raw, EventUse);
     call_host: "hipLaunchHostFunc" "cuLaunchHostFunc" (Raw, Option<extern "C" fn(*mut c_void)>, *mut c_void);
     create_event: "hipEventCreateWithFlags" "cuEventCreate" (*mut Raw, EventFlags);
+    destroy_event: "hipEventDestroy" "cuEventDestroy_v2" (Raw);
     record_event: "hipEventRecord" "cuEventRecord" (Raw, Raw);
     query_event: "hipEventQuery" "cuEventQuery" (Raw);
     synchronize_event: "hipEventSynchronize" "cuEventSynchronize" (Raw);

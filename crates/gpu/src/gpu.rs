@@ -1,9 +1,11 @@
 //! One GPU, and the driver that reaches it.
 
 use std::collections::HashMap;
+use std::ffi::c_void;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use redden_abi::graphs::DriverKernelLaunch;
 use redden_abi::memory::HostFlags;
 use redden_abi::streams::StreamFlags;
 use redden_device::{Error, Hint, Rectangle, Result, Rows};
@@ -23,6 +25,14 @@ pub trait Vendor: Send + Sync {
     unsafe fn copy(&self, driver: &Driver, stream: Raw, to: Rows, from: Rows, size: Rectangle) -> Result<()>;
     /// Lets a function take all the shared memory that a block may have.
     fn widen_shared_memory(&self, driver: &Driver, function: Raw) -> Result<()>;
+    /// Hands `add` the driver's own description of a graph's kernel node.
+    fn kernel_node(
+        &self,
+        node: DriverKernelLaunch,
+        add: &mut dyn FnMut(*const c_void) -> Result<()>,
+    ) -> Result<()> {
+        add((&raw const node).cast())
+    }
     /// What host memory needs besides being portable and mapped.
     fn host_memory_flags(&self) -> HostFlags;
     /// The driver's own number for this GPU.

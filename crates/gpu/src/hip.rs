@@ -1,11 +1,13 @@
 //! AMD GPUs, through the `libamdhip64` of ROCm 6.3 to 10.
 
 use std::ffi::CStr;
+use std::ffi::c_void;
 use std::path::Path;
 use std::sync::Arc;
 
 use redden_abi::Status;
 use redden_abi::copies::Direction;
+use redden_abi::graphs::{DriverKernelLaunch, HipKernelNode};
 use redden_abi::memory::{Advice, HostFlags};
 use redden_abi::properties::HipProperties;
 use redden_cache::path_variable;
@@ -113,6 +115,18 @@ impl Vendor for Hip {
     /// HIP asks for no permission.
     fn widen_shared_memory(&self, _: &Driver, _: Raw) -> Result<()> {
         Ok(())
+    }
+
+    /// It takes a module's function where the header speaks of a host's stub, as its own stream capture does.
+    fn kernel_node(
+        &self,
+        node: DriverKernelLaunch,
+        add: &mut dyn FnMut(*const c_void) -> Result<()>,
+    ) -> Result<()> {
+        let DriverKernelLaunch { function, grid, block, dynamic_shared, arguments, extra } = node;
+        let (grid, block) = (grid.into(), block.into());
+        let node = HipKernelNode { function, grid, block, dynamic_shared, arguments, extra };
+        add((&raw const node).cast())
     }
 
     fn host_memory_flags(&self) -> HostFlags {

@@ -52,11 +52,22 @@ impl GpuKernel {
         gpu.vendor.widen_shared_memory(driver, function).map(|()| function)
     }
 
+    /// A pointer to each.
+    pub fn arguments(&self, launch: &Launch, added: &[u8]) -> Vec<*const u8> {
+        let parameters = self.info.parameters.iter().map(|place| launch.arguments[place.clone()].as_ptr());
+        parameters.chain([added.as_ptr()]).collect()
+    }
+
+    /// The function that serves a launch, if that is one ordinary dispatch.
+    pub fn whole(&self, launch: &Launch) -> Option<Raw> {
+        let is_whole = !launch.cooperative && !self.functions.splits(launch);
+        Some(*is_whole.then(|| self.functions.serving(launch))?.ok()?)
+    }
+
     fn dispatch(&self, function: Raw, stream: Raw, launch: &Launch, added: &[u8]) -> Result<()> {
         let (driver, [bx, by, bz], shared) = (self.gpu.enter()?, launch.block, launch.dynamic_shared);
         let [gx, gy, gz] = launch.grid;
-        let parameters = self.info.parameters.iter().map(|place| launch.arguments[place.clone()].as_ptr());
-        let pointers: Vec<_> = parameters.chain([added.as_ptr()]).collect();
+        let pointers = self.arguments(launch, added);
         let pointers = pointers.as_ptr();
         // SAFETY: a translation has one argument for each CUDA parameter, of the same size, and perhaps the added one;
         // the call copies them.

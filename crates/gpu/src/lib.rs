@@ -11,6 +11,7 @@ pub mod hip;
 mod kernel;
 mod library;
 mod mapping;
+mod recording;
 
 pub use library::Import;
 

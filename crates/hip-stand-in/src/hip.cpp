@@ -3,7 +3,7 @@
 // It is as lazy as HIP's rules allow: queued work runs only when the host waits for it or for something that depends
 // on it. So a missing wait or dependency gives a wrong result every time, and a needless wait for a kernel that is
 // waiting for the host ends the process. Managed memory is the host's, as on a Radeon. With STAND_IN_NO_COOPERATIVE
-// set, the GPUs lack cooperative launches.
+// set, the GPUs lack cooperative launches, and with STAND_IN_TELLS_GRAPHS each graph is reported on standard error.
 
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
@@ -59,6 +59,14 @@ struct ihipModule_t {
 struct ihipModuleSymbol_t {
   ihipModule_t module;
   std::string name;
+};
+// Only a chain of kernels, each after the one before.
+struct ihipGraph {
+  std::vector<std::function<void()>> launches;
+};
+struct hipGraphExec {
+  ihipGraph graph;
+  std::shared_ptr<Step> last;
 };
 
 namespace {
@@ -141,16 +149,24 @@ template <class T> hipError_t fill(void* to, size_t pitch, T value, size_t width
   });
 }
 
-hipError_t launch(hipFunction_t function, std::vector<unsigned> shape, hipStream_t stream, void** parameters) {
+// Copies the arguments.
+hipError_t prepare(hipFunction_t function, std::vector<unsigned> shape, void** parameters, std::function<void()>& work) {
   REQUIRE(function->module.device == current, hipErrorInvalidDevice);
   REQUIRE(parameters, hipErrorInvalidValue);
   REQUIRE(size_t(shape[0]) * shape[3] <= UINT32_MAX, hipErrorInvalidConfiguration);
   void* queued = engine_queue(function->module.code, function->name.c_str(), shape.data(), parameters);
   REQUIRE(queued, hipErrorLaunchFailure);
-  return queue(stream, [=] {
+  work = [=] {
     Outcome outcome = engine_run(queued);
     state.waits_for_host = outcome == kWaitsForHost, state.fault = outcome == kFaulted ? fault_code() : hipSuccess;
-  });
+  };
+  return hipSuccess;
+}
+
+hipError_t launch(hipFunction_t function, std::vector<unsigned> shape, hipStream_t stream, void** parameters) {
+  std::function<void()> work;
+  hipError_t status = prepare(function, shape, parameters, work);
+  return status ? status : queue(stream, work);
 }
 
 }  // namespace
@@ -271,6 +287,35 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFu
   return *blocks = 1, hipSuccess;
 }
 
+hipError_t hipGraphCreate(hipGraph_t* graph, unsigned) { return *graph = new ihipGraph, hipSuccess; }
+hipError_t hipGraphDestroy(hipGraph_t graph) { return delete graph, hipSuccess; }
+hipError_t hipGraphAddKernelNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
+                                 const hipKernelNodeParams* p) {
+  size_t last = graph->launches.size();
+  REQUIRE(count == (last > 0) && (!last || size_t(*after) == last) && !p->extra, hipErrorInvalidValue);
+  *node = hipGraphNode_t(last + 1);
+  dim3 grid = p->gridDim, block = p->blockDim;
+  return prepare(hipFunction_t(p->func), {grid.x, grid.y, grid.z, block.x, block.y, block.z, p->sharedMemBytes, 0},
+                 p->kernelParams, graph->launches.emplace_back());
+}
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long) {
+  if (getenv("STAND_IN_TELLS_GRAPHS")) fprintf(stderr, "a graph of %zu kernels\n", graph->launches.size());
+  return *executable = new hipGraphExec{*graph}, hipSuccess;
+}
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
+  LOCKED;
+  for (auto& work : executable->graph.launches) {
+    if (hipError_t status = queue(stream, work, executable->last)) return status;
+    executable->last = resolve(stream)->last;
+  }
+  return hipSuccess;
+}
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
+  if (!executable->last || executable->last->finished_at) return delete executable, hipSuccess;
+  fputs("a graph is destroyed while it runs\n", stderr);
+  abort();
+}
+
 hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int) {
   LOCKED;
   return state.streams.push_back(*stream = new ihipStream_t{current, flags != hipStreamNonBlocking}), hipSuccess;
@@ -293,9 +338,10 @@ hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* dat
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
-  REQUIRE(flags == hipEventDefault, hipErrorInvalidValue);
+  REQUIRE(!(flags & ~hipEventDisableTiming), hipErrorInvalidValue);
   return *event = new ihipEvent_t{current}, hipSuccess;
 }
+hipError_t hipEventDestroy(hipEvent_t event) { return delete event, hipSuccess; }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   LOCKED;
   REQUIRE(event->device == current && queue(stream, nullptr) == hipSuccess, hipErrorInvalidHandle);

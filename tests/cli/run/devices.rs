@@ -57,6 +57,18 @@ fn several_gpus_are_described_and_get_their_own_code() {
 }
 
 #[test]
+fn a_graph_that_stays_the_same_hands_its_runs_of_kernels_to_hip() {
+    let (desk, source) =
+        (desk(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/runtime/graph_replays"));
+    desk.tool("nvcc", &["-std=c++17", SM_89, &format!("{source}.cu"), "-o", "program"]);
+    let mut command = command_with_gpus(&desk, "gfx1100", &["run", "--", "./program"]);
+    let ran = Ran::of(command.env("STAND_IN_TELLS_GRAPHS", "1")).exits(0);
+    assert_eq!(ran.stdout(), std::fs::read_to_string(format!("{source}.out")).unwrap());
+    let sizes = [4, 3, 4, 3, 3, 3, 3, 3];
+    assert_eq!(ran.stderr(), sizes.map(|kernels| format!("a graph of {kernels} kernels\n")).concat());
+}
+
+#[test]
 fn recorded_programs_print_the_same_through_hip() {
     let (desk, recorded) = (desk(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"));
     let runtime = [

@@ -7,7 +7,7 @@ use redden_abi::contexts::Limit;
 use redden_abi::graphs::NodeType;
 use redden_abi::kernels::{LaunchKey, Pointers};
 use redden_abi::{Handle, Result, Status, unsupported};
-use redden_device::{Launch, ServiceLimits};
+use redden_device::{Kernel, Launch, ServiceLimits};
 
 use super::code::PlacedCode;
 use super::library::{FUNCTIONS, Function};
@@ -43,6 +43,12 @@ impl KernelCall {
 impl Work for KernelCall {
     fn node_type(&self) -> NodeType {
         NodeType::KERNEL
+    }
+
+    fn as_launch(&self, context: &'static Context) -> Option<(Arc<dyn Kernel>, &Launch)> {
+        let module =
+            (!self.launch.cooperative && !trace::is_on()).then(|| self.function.library.module(context))?;
+        Some((module.ok()?.kernel(&self.function.name).ok()?, &self.launch))
     }
 
     fn run(&self, Queue { context, id }: Queue) -> Result<()> {

@@ -7,6 +7,7 @@ use redden_abi::graphs::{InstantiateFlags, UpdateResult};
 use redden_abi::{Handle, Result, Status, unsupported};
 
 use super::graph::{GRAPHS, Graph, Node, replace};
+use super::replay::Replay;
 use super::streams::Stream;
 use super::user_object::{self, References};
 use super::work::Work;
@@ -18,6 +19,8 @@ pub struct Executable {
     pub flags: InstantiateFlags,
     steps: Mutex<Vec<Step>>,
     surroundings: Mutex<Surroundings>,
+    /// Is locked only while `steps` is.
+    replay: Mutex<Replay>,
 }
 
 /// What a graph has beside its nodes.
@@ -65,19 +68,26 @@ impl Executable {
         }
         let graph = GRAPHS.get(graph)?;
         let (steps, surroundings) = (Mutex::new(steps_of(&graph)?), Mutex::new(Surroundings::of(&graph)));
-        Ok(EXECUTABLES.add(Arc::new(Self { flags, steps, surroundings })))
+        Ok(EXECUTABLES.add(Arc::new(Self { flags, steps, surroundings, replay: Mutex::default() })))
     }
 
     pub fn launch(&self, stream: &Stream) -> Result<()> {
         stream.forbid_capture()?;
         let (steps, surroundings) = (lock(&self.steps), lock(&self.surroundings));
-        let enabled = steps.iter().filter(|step| step.is_enabled).map(|step| &step.work);
-        surroundings.preparations.iter().chain(enabled).try_for_each(|work| stream.run(&**work))?;
+        let enabled = steps.iter().filter(|step| step.is_enabled).map(|step| Arc::clone(&step.work));
+        let mut replay = lock(&self.replay);
+        surroundings
+            .preparations
+            .iter()
+            .chain(replay.next(stream.context, enabled))
+            .try_for_each(|work| stream.run(&**work))?;
         user_object::keep_until_done(surroundings.objects.clone(), stream.queue())
     }
 
     pub fn with_step<T>(&self, node: Handle, visit: impl FnOnce(&mut Step) -> Result<T>) -> Result<T> {
-        visit(lock(&self.steps).iter_mut().find(|step| step.node == node).ok_or(Status::INVALID_VALUE)?)
+        let mut steps = lock(&self.steps);
+        *lock(&self.replay) = Replay::default();
+        visit(steps.iter_mut().find(|step| step.node == node).ok_or(Status::INVALID_VALUE)?)
     }
 
     pub fn set_work(&self, node: Handle, work: Arc<dyn Work>) -> Result<()> {
@@ -99,6 +109,7 @@ impl Executable {
         }
         steps.iter_mut().zip(fresh).for_each(|(old, new)| old.work = new.work);
         *lock(&self.surroundings) = Surroundings::of(graph);
+        *lock(&self.replay) = Replay::default();
         Ok((UpdateResult::SUCCESS, Handle::NULL))
     }
 }

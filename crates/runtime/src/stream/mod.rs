@@ -5,6 +5,7 @@ mod counter;
 mod event;
 mod executable;
 mod graph;
+mod replay;
 mod streams;
 pub mod user_object;
 mod work;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use redden_abi::graphs::NodeType;
 use redden_abi::streams::HostFunction;
 use redden_abi::{Result, Status};
-use redden_device::Marker;
+use redden_device::{Kernel, Launch, Marker};
 
 use crate::context::Context;
 use crate::process::lifecycle;
@@ -18,6 +18,10 @@ pub trait Work: Any + Send + Sync {
     fn node_type(&self) -> NodeType;
     /// Hands the work to the device. It need not be done when this returns.
     fn run(&self, queue: Queue) -> Result<()>;
+    /// The kernel and its launch, if that is all there is to it once it has run in this context.
+    fn as_launch(&self, _context: &'static Context) -> Option<(Arc<dyn Kernel>, &Launch)> {
+        None
+    }
     /// Is called when the work becomes a node.
     fn enter_graph(&self) {}
     /// What must be done for it once, at the start of each launch of the outermost graph that holds it.
