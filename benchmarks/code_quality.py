@@ -11,7 +11,7 @@ from launches import Buffer, Launch, launch
 
 PADDING = {"s_code_end", "s_nop"}
 # The columns that have a mean ratio; scratch is usually zero.
-MEASURES = ["static", "executed", "executed memory", "VGPRs"]
+MEASURES = ["static", "executed", "executed memory", "estimated cycles", "VGPRs"]
 
 
 def build_executor() -> Path:
@@ -23,7 +23,7 @@ def build_executor() -> Path:
 
 
 def execute(executor: Path, code_object: Path, plan: Launch) -> tuple[list[int], bytes]:
-    """The executed wave instructions and memory instructions, and the kernel's result."""
+    """The executed wave instructions, memory instructions and estimated cycles, and the kernel's result."""
     arguments: list[str | list[int]] = []
     for index, argument in enumerate([plan.result, *plan.others]):
         if isinstance(argument, Buffer):
@@ -66,7 +66,7 @@ def report(arch: str, ptxas_opt: str, free_unrolling: bool) -> None:
             new_scratch.append(source.stem)
         pairs.append((ours, native))
         counts = [f"{ours[m] / native[m]:.2f} ({ours[m]} / {native[m]})" for m in MEASURES[:2]]
-        counts.append(f"{ours['executed memory'] / native['executed memory']:.2f}")
+        counts += [f"{ours[m] / native[m]:.2f}" for m in MEASURES[2:4]]
         rows.append([source.stem, *counts, *(f"{ours[m]} / {native[m]}" for m in ("VGPRs", "scratch bytes"))])
 
     means = [f"{geometric_mean(ours[m] / native[m] for ours, native in pairs):.2f}" for m in MEASURES]

@@ -50,13 +50,18 @@ fn main() -> anyhow::Result<()> {
     let [kernel] = code_object.kernels() else { bail!("the code object must hold one kernel") };
     let Request { grid, block, dynamic_lds, .. } = request;
     let launch = Launch { grid, block, dynamic_lds, arguments: &arguments, ..Launch::default() };
-    let stats =
-        Module::load(&code_object, &memory)?.launch(&memory, &kernel.name, &launch, &Options::default())?;
+    let options = Options { estimates_cycles: true, ..Options::default() };
+    let stats = Module::load(&code_object, &memory)?.launch(&memory, &kernel.name, &launch, &options)?;
 
     for (path, address, mut contents) in buffers {
         memory.read(address, &mut contents)?;
         fs::write(path, contents)?;
     }
-    println!("{} {}", stats.wave_instructions, stats.memory_instructions);
+    println!(
+        "{} {} {}",
+        stats.wave_instructions,
+        stats.memory_instructions,
+        stats.estimated_cycles.unwrap_or(0)
+    );
     Ok(())
 }

@@ -85,8 +85,8 @@ def numbers(element: str, data: bytes) -> list[float]:
     return [value for (value,) in struct.iter_unpack(FORMATS[element], data)]
 
 
-def execute(executor: Path, code_object: Path, case: Case, shared: int) -> tuple[int, list[float]]:
-    """The executed wave instructions, and the result."""
+def execute(executor: Path, code_object: Path, case: Case, shared: int) -> tuple[int, int, list[float]]:
+    """The executed wave instructions, the estimated cycles, and the result."""
     source, files = random.Random(1), [OUT / f"buffer-{index}" for index in range(len(case.tensors))]
     for file, tensor in zip(files, case.tensors, strict=True):
         file.write_bytes(noise(*tensor, source))
@@ -98,7 +98,8 @@ def execute(executor: Path, code_object: Path, case: Case, shared: int) -> tuple
         "dynamic_lds": shared,
     }
     counts = subprocess.check_output([executor], input=json.dumps(request), text=True)
-    return int(counts.split()[0]), numbers(case.tensors[-1][0], files[-1].read_bytes())
+    executed, _, cycles = map(int, counts.split())
+    return executed, cycles, numbers(case.tensors[-1][0], files[-1].read_bytes())
 
 
 def build(folder: Path, target: str) -> list[int]:
@@ -128,15 +129,15 @@ def report(target: str) -> None:
         output(
             "redden", "translate", folder / f"{case.name}.triton.cubin", "--target", target, "-o", objects[0]
         )
-        (ours, found), (native, wanted) = (execute(executor, side, case, next(shared)) for side in objects)
+        (ours, our_cycles, found), (native, native_cycles, wanted) = (execute(executor, side, case, next(shared)) for side in objects)
         bound = 0 if case.tensors[-1][0] == "i32" else TOLERANCE * max(map(abs, wanted))
         if not all(abs(x - y) <= bound for x, y in zip(found, wanted, strict=True)):
             raise OSError(f"{case.name}: the translation and the native build compute different results")
-        ratios.append(ours / native)
+        ratios.append((ours / native, our_cycles / native_cycles))
         used = [resources(side) for side in objects]
         both = [" / ".join(str(side[name]) for side in used) for name in ("VGPRs", "scratch bytes")]
-        rows.append([case.name, f"{ours / native:.2f} ({ours} / {native})", *both])
+        rows.append([case.name, f"{ours / native:.2f} ({ours} / {native})", f"{our_cycles / native_cycles:.2f}", *both])
     print(f"Translated from sm_89 / native, for {target}.\n")
-    mean = ["geometric mean", f"{geometric_mean(ratios):.2f}", "", ""]
-    print_table(["kernel", "executed", "VGPRs", "scratch bytes"], [*rows, mean])
+    mean = ["geometric mean", *(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True)), "", ""]
+    print_table(["kernel", "executed", "estimated cycles", "VGPRs", "scratch bytes"], [*rows, mean])
     print(f"The code objects are in {folder}")

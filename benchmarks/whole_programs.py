@@ -28,6 +28,7 @@ class Side:
     target: str
     executed: int
     memory: int
+    cycles: int
     vgprs: int
     scratch: int
     compile_seconds: float
@@ -77,8 +78,8 @@ def measure(source: Path, program: Path, target: str, compile_kernels: list[str 
         raise OSError(
             f"{source} launched no kernel; if it needs arguments, give them in a line `// args: ...`"
         )
-    executed, memory = counts["wave_instructions"], counts["memory_instructions"]
-    return Side(target, executed, memory, vgprs, scratch, compile_seconds, run_seconds, printed)
+    executed, memory, cycles = (counts[key] for key in ("wave_instructions", "memory_instructions", "estimated_cycles"))
+    return Side(target, executed, memory, cycles, vgprs, scratch, compile_seconds, run_seconds, printed)
 
 
 def translated(source: Path, ptxas_opt: str, target: str) -> Side:
@@ -131,6 +132,7 @@ def report(paths: list[Path], ptxas_opt: str, target: str, chart_file: Path | No
             name,
             f"{ours.executed / theirs.executed:.2f} ({ours.executed} / {theirs.executed})",
             f"{ours.memory / theirs.memory:.2f}",
+            f"{ours.cycles / theirs.cycles:.2f}",
             *(f"{getattr(ours, f)} / {getattr(theirs, f)}" for f in ("vgprs", "waves", "scratch")),
             f"{ours.compile_seconds / theirs.compile_seconds:.2f}",
             "same" if ours.printed == theirs.printed else "differs",
@@ -139,9 +141,9 @@ def report(paths: list[Path], ptxas_opt: str, target: str, chart_file: Path | No
     ]
     *means, compiling = (
         f"{geometric_mean(ratios(field)):.2f}"
-        for field in ("executed", "memory", "vgprs", "waves", "compile_seconds")
+        for field in ("executed", "memory", "cycles", "vgprs", "waves", "compile_seconds")
     )
-    heads = ["executed", "executed memory", "VGPRs", "waves per SIMD", "scratch bytes", "time to compile"]
+    heads = ["executed", "executed memory", "estimated cycles", "VGPRs", "waves per SIMD", "scratch bytes", "time to compile"]
     print(f"Translated / native, for {target}. {output(HIPCC, '--version').splitlines()[0]}.\n")
     print_table(["program", *heads, "output"], [*rows, ["geometric mean", *means, "", compiling, ""]])
     sides = [ours for ours, _ in pairs.values()]

@@ -15,6 +15,8 @@ pub struct Counts {
     pub wave_instructions: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory_instructions: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimated_cycles: Option<u64>,
     /// SASS instructions, on the interpreter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warp_instructions: Option<u64>,
@@ -26,6 +28,7 @@ impl Counts {
             |total: Option<u64>, more: Option<u64>| more.map(|more| more + total.unwrap_or(0)).or(total);
         self.wave_instructions = sum(self.wave_instructions, other.wave_instructions);
         self.memory_instructions = sum(self.memory_instructions, other.memory_instructions);
+        self.estimated_cycles = sum(self.estimated_cycles, other.estimated_cycles);
         self.warp_instructions = sum(self.warp_instructions, other.warp_instructions);
     }
 }

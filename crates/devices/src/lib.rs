@@ -34,7 +34,8 @@ pub fn open(settings: &Settings) -> Result<Opened> {
         }
     };
     let emulators = || -> Result<_> {
-        let engine = Emulator::new(settings.translator()?, settings.strict, settings.seed)?;
+        let engine =
+            Emulator::new(settings.translator()?, settings.strict, settings.seed, settings.tally.is_some())?;
         Ok(visible.among(SoftwareDevice::open_several(engine, tally.clone(), count)))
     };
     let devices = match settings.device {
@@ -60,6 +61,7 @@ pub fn open(settings: &Settings) -> Result<Opened> {
 
 /// One emulator, whatever devices the environment hides.
 pub fn emulator(settings: &Settings) -> Result<Arc<dyn Device>> {
-    let engine = Emulator::new(settings.translator()?, settings.strict, settings.seed)?;
+    let engine =
+        Emulator::new(settings.translator()?, settings.strict, settings.seed, settings.tally.is_some())?;
     Ok(SoftwareDevice::open_several(engine, None, 1).remove(0))
 }

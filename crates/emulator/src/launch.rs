@@ -67,6 +67,8 @@ pub struct Options {
     pub checks_remote_atomics: bool,
     /// Collects [`Stats::executed`].
     pub coverage: bool,
+    /// Collects [`Stats::estimated_cycles`], unless it is strict.
+    pub estimates_cycles: bool,
     /// The widest host instructions to use, if the host has them.
     pub simd: crate::Simd,
     /// Without one, the pointers to ROCm's services are null and an interrupt is a fault.
@@ -92,6 +94,7 @@ impl Default for Options {
             tolerate_stray_reads: false,
             checks_remote_atomics: false,
             coverage: false,
+            estimates_cycles: false,
             simd: crate::Simd::Avx512,
             host: None,
         }
@@ -104,6 +107,8 @@ pub struct Stats {
     pub wave_instructions: u64,
     /// The scalar loads, LDS, global, flat and scratch instructions among them.
     pub memory_instructions: u64,
+    /// The cycles that a GPU would take to issue them all, by its published rates and with LDS's bank conflicts.
+    pub estimated_cycles: Option<u64>,
     /// The code object's addresses of the instructions that ran, in order, if asked for.
     pub executed: Vec<u64>,
     /// One of the reads that were tolerated.

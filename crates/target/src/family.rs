@@ -52,7 +52,17 @@ pub struct Family {
     pub has_scalar_floats: bool,
     /// Code waits, with `s_waitcnt_depctr`, before it reads the result of a transcendental operation.
     pub waits_for_transcendentals: bool,
+    pub issue_cycles: IssueCycles,
     pub generic: Option<Generic>,
+}
+
+/// How long a wave of 32 lanes keeps its SIMD busy with the instructions whose rate differs between generations.
+#[derive(Clone, Copy, Debug)]
+pub struct IssueCycles {
+    /// Arithmetic on doubles.
+    pub double: u32,
+    /// A matrix product of 16 by 16 by 16, with factors of 16, 8 and 4 bits.
+    pub matrix: [u32; 3],
 }
 
 pub(crate) const RDNA2: Family = Family {
@@ -69,6 +79,7 @@ pub(crate) const RDNA2: Family = Family {
     has_tiny_floats: false,
     has_scalar_floats: false,
     waits_for_transcendentals: false,
+    issue_cycles: IssueCycles { double: 16, matrix: [0; 3] },
     generic: Some(Generic { name: "gfx10-3-generic", elf_machine: 0x53 }),
 };
 
@@ -79,6 +90,7 @@ pub(crate) const RDNA3: Family = Family {
     has_mixed_sign_dot: true,
     adds_floats_atomically: true,
     waits_for_transcendentals: true,
+    issue_cycles: IssueCycles { double: 32, matrix: [32, 32, 16] },
     generic: Some(Generic { name: "gfx11-generic", elf_machine: 0x54 }),
     ..RDNA2
 };
@@ -91,6 +103,7 @@ pub(crate) const RDNA4: Family = Family {
     isa: Isa::Gfx12,
     matrix_unit: Some(MatrixUnit::Rdna4),
     has_tiny_floats: true,
+    issue_cycles: IssueCycles { double: 32, matrix: [16, 8, 8] },
     generic: Some(Generic { name: "gfx12-generic", elf_machine: 0x59 }),
     ..RDNA3_5
 };

@@ -10,7 +10,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::{fmt, str::FromStr};
 
-pub use family::{Family, Generic, Isa, MatrixUnit};
+pub use family::{Family, Generic, Isa, IssueCycles, MatrixUnit};
 pub use gpus::{Gpu, RegisterFile};
 
 /// A row of the table of GPUs.

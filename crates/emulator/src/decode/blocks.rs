@@ -8,7 +8,7 @@ use redden_target::Family;
 
 use super::{decode, generation};
 use crate::isa::usage::Usage;
-use crate::isa::{Action, CrossLane, Instruction, Op, Space, Transfer, Wait};
+use crate::isa::{Action, CrossLane, Instruction, Op, Space, Transfer, Wait, cycles};
 
 /// It lets a position fit a byte.
 const MAX_BLOCK_LENGTH: usize = 256;
@@ -37,6 +37,7 @@ pub struct Block {
     pub end: u64,
     pub vgprs_needed: u32,
     pub memory_instructions: u32,
+    pub issue_cycles: u32,
     /// Its first instruction looks at what other waves have done. A wave can make way just before that.
     pub polls: bool,
     /// It may store to LDS, and loads nothing from there before that.
@@ -103,6 +104,7 @@ impl Code {
             end: address,
             vgprs_needed: 0,
             memory_instructions: 0,
+            issue_cycles: 0,
             polls: false,
             writes_lds: false,
             usage: OnceLock::new(),
@@ -131,6 +133,7 @@ impl Code {
             }
             block.end += u64::from(instruction.size);
             block.vgprs_needed = block.vgprs_needed.max(Usage::of(op).vgprs_needed());
+            block.issue_cycles += cycles::to_issue(op, self.family.issue_cycles);
             block.memory_instructions += u32::from(matches!(
                 op,
                 Op::ScalarLoad(_)

@@ -3,7 +3,7 @@
 use super::global::Request;
 use super::route::Route;
 use super::{Outcome, State, Surroundings, buffer, image};
-use crate::isa::{LANES, PRIVATE_APERTURE, Row, SHARED_APERTURE, Space, Transfer, VectorAddress};
+use crate::isa::{LANES, PRIVATE_APERTURE, Row, SHARED_APERTURE, Space, Transfer, VectorAddress, cycles};
 
 #[inline(always)]
 pub fn transfer(transfer: &Transfer, index: u8, state: &mut State, around: &mut Surroundings) -> Outcome {
@@ -42,6 +42,9 @@ pub fn transfer(transfer: &Transfer, index: u8, state: &mut State, around: &mut 
     while let Some(piece) = next {
         let offset = (scalar as u32).wrapping_add_signed(piece.offset);
         route.local = Row::from_fn(|lane| low.0[lane].wrapping_add(offset));
+        if let Some(total) = around.workspace.lds_cycles.as_mut().filter(|_| lds != 0) {
+            *total += u64::from(cycles::in_lds(&route.local, lds, transfer.words()));
+        }
         route.act(transfer.action, transfer.bytes, piece, state, around)?;
         next = after.take();
     }

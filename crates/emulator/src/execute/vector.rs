@@ -12,6 +12,14 @@ use crate::isa::{
 pub struct Workspace {
     operands: [[Row; 2]; 3],
     results: [[Row; 2]; 2],
+    /// The estimate so far, if one is wanted.
+    pub lds_cycles: Option<u64>,
+}
+
+impl Workspace {
+    pub fn new(estimates_cycles: bool) -> Self {
+        Self { lds_cycles: estimates_cycles.then_some(0), ..Self::default() }
+    }
 }
 
 /// The lanes that an operation writes, and their flags.

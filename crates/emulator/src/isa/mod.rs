@@ -3,6 +3,7 @@
 mod approximate;
 pub mod atomic;
 pub mod compare;
+pub mod cycles;
 mod division;
 pub mod dot;
 mod element;

@@ -82,6 +82,8 @@ pub fn run(dispatch: &Dispatch, time: u64) -> Result<(Stats, u64), Fault> {
     for (stats, time) in results {
         total.wave_instructions += stats.wave_instructions;
         total.memory_instructions += stats.memory_instructions;
+        total.estimated_cycles =
+            stats.estimated_cycles.map(|more| more + total.estimated_cycles.unwrap_or(0));
         total.executed.extend(stats.executed);
         total.stray_read = stats.stray_read.or(total.stray_read);
         end = end.max(time);

@@ -56,6 +56,7 @@ struct Core<'a> {
     dispatch: &'a Dispatch<'a>,
     memory: Direct<'a>,
     workspace: Box<Workspace>,
+    issue_cycles: u64,
     setting: Setting,
     checker: Checker,
     random: Random,
@@ -81,7 +82,8 @@ impl<'a> Worker<'a> {
                 checks_remote_atomics: options.strict || options.checks_remote_atomics,
                 stray_read: None,
             },
-            workspace: Box::default(),
+            workspace: Box::new(Workspace::new(options.estimates_cycles && !options.strict)),
+            issue_cycles: 0,
             setting,
             checker: Checker::new(dispatch.code.family),
             random: Random::from_state(mix(options.seed.unwrap_or(0)).wrapping_add(index as u64)),
@@ -141,6 +143,8 @@ impl<'a> Worker<'a> {
 
     /// The worker's statistics, and the time on its clock.
     pub fn finish(mut self) -> (Stats, u64) {
+        self.core.stats.estimated_cycles =
+            self.core.workspace.lds_cycles.map(|lds| lds + self.core.issue_cycles);
         let blocks =
             self.core.covered.iter().flatten().filter_map(|&address| self.dispatch.code.block(address));
         self.core.stats.executed = blocks.flat_map(|block| &block.instructions).map(|i| i.address).collect();
@@ -315,6 +319,7 @@ impl Core<'_> {
             let instructions = block.instructions.len();
             self.stats.wave_instructions += instructions as u64;
             self.stats.memory_instructions += u64::from(block.memory_instructions);
+            self.issue_cycles += u64::from(block.issue_cycles);
             self.setting.time += instructions as u64;
             spent += instructions;
             let next = if let Flow::Continue(address) = flow { address } else { block.end };

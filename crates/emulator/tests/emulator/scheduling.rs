@@ -87,6 +87,28 @@ fn every_thread_of_a_three_dimensional_grid_runs_once() {
 }
 
 #[test]
+fn the_estimate_of_cycles_follows_rates_and_bank_conflicts() {
+    let cycles = |code: &str| {
+        let device = Device::new(&assemble(code));
+        let options = Options { estimates_cycles: true, ..Options::default() };
+        let launch = Launch { grid: [1; 3], block: [32, 1, 1], dynamic_lds: 8192, ..Launch::default() };
+        device.module.launch(&device.memory, "test", &launch, &options).unwrap().estimated_cycles.unwrap()
+    };
+    let nothing = cycles("s_nop 0");
+    for (code, expected) in [
+        ("v_dual_mov_b32 v4, v0 :: v_dual_mov_b32 v5, v1; s_waitcnt 0", 1),
+        ("v_exp_f32 v4, v0; v_mul_lo_u32 v5, v0, v0", 8),
+        ("v_fma_f64 v[4:5], v[0:1], v[0:1], v[0:1]", 32),
+        ("v_lshlrev_b32 v4, 2, v0; ds_load_b32 v5, v4", 1 + 1),
+        ("v_lshlrev_b32 v4, 7, v0; ds_load_b32 v5, v4", 1 + 32),
+        ("v_lshlrev_b32 v4, 4, v0; ds_load_b128 v[4:7], v4", 1 + 4),
+        ("v_mov_b32 v4, 0; ds_load_b128 v[4:7], v4", 1 + 1),
+    ] {
+        assert_eq!(cycles(code) - nothing, expected, "{code}");
+    }
+}
+
+#[test]
 fn statistics_count_what_ran() {
     let device = Device::new(&assemble("s_branch skip; s_nop 0; skip: ds_store_b32 v1, v0"));
     let launch = Launch { grid: [3, 1, 1], block: [33, 1, 1], ..Launch::default() };

@@ -102,6 +102,7 @@ impl Runnable for EmulatedKernel {
         Ok(Counts {
             wave_instructions: Some(stats.wave_instructions),
             memory_instructions: Some(stats.memory_instructions),
+            estimated_cycles: stats.estimated_cycles,
             warp_instructions: None,
         })
     }

@@ -33,11 +33,17 @@ pub struct Emulator {
 
 impl Emulator {
     /// Stands in for the translator's target.
-    pub fn new(translator: Translator, strict: bool, seed: Option<u64>) -> Result<Self> {
+    pub fn new(
+        translator: Translator,
+        strict: bool,
+        seed: Option<u64>,
+        estimates_cycles: bool,
+    ) -> Result<Self> {
         redden_emulator::emulated(translator.target()).map_err(Error::Unavailable)?;
         // A seed is there to be repeated, which takes a single thread.
         let options = Options {
             strict,
+            estimates_cycles,
             seed,
             perturbation: seed,
             threads: seed.is_some().into(),
