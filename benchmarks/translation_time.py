@@ -1,18 +1,23 @@
 """Time and memory of `redden translate`, on the benchmark kernels and on generated inputs of growing size."""
 
+import contextlib
+import ctypes
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from common import KERNELS, OUT, artefact, build_cubin, build_native, output, print_table
+import growth_kernels
+from common import HERE, KERNELS, OUT, artefact, build_cubin, build_native, output, print_table
 
 REPEATS = 3
 # LLVM would take minutes over more than this.
 MOST_COMPILED = 20_000
+PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(order=True)
@@ -24,18 +29,35 @@ class Usage:
         return f"{self.seconds * 1000:.0f} ms, {self.megabytes:.0f} MB"
 
 
-def translate(source: Path, emit: str = "code-object") -> Usage:
-    """The best of a few runs: wall time, and the peak resident size of the largest process."""
+def measure(*arguments: str | Path) -> Usage:
+    """The best of a few runs with an empty cache: wall time, and the peak resident size of the largest process."""
 
     def once() -> Usage:
-        command = ["redden", "translate", str(source), "--emit", emit, "-o", str(OUT / "timed")]
-        start = time.perf_counter()
-        _, status, resources = os.wait4(os.posix_spawnp("redden", command, os.environ), 0)
+        command = ["redden", *map(str, arguments)]
+        quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        with tempfile.TemporaryDirectory() as cache:
+            start = time.perf_counter()
+            process = os.posix_spawnp("redden", command, os.environ | {"REDDEN_CACHE": cache}, file_actions=quiet)
+            _, status, resources = os.wait4(process, 0)
+            seconds, kilobytes = time.perf_counter() - start, resources.ru_maxrss
         if status:
             raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-        return Usage(time.perf_counter() - start, resources.ru_maxrss / 1024)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                kilobytes = max(kilobytes, os.wait4(-1, 0)[2].ru_maxrss)
+        return Usage(seconds, kilobytes / 1024)
 
     return min(once() for _ in range(REPEATS))
+
+
+def translate(source: Path, emit: str = "code-object") -> Usage:
+    return measure("translate", source, "--emit", emit, "-o", OUT / "timed")
+
+
+def warm_seconds(cubin: Path) -> float:
+    """What a kernel adds to a process that has translated another already."""
+    fill: list[str | Path] = ["cache", "fill", "--target=gfx1100", build_cubin(HERE / "start_time.cu")]
+    return measure(*fill, cubin).seconds - measure(*fill).seconds
 
 
 def native_seconds(source: Path) -> float:
@@ -45,21 +67,23 @@ def native_seconds(source: Path) -> float:
 
 
 def kernels() -> None:
-    rows, wholes, shares, against_clang = [], [], [], []
+    rows, wholes, warm, shares, against_clang = [], [], [], [], []
     for source in KERNELS:
         cubin, listing = build_cubin(source), artefact(source, "sass")
         listing.write_text(output("nvdisasm", cubin))
         whole, own, from_cubin = translate(listing), translate(listing, "llvm"), translate(cubin)
         native = min(native_seconds(source) for _ in range(REPEATS))
-        rows.append([source.stem, whole, own, from_cubin, f"{native * 1000:.0f} ms"])
+        warm.append(warm_seconds(cubin))
+        rows.append([source.stem, whole, own, from_cubin, *(f"{s * 1000:.0f} ms" for s in (warm[-1], native))])
         wholes.append(whole)
         shares.append(own.seconds / whole.seconds)
         against_clang.append(from_cubin.seconds / native)
     print_table(
-        ["kernel", "listing to code object", "listing to LLVM IR", "cubin to code object", "clang"], rows
+        ["kernel", "listing to code object", "listing to LLVM IR", "cubin to code object", "warm", "clang"], rows
     )
     typical = Usage(median(u.seconds for u in wholes), median(u.megabytes for u in wholes))
     print(f"Median from a listing: {typical}, of which {median(shares):.0%} of the time is redden's own.")
+    print(f"Median with the compiler running already: {median(warm) * 1000:.0f} ms.")
     print(f"Cubin to code object takes {geometric_mean(against_clang):.2f} times as long as clang.\n")
 
 
@@ -97,8 +121,22 @@ def growth(title: str, sizes: list[int], listing: Callable[[int], str]) -> None:
     print_table([title, "listing to LLVM IR", "listing to code object"], rows)
 
 
+def shapes() -> None:
+    rows = []
+    for name, (write, size) in growth_kernels.KINDS.items():
+        usages = []
+        for count in (size, 10 * size):
+            (OUT / "shape.cu").write_text(write(count))
+            usages.append(translate(build_cubin(OUT / "shape.cu")))
+        rows.append([f"{size} {name}", *usages, f"{usages[1].seconds / usages[0].seconds:.1f}"])
+    print_table(["kernel", "to code object", "ten times as many", "ratio of times"], rows)
+
+
 def report() -> None:
+    # The compiler's process leaves its parent, and would otherwise go uncounted.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     kernels()
+    shapes()
     growth("instructions in one kernel", [1000, 10_000, 100_000], lambda size: function("_Z4longPi", size))
     growth(
         "kernels of 100 instructions",
