@@ -69,6 +69,17 @@ const PINNED_OPTIONS: &[&str] = &[
     // Each value that these save computing again takes a register.
     "-enable-pre=false",
     "-enable-load-pre=false",
+    // In a function of fewer blocks, CodeGenPrepare starts again after each change.
+    "-cgpp-huge-func=100",
+];
+
+/// The lines of a function from which the pinned release is asked to hurry, and what it then leaves out.
+const LARGE_FUNCTION: usize = 40_000;
+const HURRIED_OPTIONS: &[&str] = &[
+    "-amdgpu-disable-unclustered-high-rp-reschedule",
+    "-amdgpu-disable-clustered-low-occupancy-reschedule",
+    // In such a function it mostly makes values to spill.
+    "-disable-machine-licm",
 ];
 
 /// Workarounds in the translator's library that the pinned release does not need, and what it gets instead.
@@ -152,6 +163,8 @@ impl Compiler {
         let mut arguments = vec!["serve", target.triple(), target.name, self.feature(), &passes];
         arguments.extend(self.codegen_options(llvm));
         arguments.extend(if is_pinned { PINNED_OPTIONS } else { &[] });
+        let is_large = |function: &str| function.lines().count() > LARGE_FUNCTION;
+        arguments.extend(if is_pinned && llvm.split("\n}\n").any(is_large) { HURRIED_OPTIONS } else { &[] });
         let spellings = if is_pinned && target.is_amd() { PINNED_SPELLINGS } else { &[] };
         let llvm = spellings.iter().fold(llvm.to_owned(), |llvm, (from, to)| llvm.replace(from, to));
         self.ask_worker(&interface, &arguments, &[request(wants_text).as_bytes(), b"\n", llvm.as_bytes()])

@@ -105,3 +105,20 @@ impl Compiler {
         Error::Launch { compiler: self.path.display().to_string(), cause: cause.to_string() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Compiler, Emit, qualification};
+
+    #[test]
+    fn a_worker_s_code_does_not_depend_on_what_it_compiled_before() {
+        let (compiler, modules) =
+            (Compiler::find(Default::default()).unwrap(), qualification::modules().unwrap());
+        let lift = |kernel| redden_translate::lift(&modules[0], &[kernel], &Default::default());
+        let kernels = Vec::from_iter(modules[0].kernels().map(lift));
+        let compile =
+            |kernel| [Emit::Assembly, Emit::CodeObject].map(|emit| compiler.compile(kernel, emit).unwrap());
+        let backwards = Vec::from_iter(kernels.iter().rev().map(compile));
+        assert!(kernels.iter().map(compile).eq(backwards.into_iter().rev()));
+    }
+}

@@ -247,7 +247,7 @@ plain_data! {
         Collective { kind: Collective, syncs: bool },
         /// Lanes that parted run together again from here. LLVM may neither copy nor bypass it.
         Anchor,
-        /// Little of the innermost loop around this runs twice, so what LLVM moved out of it would only take registers.
+        /// What LLVM moved out of the innermost loop around this would take more registers than it is worth.
         NoHoisting,
         /// Other lanes may run here, and this one may be waiting for them.
         Yield,

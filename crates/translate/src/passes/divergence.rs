@@ -45,10 +45,25 @@ pub(super) fn drops_lane(function: &Function, value: ValueId) -> bool {
 
 /// The blocks that end in such a branch, if the lanes of a warp agree in the values `uniform`. The flow must be reducible.
 pub(super) fn hazards(function: &Function, flow: &Flow, uniform: &[ValueId]) -> Vec<BlockId> {
-    let own = |block: BlockId| function[block].insts.iter().map(|&inst| kind(function[inst].op));
+    hazards_among(function, flow, uniform, |_| true)
+}
+
+/// The same for barriers, and for the operations whose mask of members is `concerned`.
+pub(super) fn hazards_among(
+    function: &Function,
+    flow: &Flow,
+    uniform: &[ValueId],
+    concerned: impl Fn(ValueId) -> bool,
+) -> Vec<BlockId> {
+    let kind_of = |&inst: &ValueId| match kind(function[inst].op) {
+        kind @ (0 | BARRIER) => kind,
+        kind => Kinds::from(concerned(function[inst].args[0])) * kind,
+    };
+    let own = |block: BlockId| function[block].insts.iter().map(kind_of);
     let mut analysis = Analysis {
         function,
         flow,
+        concerned: &concerned,
         uniform: uniform.iter().copied().collect(),
         here: function.block_ids().map(|block| own(block).fold(0, |all, kind| all | kind)).collect(),
         ahead: vec![0; function.blocks.len()],
@@ -93,6 +108,7 @@ fn varies_by_itself(op: Op) -> bool {
 struct Analysis<'a> {
     function: &'a Function,
     flow: &'a Flow,
+    concerned: &'a dyn Fn(ValueId) -> bool,
     uniform: FxHashSet<ValueId>,
     /// For each block, the kinds in it.
     here: Vec<Kinds>,
@@ -134,7 +150,10 @@ impl Analysis<'_> {
         let inst = &self.function[value];
         let varies = |index: usize| self.varies[inst.args[index].index()];
         match inst.op {
-            Op::Collective { kind: Collective::Shuffle(_), .. } => varies(1) && varies(2),
+            Op::Collective { kind: Collective::Shuffle(_), .. } => {
+                // Under another mask, it may read from lanes with which nothing is agreed.
+                varies(2) && (varies(1) || !(self.concerned)(inst.args[0]))
+            }
             Op::Collective { kind: Collective::Match, .. } => varies(0) || varies(1),
             Op::Collective { kind: Collective::Mma(_), .. } => true,
             Op::Collective { .. } => varies(0),

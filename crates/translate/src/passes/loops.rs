@@ -42,6 +42,18 @@ fn empty_latches(function: &mut Function, loops: &[Loop]) {
     }
 }
 
+/// In a longer loop, ptxas has left more that does not change than there are registers for.
+const MOST_HOISTED_FROM: usize = 2_000;
+
+fn limit_hoisting(function: &mut Function, loops: &[Loop]) {
+    for natural in loops {
+        if natural.blocks.iter().map(|&block| function[block].insts.len()).sum::<usize>() > MOST_HOISTED_FROM
+        {
+            function.append(natural.header, Op::NoHoisting, Type::Void, &[]);
+        }
+    }
+}
+
 /// Whether it matters to an operation which lanes run it together, or in what order they do.
 fn involves_other_lanes(op: Op) -> bool {
     matches!(op, Op::Collective { .. } | Op::Load(_, Order::Relaxed(_)) | Op::Store(_, Order::Relaxed(_)))
@@ -57,6 +69,7 @@ pub(super) fn place_anchors(function: &mut Function) {
     }
     let loops = Flow::new(function).loops;
     empty_latches(function, &loops);
+    limit_hoisting(function, &loops);
     if !function.insts().any(|inst| involves_other_lanes(inst.op)) {
         return remove_effects(function, |op| op == Op::Anchor);
     }
@@ -85,5 +98,22 @@ pub(super) fn place_anchors(function: &mut Function) {
     for block in function.block_ids().filter(|block| anchored[block.index()]) {
         let anchor = function.add_value(Op::Anchor, Type::Void, &[]);
         function[block].insts.insert(0, anchor);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::{Op, parse};
+
+    #[test]
+    fn only_a_long_loop_is_kept_from_hoisting() {
+        let is_kept = |length| {
+            let body = "Store(Local,Weak) 0x1:I1 0x0:I32 0x0:I32\n".repeat(length);
+            let mut function =
+                parse(&format!("b0:\n jump b1\n b1:\n {body} branch Parameter(0):I1 b1 b2\n b2:\n exit"));
+            super::place_anchors(&mut function);
+            function.insts().any(|inst| inst.op == Op::NoHoisting)
+        };
+        assert_eq!([0, 1].map(|more| is_kept(super::MOST_HOISTED_FROM + more)), [false, true]);
     }
 }

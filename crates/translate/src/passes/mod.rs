@@ -9,6 +9,7 @@ mod dispatch;
 mod divergence;
 mod division;
 mod extrema;
+mod failures;
 #[cfg(test)]
 mod file_tests;
 mod flush;
@@ -94,6 +95,7 @@ const FOR_AMD: &[Pass] = passes! {
     "offset-pointers": |function, _| induction::absorb_offsets(function);
     "chain-extrema": |function, _| extrema::chain(function);
     "batch-accesses": |function, _| batching::order(function);
+    "merge-failures": |function, _| failures::merge(function);
     "partition": |function, _| partition::untangle(function);
 };
 

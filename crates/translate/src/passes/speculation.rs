@@ -1,15 +1,18 @@
 //! A second, plain version of a kernel that needs the scheduler only if a warp's lanes disagree in values such as
 //! `threadIdx.y` or the number of their warp, which in most launches they do not.
 //!
+//! Where a warp works in *tiles*, each with its own mask, only the lanes of a tile need agree.
+//!
 //! Each warp tests those values when it starts, and takes the version that is right for it. So a wrong guess costs
 //! only time.
 
 use super::divergence;
 use crate::ir::{
-    BlockId, Builder, Collective, Flow, Function, IntOp, Op, Relation, Special, Terminator, Type, Value,
-    ValueId,
+    BlockId, Builder, Collective, Flow, Function, IntOp, IntUnary, Op, Relation, Special, Terminator, Type,
+    Value, ValueId,
 };
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// Each guess costs a run of the analysis, and every warp a few instructions.
 const MAX_GUESSES: usize = 16;
@@ -20,22 +23,70 @@ enum Source {
     Launch,
     /// The thread's position, and not only within its warp.
     Thread,
-    /// It is not known then, or is bound to differ between neighbouring lanes.
+    /// Its position within the warp, so that it is bound to differ between some lanes.
+    Lane,
+    /// It is not known then.
     Other,
 }
 
-/// Values such that, if the lanes of a warp agree in them, no branch is a hazard.
-pub(super) fn guesses(function: &Function, flow: &Flow) -> Option<Vec<ValueId>> {
-    let (sources, deciding) = (sources(function, flow), deciding(function));
-    let candidates = |wanted: fn(&Function, ValueId, &[Source]) -> bool| {
-        let all = (0..function.values.len() as u32).map(ValueId);
-        let useful = all.filter(|value| deciding[value.index()] && sources[value.index()] == Source::Thread);
-        useful.filter(|&value| wanted(function, value, &sources)).collect::<Vec<_>>()
+/// What must hold for no branch to be a hazard.
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// The lanes of a warp agree in these.
+    in_warp: Vec<ValueId>,
+    /// These masks are all that of the lane's tile, and none of `other_masks` is.
+    tile_masks: Vec<ValueId>,
+    other_masks: Vec<ValueId>,
+    /// The lanes of a tile agree in these.
+    in_tile: Vec<ValueId>,
+}
+
+pub(super) fn guesses(function: &Function, flow: &Flow) -> Option<Guesses> {
+    let whole = in_warp(function, flow, |_| true);
+    whole.map(|in_warp| Guesses { in_warp, ..Guesses::default() }).or_else(|| for_tiles(function, flow))
+}
+
+fn in_warp(
+    function: &Function,
+    flow: &Flow,
+    concerned: impl Fn(ValueId) -> bool + Copy,
+) -> Option<Vec<ValueId>> {
+    let sources = sources(function, flow);
+    let useful = deciding(function).filter(|value| sources[value.index()] == Source::Thread);
+    let useful = Vec::from_iter(useful);
+    let sure = Vec::from_iter(useful.iter().copied().filter(|&value| names_warp(function, value)));
+    let bounds = useful.into_iter().filter(|&value| is_bound(function, value, &sources));
+    let hopeful = sure.iter().copied().chain(bounds).collect();
+    let suffices =
+        |guesses: &[ValueId]| divergence::hazards_among(function, flow, guesses, concerned).is_empty();
+    fewest(sure, suffices).or_else(|| fewest(hopeful, suffices))
+}
+
+fn for_tiles(function: &Function, flow: &Flow) -> Option<Guesses> {
+    let sources = sources(function, flow);
+    let is_of_thread = |value: &ValueId| matches!(sources[value.index()], Source::Thread | Source::Lane);
+    let is_constant = |mask: ValueId| function.constant(mask).is_some();
+    let syncing = function.insts().filter(|inst| matches!(inst.op, Op::Collective { syncs: true, .. }));
+    let masks = BTreeSet::from_iter(syncing.map(|inst| inst.args[0]));
+    let (other_masks, tile_masks): (Vec<_>, Vec<_>) = masks.into_iter().partition(|&mask| is_constant(mask));
+    (!tile_masks.is_empty() && tile_masks.iter().all(is_of_thread)).then_some(())?;
+
+    // Those that keep more of the lane's number are less likely to hold, and are given up first.
+    let scored = deciding(function)
+        .filter(is_of_thread)
+        .filter_map(|value| Some((bits_dropped(function, value)?, value)));
+    let likely = BTreeSet::from_iter(scored).into_iter().rev().map(|(_, value)| value).collect();
+    let suffices = |guesses: &[ValueId]| {
+        divergence::hazards_among(function, flow, &[guesses, &tile_masks].concat(), |mask| !is_constant(mask))
+            .is_empty()
     };
-    let suffices = |guesses: &[ValueId]| divergence::hazards(function, flow, guesses).is_empty();
-    let sure = candidates(names_warp);
-    let hopeful = [sure.clone(), candidates(is_bound)].concat();
-    let mut guesses = [sure, hopeful].into_iter().find(|all| all.len() <= MAX_GUESSES && suffices(all))?;
+    let in_tile = fewest(likely, suffices)?;
+    Some(Guesses { in_warp: in_warp(function, flow, is_constant)?, tile_masks, other_masks, in_tile })
+}
+
+/// Drops as many as it can, from the last.
+fn fewest(mut guesses: Vec<ValueId>, suffices: impl Fn(&[ValueId]) -> bool) -> Option<Vec<ValueId>> {
+    (guesses.len() <= MAX_GUESSES && suffices(&guesses)).then_some(())?;
     for at in (0..guesses.len()).rev() {
         let guess = guesses.remove(at);
         if !suffices(&guesses) {
@@ -45,8 +96,21 @@ pub(super) fn guesses(function: &Function, flow: &Flow) -> Option<Vec<ValueId>> 
     Some(guesses)
 }
 
+/// Of a value that may be the same for neighbouring lanes, how many low bits of a thread's number it may ignore.
+fn bits_dropped(function: &Function, value: ValueId) -> Option<u32> {
+    let inst = &function[value];
+    let constant = || function.constant(inst.args[1]);
+    let bits = match inst.op {
+        Op::Special(Special::ThreadId(1..)) => 5,
+        Op::Int(IntOp::Lshr | IntOp::Ashr) => constant().filter(|&bits| bits < 31)? as u32,
+        Op::Int(IntOp::And) => constant()?.trailing_zeros(),
+        _ => 0,
+    };
+    (bits > 0).then_some(bits)
+}
+
 /// Whether it looks like a row of the block, or a thread's number without its low five bits.
-fn names_warp(function: &Function, value: ValueId, _: &[Source]) -> bool {
+fn names_warp(function: &Function, value: ValueId) -> bool {
     matches!(function[value].op, Op::Special(Special::ThreadId(1..)))
         || divergence::drops_lane(function, value)
 }
@@ -61,6 +125,7 @@ fn is_bound(function: &Function, value: ValueId, sources: &[Source]) -> bool {
 fn sources(function: &Function, flow: &Flow) -> Vec<Source> {
     let of_leaf = |op| match op {
         Op::Special(Special::ThreadId(_)) => Source::Thread,
+        Op::Special(Special::LaneId) => Source::Lane,
         Op::Const(_)
         | Op::Parameter(_)
         | Op::Special(Special::BlockId(_) | Special::BlockDim(_) | Special::GridDim(_)) => Source::Launch,
@@ -73,15 +138,15 @@ fn sources(function: &Function, flow: &Flow) -> Vec<Source> {
         let keeps_lane = inst.op == Op::Int(IntOp::And)
             && widest == Source::Thread
             && function.constant(inst.args[1]).is_some_and(|mask| mask < 32);
-        if inst.op.is_pure() && inst.op.space().is_none() && !keeps_lane {
-            sources[value.index()] = widest;
+        if inst.op.is_pure() && inst.op.space().is_none() {
+            sources[value.index()] = if keeps_lane { Source::Lane } else { widest };
         }
     }
     sources
 }
 
-/// Marks the values that bear on a branch.
-fn deciding(function: &Function) -> Vec<bool> {
+/// The values that bear on a branch.
+fn deciding(function: &Function) -> impl Iterator<Item = ValueId> {
     let mut deciding = vec![false; function.values.len()];
     let mut pending: Vec<_> = function.blocks.iter().filter_map(|block| block.terminator.operand()).collect();
     while let Some(value) = pending.pop() {
@@ -89,13 +154,13 @@ fn deciding(function: &Function) -> Vec<bool> {
             pending.extend(&function[value].args);
         }
     }
-    deciding
+    (0..).map(ValueId).zip(deciding).filter_map(|(value, decides)| decides.then_some(value))
 }
 
 /// The kernel for warps whose lanes agree in `guesses`.
 pub(super) struct Plain {
     pub function: Function,
-    pub guesses: Vec<ValueId>,
+    pub guesses: Guesses,
 }
 
 impl Plain {
@@ -111,11 +176,24 @@ impl Plain {
             b.emit(Op::Collective { kind, syncs: false }, Type::I32, &args)
         };
         let (mut differs, mut shared) = (b.truth(false), FxHashMap::default());
-        for &guess in &self.guesses {
-            let own = at_start(&b, &self.function, guess, &mut computed);
+        let mut own = |value: ValueId| at_start(&b, &self.function, value, &mut computed);
+        for &guess in &self.guesses.in_warp {
+            let own = own(guess);
             let first = together(Collective::Shuffle(0), &[all, own.to(Type::I32), b.word(0)]);
             differs = differs | first.differs(own.to(Type::I32));
             shared.insert(copies[guess.index()], first.to(own.ty()).id);
+        }
+        if let Guesses { tile_masks: masks, other_masks, in_tile, .. } = &self.guesses
+            && let Some(tile) = masks.first().map(|&mask| own(mask))
+        {
+            let members = tile & together(Collective::Ballot, &[all, b.truth(true)]);
+            differs = differs | members.differs(together(Collective::Match, &[all, tile]));
+            differs = masks.iter().fold(differs, |differs, &mask| differs | own(mask).differs(tile));
+            differs = other_masks.iter().fold(differs, |differs, &mask| differs | own(mask).equals(tile));
+            let leader = members.int_unary(IntUnary::LeadingZeros) ^ 31;
+            for guess in in_tile.iter().map(|&guess| own(guess).to(Type::I32)) {
+                differs = differs | together(Collective::Shuffle(0), &[all, guess, leader]).differs(guess);
+            }
         }
         let condition = together(Collective::Ballot, &[all, differs]).equals(0).id;
         b.terminate(Terminator::Branch { condition, then: plain, otherwise: general });
@@ -167,7 +245,25 @@ mod tests {
              b1:\n {shuffle}\n jump b2\n b2:\n {shuffle}\n exit"
         ));
         let guesses = super::guesses(&function, &Flow::new(&function))?;
-        Some(guesses.into_iter().map(|guess| function[guess].op).collect())
+        Some(guesses.in_warp.into_iter().map(|guess| function[guess].op).collect())
+    }
+
+    #[test]
+    fn a_tile_need_agree_only_within_itself() {
+        let guessed = |tested: &str| {
+            let shuffle = "Collective(kind:Shuffle(0),syncs:true) %mask Special(LaneId):I32 0x0:I32";
+            let function = parse(&format!(
+                "b0:
+                   %first = I32 Int(And) Special(LaneId):I32 0x18:I32
+                   %mask = I32 Int(Shl) 0xff:I32 %first
+                   %across = I32 Collective(kind:Shuffle(1),syncs:false) 0xffffffff:I32 %first Special(ThreadId(0)):I32
+                   %c = I1 Compare(Eq) {tested} 0x8:I32
+                   branch %c b1 b2
+                 b1:\n {shuffle}\n jump b2\n b2:\n {shuffle}\n exit"
+            ));
+            super::guesses(&function, &Flow::new(&function)).map(|guesses| guesses.in_tile.len())
+        };
+        assert_eq!(["%first", "%across", "Special(LaneId):I32"].map(guessed), [Some(1), None, None]);
     }
 
     #[test]
