@@ -1,7 +1,8 @@
 //! Translates on idle cores the kernels that are likely to be needed next.
 //!
 //! A program uses most kernels of its own modules, and very few of each of a library's. So once it has needed a good
-//! share of a module, the rest are translated in the module's order.
+//! share of a module, the rest are translated in the module's order. Instances of templates are left out: they are
+//! alternatives, such as one for each type, of which a program picks one or two.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -94,6 +95,6 @@ impl State {
             return Vec::new();
         }
         *entry = None;
-        rest
+        rest.into_iter().filter(|&id| !image.module().function(id).demangled_name().contains('<')).collect()
     }
 }

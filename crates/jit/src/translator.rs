@@ -10,7 +10,7 @@ use redden_sass::FunctionId;
 use redden_target::Target;
 use redden_translate::{Data, Lifted, Options, Variant};
 
-use crate::{Dump, prefetch::Prefetcher, progress};
+use crate::{Dump, prefetch::Prefetcher, progress, variants::USUAL};
 
 /// The variable that `--exact-matrices` sets.
 pub const EXACT_MATRICES: &str = "REDDEN_EXACT_MATRICES";
@@ -25,18 +25,18 @@ pub struct Translator {
     prefetcher: Arc<Prefetcher>,
 }
 
+/// A cache entry holds the flag as its last byte.
+struct Translation {
+    code: Code,
+    needs_whole_rows: bool,
+}
+
 impl Translator {
     /// Each step of each translation is written into the folder `dump`.
     pub fn new(target: Target, dump: Option<PathBuf>) -> Result<Self> {
         let exact_matrices = redden_cache::variable::<u8>(EXACT_MATRICES)?.is_some_and(|value| value != 0);
         Ok(Self {
-            options: Options {
-                target,
-                data: Data::Imported,
-                strict: true,
-                exact_matrices,
-                ..Options::default()
-            },
+            options: Options { target, data: Data::Imported, strict: true, exact_matrices, variant: USUAL },
             compiler: Compiler::find(target),
             cache: Cache::from_environment()?,
             dump,
@@ -49,41 +49,65 @@ impl Translator {
     }
 
     pub fn translate(&self, image: &Arc<Image>, kernel: &str, variant: Variant) -> Result<Code> {
-        let translator = Self { options: Options { variant, ..self.options }, ..self.clone() };
-        let id = image.kernel_id(kernel)?;
+        // Most kernels are the same for any rows.
+        let first = self.translation(image, kernel, Variant { has_whole_rows: true, ..variant })?;
+        match first.needs_whole_rows && !variant.has_whole_rows {
+            true => Ok(self.translation(image, kernel, variant)?.code),
+            false => Ok(first.code),
+        }
+    }
+
+    fn translation(&self, image: &Arc<Image>, kernel: &str, variant: Variant) -> Result<Translation> {
+        let (translator, id) = (self.of(variant), image.kernel_id(kernel)?);
         if let Some(folder) = &self.dump {
             translator.dump(folder, image, id)?;
         }
-        if let Some(code) = translator.cached(image, kernel) {
-            return Ok(code);
+        if let Some(known) = translator.cached(image, kernel) {
+            return Ok(known);
         }
         let title = format!("translating {}", image.module().function(id).demangled_name());
         progress::while_doing(&title, || {
             let usual = self.clone();
-            self.prefetcher
-                .note_miss(image, id, move |image, kernel| usual.fill_cache(image, kernel).is_ok());
+            self.prefetcher.note_miss(image, id, move |image, kernel| usual.keep(image, kernel).is_ok());
             translator.cached(image, kernel).map_or_else(|| Ok(translator.make(image, kernel)?.0), Ok)
         })
     }
 
-    /// Makes sure that the cache holds a kernel.
+    /// Makes sure that the cache holds a kernel, for any shape of block.
     pub fn fill_cache(&self, image: &Image, kernel: &str) -> Result<()> {
-        if self.cached(image, kernel).is_some() {
-            return Ok(());
+        if self.keep(image, kernel)?.needs_whole_rows {
+            self.of(Variant { has_whole_rows: false, ..USUAL }).keep(image, kernel)?;
         }
-        let (_, stored) = self.make(image, kernel)?;
-        stored.map_err(|error| Error::Unavailable(format!("cannot write to the cache: {error}")))
+        Ok(())
     }
 
-    fn cached(&self, image: &Image, kernel: &str) -> Option<Code> {
-        self.cache.get(&self.key(image, kernel)).map(Code::from)
+    fn of(&self, variant: Variant) -> Self {
+        Self { options: Options { variant, ..self.options }, ..self.clone() }
+    }
+
+    fn keep(&self, image: &Image, kernel: &str) -> Result<Translation> {
+        if let Some(known) = self.cached(image, kernel) {
+            return Ok(known);
+        }
+        let (made, stored) = self.make(image, kernel)?;
+        stored
+            .map(|()| made)
+            .map_err(|error| Error::Unavailable(format!("cannot write to the cache: {error}")))
+    }
+
+    fn cached(&self, image: &Image, kernel: &str) -> Option<Translation> {
+        let mut entry = self.cache.get(&self.key(image, kernel))?;
+        Some(Translation { needs_whole_rows: entry.pop()? != 0, code: entry.into() })
     }
 
     /// Also says whether the cache took it.
-    fn make(&self, image: &Image, kernel: &str) -> Result<(Code, std::io::Result<()>)> {
-        let code = self.compile(&self.lift(image, kernel)?, kernel, Emit::CodeObject)?;
-        let stored = self.cache.put(&self.key(image, kernel), &code);
-        Ok((code.into(), stored))
+    fn make(&self, image: &Image, kernel: &str) -> Result<(Translation, std::io::Result<()>)> {
+        let lifted = self.lift(image, kernel)?;
+        let needs_whole_rows = lifted.kernels.iter().any(|facts| facts.needs_whole_rows);
+        let code = self.compile(&lifted, kernel, Emit::CodeObject)?;
+        let stored =
+            self.cache.put(&self.key(image, kernel), &[&code[..], &[needs_whole_rows.into()]].concat());
+        Ok((Translation { code: code.into(), needs_whole_rows }, stored))
     }
 
     fn key(&self, image: &Image, kernel: &str) -> Key {

@@ -1,5 +1,5 @@
-//! A kernel's translations. Nearly every launch takes the first, but a large stack, a very wide grid or much shared
-//! memory needs another.
+//! A kernel's translations. Nearly every launch takes the first, but a large stack, a very wide grid, much shared
+//! memory or rows that split a warp may need another.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,6 +11,10 @@ use redden_translate::{Piece, Variant, resident_shared};
 
 /// The global memory that a launch needs if shared memory overflows. It runs as many blocks at a time as that has room for.
 pub const OVERFLOW_BYTES: u32 = 32 << 20;
+
+/// Serves nearly every launch.
+pub(crate) const USUAL: Variant =
+    Variant { stack_limit: 0, is_piece: false, overflows: false, has_whole_rows: true };
 
 /// Translates a variant, and makes of it what a device runs.
 type Load<T> = Box<dyn Fn(Variant) -> Result<T> + Send + Sync>;
@@ -28,21 +32,22 @@ pub struct Variants<T> {
 impl<T> Variants<T> {
     pub fn new(module: &Arc<LoadedModule>, kernel: &str, target: Target, load: Load<T>) -> Result<Self> {
         let (module, kernel) = (Arc::clone(module), module.image().kernel_id(kernel)?);
-        let usual = Arc::new(load(Variant::default())?);
+        let usual = Arc::new(load(USUAL)?);
         Ok(Self { module, kernel, target, load, usual, chosen: Mutex::default() })
     }
 
     /// The translation that serves a launch, if that is split into [`Self::pieces`].
     pub fn serving(&self, launch: &Launch) -> Result<Arc<T>> {
         let (limit, overflows) = (launch.stack_bytes, self.overflows(launch));
-        let key = Variant { stack_limit: limit, is_piece: self.splits(launch), overflows };
+        let has_whole_rows = launch.block[0].is_multiple_of(32);
+        let key = Variant { stack_limit: limit, is_piece: self.splits(launch), overflows, has_whole_rows };
         let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = chosen.get(&key) {
             return Ok(Arc::clone(known));
         }
         let stack_limit = redden_translate::stack_limit_for(self.module.image().module(), self.kernel, limit);
         let found = match (Variant { stack_limit, ..key }) {
-            variant if variant == Variant::default() => Arc::clone(&self.usual),
+            variant if variant == USUAL => Arc::clone(&self.usual),
             variant => Arc::new((self.load)(variant)?),
         };
         Ok(Arc::clone(chosen.entry(key).or_insert(found)))

@@ -32,7 +32,7 @@ impl Options {
     }
 }
 
-/// What is fixed in a translation, although a launch may ask for something else. The default serves nearly every launch.
+/// What is fixed in a translation, although a launch may ask for something else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     /// The program's `cudaLimitStackSize`, if it matters.
@@ -42,6 +42,8 @@ pub struct Variant {
     pub is_piece: bool,
     /// A block has more shared memory than the GPU. Past [`resident_shared`], it lies in global memory. Only a piece can.
     pub overflows: bool,
+    /// `blockDim.x` is a multiple of 32, so a warp lies within one row of its block.
+    pub has_whole_rows: bool,
 }
 
 /// Where a launch lies in its grid.

@@ -35,6 +35,20 @@ fn each_kernel_is_compiled_once_though_idle_cores_guess_and_a_neighbour_is_refus
 }
 
 #[test]
+fn only_rows_that_split_a_warp_need_the_scheduler_and_a_filled_cache_serves_both() {
+    let desk = desk();
+    desk.write("rows.cu", include_str!("fixtures/rows.cu"));
+    desk.build("rows.cu", "rows", &[SM_89]);
+    for (width, entries) in [("32", "1 entr"), ("96", "1 entr"), ("16", "2 entries"), ("48", "2 entries")] {
+        assert_eq!(emulate(&desk, &["./rows", width]).exits(0).stdout(), "0\n");
+        assert_holds(&desk.redden(&["cache", "show"]).stdout(), &[entries]);
+    }
+    desk.redden(&["cache", "clear"]).exits(0);
+    desk.redden(&["cache", "fill", "--target", "gfx1100", "rows"]).exits(0);
+    assert_eq!(emulate_with(&desk, NO_COMPILER, &["./rows", "64", "16"]).exits(0).stdout(), "0\n0\n");
+}
+
+#[test]
 fn a_waiting_compiler_is_no_child_and_uses_no_file_of_the_program_s() {
     let desk = desk();
     desk.write("descriptors.cu", include_str!("fixtures/descriptors.cu"));

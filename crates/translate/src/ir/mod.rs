@@ -229,6 +229,12 @@ pub(crate) struct Traits {
     /// `blockDim.x`, if every launch must have the same.
     #[serde(skip_serializing_if = "is_default")]
     pub block_width: Option<u32>,
+    /// `blockDim.x` is a multiple of 32.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_whole_rows: bool,
+    /// It traps if that is not so, and has no scheduler in return.
+    #[serde(skip_serializing_if = "is_default")]
+    pub needs_whole_rows: bool,
     /// The size of a thread's stack, which is also the first value of R1.
     #[serde(skip_serializing_if = "is_default")]
     pub stack_bytes: u32,

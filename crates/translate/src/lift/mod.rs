@@ -115,7 +115,10 @@ fn walk(
 ) -> Result<(Raw, Option<Plan>), Error> {
     let builder = Builder::new(Function::new(), None);
     builder.function_mut().traits.stack_bytes = stack::size(module.function(kernel), bound, &options);
-    builder.function_mut().traits.block_width = module.function(kernel).required_block.map(|block| block[0]);
+    let width = module.function(kernel).required_block.map(|block| block[0]);
+    builder.function_mut().traits.block_width = width;
+    builder.function_mut().traits.has_whole_rows =
+        width.map_or(options.variant.has_whole_rows, |width| width % 32 == 0);
     let lifter = Lifter {
         b: &builder,
         module,

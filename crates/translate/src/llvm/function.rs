@@ -111,6 +111,7 @@ impl<'a> Writer<'a> {
             name: self.kernel.interface.name.into(),
             flushes_denormals: function.traits.flushes_denormals,
             shared_bytes: self.kernel.layout.shared_bytes,
+            needs_whole_rows: function.traits.needs_whole_rows,
         };
         Written { text: self.text.take() + "}\n", facts, globals: self.globals.take() }
     }

@@ -27,6 +27,8 @@ pub struct KernelFacts {
     pub flushes_denormals: bool,
     /// Without the dynamic part.
     pub shared_bytes: u32,
+    /// It serves only launches with [`Variant::has_whole_rows`](crate::Variant::has_whole_rows).
+    pub needs_whole_rows: bool,
 }
 
 /// Two words for each of the 16 barriers: its arrivals, and its running count of conditions.

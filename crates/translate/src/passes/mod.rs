@@ -25,6 +25,7 @@ mod probing;
 #[cfg(test)]
 mod random_flow;
 mod reducible;
+mod rows;
 mod schedule;
 mod slots;
 mod speculation;

@@ -4,9 +4,9 @@
 //! Where a warp works in *tiles*, each with its own mask, only the lanes of a tile need agree.
 //!
 //! Each warp tests those values when it starts, and takes the version that is right for it. So a wrong guess costs
-//! only time.
+//! only time. Where the shape of the block proves the guesses, the plain version is the only one.
 
-use super::divergence;
+use super::{divergence, rows};
 use crate::ir::{
     BlockId, Builder, Collective, Flow, Function, IntOp, IntUnary, Op, Relation, Special, Terminator, Type,
     Value, ValueId,
@@ -44,6 +44,17 @@ pub(super) struct Guesses {
 pub(super) fn guesses(function: &Function, flow: &Flow) -> Option<Guesses> {
     let whole = in_warp(function, flow, |_| true);
     whole.map(|in_warp| Guesses { in_warp, ..Guesses::default() }).or_else(|| for_tiles(function, flow))
+}
+
+/// Guesses that cannot fail if `blockDim.x` is a multiple of 32.
+pub(super) fn given_whole_rows(function: &Function, flow: &Flow) -> Option<Guesses> {
+    let (sources, agrees) = (sources(function, flow), rows::agreeing(function, flow));
+    let is_sure = |&value: &ValueId| {
+        sources[value.index()] == Source::Thread && names_warp(function, value) && agrees[value.index()]
+    };
+    let suffices = |guesses: &[ValueId]| divergence::hazards(function, flow, guesses).is_empty();
+    let in_warp = fewest(deciding(function).filter(is_sure).collect(), suffices)?;
+    Some(Guesses { in_warp, ..Guesses::default() })
 }
 
 fn in_warp(

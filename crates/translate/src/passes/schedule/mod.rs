@@ -14,17 +14,29 @@ mod rounds;
 mod routes;
 mod sites;
 
-use super::speculation::{self, Plain};
+use super::speculation::{self, Guesses, Plain};
 use super::{cleanup::remove_effects, divergence, ssa, waiting};
-use crate::ir::{BlockId, Collective, Flow, Function, Op, Type, WARP_FENCE};
+use crate::ir::{BlockId, Collective, Flow, Function, Op, Terminator, Type, WARP_FENCE};
 
 /// May also give a version of the kernel that most warps can run instead.
 pub(super) fn arrange(function: &mut Function) -> Option<Plain> {
     let flow = Flow::new(function);
     let branches = divergence::hazards(function, &flow, &[]);
+    // A kernel that polls may fill the GPU, by an occupancy that must hold for any shape of block.
+    let trusts_rows = function.traits.has_whole_rows && !branches.is_empty() && !polls(function, &flow);
     let yields = place_yields(function, &flow);
+    if trusts_rows && let Some(guesses) = speculation::given_whole_rows(function, &flow) {
+        let plain = plain_version(function, guesses);
+        // The guesses are still tested, so that a launch of another shape cannot go wrong unseen.
+        function.traits.needs_whole_rows = true;
+        function[BlockId::ENTRY].insts.clear();
+        function[BlockId::ENTRY].terminator = Terminator::Trap;
+        function.update_edges();
+        return Some(plain);
+    }
     // A wait needs the scheduler whatever the warp's lanes agree in.
-    let plain = (!branches.is_empty() && yields.is_empty()).then(|| plain_version(function, &flow)).flatten();
+    let guesses = (!branches.is_empty() && yields.is_empty()).then(|| speculation::guesses(function, &flow));
+    let plain = guesses.flatten().map(|guesses| plain_version(function, guesses));
 
     let sites = sites::isolate(function, &flow, &[branches, yields].concat());
     if !sites.is_empty() {
@@ -54,10 +66,15 @@ fn place_yields(function: &mut Function, flow: &Flow) -> Vec<BlockId> {
     function.block_ids().filter(yields).collect()
 }
 
-fn plain_version(function: &Function, flow: &Flow) -> Option<Plain> {
-    let mut plain = Plain { guesses: speculation::guesses(function, flow)?, function: function.clone() };
+fn polls(function: &Function, flow: &Flow) -> bool {
+    let loops = waiting::Loops::new(function, flow);
+    flow.loops.iter().any(|natural| loops.polls(natural))
+}
+
+fn plain_version(function: &Function, guesses: Guesses) -> Plain {
+    let mut plain = Plain { guesses, function: function.clone() };
     mark_converged(&mut plain.function);
-    Some(plain)
+    plain
 }
 
 /// From here on, the members of every operation are active when it runs, so none has to wait for them.
