@@ -29,6 +29,7 @@ mod rows;
 mod schedule;
 mod slots;
 mod speculation;
+mod spills;
 mod ssa;
 mod stack;
 mod tables;
@@ -80,6 +81,7 @@ const FIRST: &[Pass] = passes! {
     "pack-tables": |function, _| tables::pack(function);
     "simplify": |function, _| simplify(function);
     "resolve-generic" => SpacesResolved: |function, _| generic::resolve(function);
+    "promote-spills": |function, _| spills::promote(function);
     "make-reducible" => Reducible: |function, _| reducible::make(function);
 };
 
