@@ -1,4 +1,4 @@
-"""A decoding loop on an NVIDIA Hopper GPU: under `redden run --device cuda`, against the same program run natively."""
+"""A decoding loop on a Hopper GPU: under `redden run --device cuda`, against its native run."""
 
 from pathlib import Path
 

@@ -14,7 +14,8 @@ def virtual_classes(count: int) -> str:
     source = "struct Node { __device__ virtual unsigned f(unsigned) const = 0; };\n"
     for n in range(count):
         body = f"return left ? left->f(v + {n}) * {2 * n + 3} + right->f(v) : v;"
-        source += f"struct N{n} : Node {{ Node *left, *right; __device__ unsigned f(unsigned v) const {{ {body} }} }};\n"
+        method = f"__device__ unsigned f(unsigned v) const {{ {body} }}"
+        source += f"struct N{n} : Node {{ Node *left, *right; {method} }};\n"
     made = "".join(f"nodes[{n}] = new N{n}();" for n in range(count))
     source += f"__global__ void make(Node **nodes) {{ {made} }}\n"
     return source + kernel("v = ((Node **)in)[threadIdx.x]->f(v);")
@@ -35,7 +36,9 @@ def divergent_shuffles(count: int) -> str:
 
 def cases(count: int) -> str:
     arms = "".join(f"case {n}: v = v * {2 * n + 3} + (v >> {n % 20 + 1}); break;\n" for n in range(count))
-    return kernel(f'_Pragma("unroll 1") for (int s = 0; s < in[64]; s++) switch (in[threadIdx.x + s]) {{ {arms} }}')
+    return kernel(
+        f'_Pragma("unroll 1") for (int s = 0; s < in[64]; s++) switch (in[threadIdx.x + s]) {{ {arms} }}'
+    )
 
 
 # Each with the smaller of the two sizes that are timed.

@@ -129,15 +129,29 @@ def report(target: str) -> None:
         output(
             "redden", "translate", folder / f"{case.name}.triton.cubin", "--target", target, "-o", objects[0]
         )
-        (ours, our_cycles, found), (native, native_cycles, wanted) = (execute(executor, side, case, next(shared)) for side in objects)
+        (ours, our_cycles, found), (native, native_cycles, wanted) = (
+            execute(executor, side, case, next(shared)) for side in objects
+        )
         bound = 0 if case.tensors[-1][0] == "i32" else TOLERANCE * max(map(abs, wanted))
         if not all(abs(x - y) <= bound for x, y in zip(found, wanted, strict=True)):
             raise OSError(f"{case.name}: the translation and the native build compute different results")
         ratios.append((ours / native, our_cycles / native_cycles))
         used = [resources(side) for side in objects]
         both = [" / ".join(str(side[name]) for side in used) for name in ("VGPRs", "scratch bytes")]
-        rows.append([case.name, f"{ours / native:.2f} ({ours} / {native})", f"{our_cycles / native_cycles:.2f}", *both])
+        rows.append(
+            [
+                case.name,
+                f"{ours / native:.2f} ({ours} / {native})",
+                f"{our_cycles / native_cycles:.2f}",
+                *both,
+            ]
+        )
     print(f"Translated from sm_89 / native, for {target}.\n")
-    mean = ["geometric mean", *(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True)), "", ""]
+    mean = [
+        "geometric mean",
+        *(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True)),
+        "",
+        "",
+    ]
     print_table(["kernel", "executed", "estimated cycles", "VGPRs", "scratch bytes"], [*rows, mean])
     print(f"The code objects are in {folder}")

@@ -30,14 +30,16 @@ class Usage:
 
 
 def measure(*arguments: str | Path) -> Usage:
-    """The best of a few runs with an empty cache: wall time, and the peak resident size of the largest process."""
+    """The best of a few runs with an empty cache: wall time, and the peak memory of the largest process."""
 
     def once() -> Usage:
         command = ["redden", *map(str, arguments)]
         quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
         with tempfile.TemporaryDirectory() as cache:
             start = time.perf_counter()
-            process = os.posix_spawnp("redden", command, os.environ | {"REDDEN_CACHE": cache}, file_actions=quiet)
+            process = os.posix_spawnp(
+                "redden", command, os.environ | {"REDDEN_CACHE": cache}, file_actions=quiet
+            )
             _, status, resources = os.wait4(process, 0)
             seconds, kilobytes = time.perf_counter() - start, resources.ru_maxrss
         if status:
@@ -74,12 +76,15 @@ def kernels() -> None:
         whole, own, from_cubin = translate(listing), translate(listing, "llvm"), translate(cubin)
         native = min(native_seconds(source) for _ in range(REPEATS))
         warm.append(warm_seconds(cubin))
-        rows.append([source.stem, whole, own, from_cubin, *(f"{s * 1000:.0f} ms" for s in (warm[-1], native))])
+        rows.append(
+            [source.stem, whole, own, from_cubin, *(f"{s * 1000:.0f} ms" for s in (warm[-1], native))]
+        )
         wholes.append(whole)
         shares.append(own.seconds / whole.seconds)
         against_clang.append(from_cubin.seconds / native)
     print_table(
-        ["kernel", "listing to code object", "listing to LLVM IR", "cubin to code object", "warm", "clang"], rows
+        ["kernel", "listing to code object", "listing to LLVM IR", "cubin to code object", "warm", "clang"],
+        rows,
     )
     typical = Usage(median(u.seconds for u in wholes), median(u.megabytes for u in wholes))
     print(f"Median from a listing: {typical}, of which {median(shares):.0%} of the time is redden's own.")

@@ -78,7 +78,9 @@ def measure(source: Path, program: Path, target: str, compile_kernels: list[str 
         raise OSError(
             f"{source} launched no kernel; if it needs arguments, give them in a line `// args: ...`"
         )
-    executed, memory, cycles = (counts[key] for key in ("wave_instructions", "memory_instructions", "estimated_cycles"))
+    executed, memory, cycles = (
+        counts[key] for key in ("wave_instructions", "memory_instructions", "estimated_cycles")
+    )
     return Side(target, executed, memory, cycles, vgprs, scratch, compile_seconds, run_seconds, printed)
 
 
@@ -143,7 +145,15 @@ def report(paths: list[Path], ptxas_opt: str, target: str, chart_file: Path | No
         f"{geometric_mean(ratios(field)):.2f}"
         for field in ("executed", "memory", "cycles", "vgprs", "waves", "compile_seconds")
     )
-    heads = ["executed", "executed memory", "estimated cycles", "VGPRs", "waves per SIMD", "scratch bytes", "time to compile"]
+    heads = [
+        "executed",
+        "executed memory",
+        "estimated cycles",
+        "VGPRs",
+        "waves per SIMD",
+        "scratch bytes",
+        "time to compile",
+    ]
     print(f"Translated / native, for {target}. {output(HIPCC, '--version').splitlines()[0]}.\n")
     print_table(["program", *heads, "output"], [*rows, ["geometric mean", *means, "", compiling, ""]])
     sides = [ours for ours, _ in pairs.values()]

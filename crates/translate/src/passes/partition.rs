@@ -107,8 +107,8 @@ impl Level {
     /// Of the places where the part has about the right size, takes that which cuts the fewest edges.
     fn end_of_part(&self, first: usize, earliest_source: &[usize]) -> usize {
         let (mut entries, mut leaving, mut best) = (0, Vec::<usize>::new(), None);
-        for node in first..self.nodes.len() {
-            entries += usize::from(earliest_source[node] < first);
+        for (node, &source) in (first..self.nodes.len()).zip(&earliest_source[first..]) {
+            entries += usize::from(source < first);
             leaving.retain(|&target| target != node);
             leaving.extend(self.targets[node].iter().take(2 * PART_EDGES));
             if entries + leaving.len() >= PART_EDGES {
