@@ -75,7 +75,10 @@ fn a_barrier_at_the_head_of_a_loop_waits_for_the_round_before() {
     let desk = Desk::new();
     desk.write("loop.cu", include_str!("fixtures/barrier_loop.cu"));
     desk.build("loop.cu", "loop.cubin", &["-cubin", SM_89]);
-    assert_holds(&desk.redden(&["verify", "loop.cubin"]).exits(0).stdout(), &["(100%); stores"]);
+    for target in ["gfx1030", "gfx1100", "gfx1201"] {
+        let said = desk.redden(&["verify", "loop.cubin", "--target", target]).exits(0).stdout();
+        assert_holds(&said, &["(100%); stores"]);
+    }
 }
 
 #[test]

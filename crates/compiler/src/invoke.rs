@@ -82,14 +82,11 @@ const HURRIED_OPTIONS: &[&str] = &[
     "-disable-machine-licm",
 ];
 
-/// Workarounds in the translator's library that the pinned release does not need, and what it gets instead.
-const PINNED_SPELLINGS: &[(&str, &str)] = &[
-    // LLVM spends a millisecond on each, looking for a register of that name. Without it, early releases of 19 would move
-    // a load out of a loop past this.
-    (r#"asm sideeffect "", "~{memory}"()"#, r#"asm sideeffect "", ""()"#),
-    // The fence that follows waits for as much as it must.
-    ("  call void @redden.drain()\n", ""),
-];
+/// A workaround in the translator's library, and what the pinned release gets instead. LLVM spends a millisecond on
+/// each clobber, looking for a register of that name. Without it, early releases of 19 would move a load out of a
+/// loop past the statement.
+const MEMORY_CLOBBER: &str = r#"asm sideeffect "", "~{memory}"()"#;
+const NO_CLOBBER: &str = r#"asm sideeffect "", ""()"#;
 
 pub(crate) const NEW_FLUSHING_ATTRIBUTE: &str = "denormal_fpenv(float: preservesign)";
 
@@ -165,8 +162,11 @@ impl Compiler {
         arguments.extend(if is_pinned { PINNED_OPTIONS } else { &[] });
         let is_large = |function: &str| function.lines().count() > LARGE_FUNCTION;
         arguments.extend(if is_pinned && llvm.split("\n}\n").any(is_large) { HURRIED_OPTIONS } else { &[] });
-        let spellings = if is_pinned && target.is_amd() { PINNED_SPELLINGS } else { &[] };
-        let llvm = spellings.iter().fold(llvm.to_owned(), |llvm, (from, to)| llvm.replace(from, to));
+        let llvm: Cow<str> = if is_pinned && target.is_amd() {
+            llvm.replace(MEMORY_CLOBBER, NO_CLOBBER).into()
+        } else {
+            llvm.into()
+        };
         self.ask_worker(&interface, &arguments, &[request(wants_text).as_bytes(), b"\n", llvm.as_bytes()])
     }
 

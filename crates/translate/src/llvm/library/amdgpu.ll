@@ -222,7 +222,7 @@ done:
 
 ; Barriers.
 
-; Waits for the wave's loads and stores. A release fence should, but at the head of a loop LLVM 22 drops the
+; Waits for the wave's loads and stores. A release fence should, but at the head of a loop LLVM drops the
 ; fence's waits when only the back edge needs them. 7 is vmcnt(0) lgkmcnt(0).
 define internal void @redden.drain() alwaysinline nounwind {
   call void @llvm.amdgcn.s.waitcnt(i32 7)

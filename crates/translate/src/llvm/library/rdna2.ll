@@ -1,8 +1,9 @@
 ; What RDNA2 does unlike amdgpu.ll.
 
-; s_waitcnt's counters lie in other bits.
+; s_waitcnt's counters lie in other bits: here 112 is vmcnt(0) lgkmcnt(0).
 define internal void @redden.drain() alwaysinline nounwind {
-  call void asm sideeffect "s_waitcnt vmcnt(0) lgkmcnt(0)\0As_waitcnt_vscnt null, 0", ""() memory(inaccessiblemem: readwrite) nounwind
+  call void @llvm.amdgcn.s.waitcnt(i32 112)
+  call void asm sideeffect "s_waitcnt_vscnt null, 0", ""() memory(inaccessiblemem: readwrite) nounwind
   ret void
 }
 

@@ -2,6 +2,8 @@
 
 ; Each counter has a wait instruction of its own.
 define internal void @redden.drain() alwaysinline nounwind {
-  call void asm sideeffect "s_wait_loadcnt_dscnt 0\0As_wait_storecnt 0", ""() memory(inaccessiblemem: readwrite) nounwind
+  call void @llvm.amdgcn.s.wait.loadcnt(i16 0)
+  call void @llvm.amdgcn.s.wait.dscnt(i16 0)
+  call void @llvm.amdgcn.s.wait.storecnt(i16 0)
   ret void
 }
