@@ -2,6 +2,7 @@
 """Measure redden. Results are printed as Markdown tables; docs/benchmarks.md explains the methods.
 
   bench.py code       translated code against the same source compiled natively
+  bench.py fast-math  the kernels built with --use_fast_math, against their plain builds, both translated
   bench.py programs   the same for whole programs, against their ports to HIP
   bench.py tensor     the same for Triton's tensor-core kernels, against its own AMD back end
   bench.py time       time and memory to translate, and how they grow
@@ -45,6 +46,7 @@ def main() -> int:
     code.add_argument("--arch", default="89", help="the SASS to translate (default 89)")
     code.add_argument("--ptxas-opt", default="3", choices="0123")
     code.add_argument("--free-unrolling", action="store_true", help="let each compiler unroll as it likes")
+    commands.add_parser("fast-math")
     programs = commands.add_parser("programs")
     programs.add_argument("paths", nargs="+", type=Path, help="programs of one .cu file, or folders of them")
     programs.add_argument("--ptxas-opt", default="3", choices="0123")
@@ -75,6 +77,8 @@ def main() -> int:
     try:
         if options.command == "code":
             code_quality.report(options.arch, options.ptxas_opt, options.free_unrolling)
+        elif options.command == "fast-math":
+            code_quality.report_fast_math()
         elif options.command == "programs":
             whole_programs.report(options.paths, options.ptxas_opt, options.target, options.chart)
         elif options.command == "tensor":

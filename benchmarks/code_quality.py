@@ -74,3 +74,20 @@ def report(arch: str, ptxas_opt: str, free_unrolling: bool) -> None:
     print_table(["kernel", *MEASURES, "scratch bytes"], [*rows, ["geometric mean", *means, ""]])
     print(f"Scratch where neither the SASS nor the native code has any: {', '.join(new_scratch) or 'none'}")
     print(f"The code objects are in {OUT}")
+
+
+def report_fast_math() -> None:
+    """Both sides are translations: of a build with `--use_fast_math`, and of a plain one."""
+    executor, rows, ratios = build_executor(), [], []
+    for source in KERNELS:
+        translated, plan, sides = artefact(source, "hsaco"), launch(source.stem, large=False), []
+        for flags in ["--use_fast_math"], []:
+            output("redden", "translate", build_cubin(source, "89", flags), "-o", translated)
+            sides.append(measure(executor, translated, plan))
+        (fast, fast_result), (plain, plain_result) = sides
+        if not plan.agree(fast_result, plain_result):
+            raise OSError(f"{source.stem}: the two builds compute different results")
+        ratios.append([fast[m] / plain[m] for m in ("executed", "estimated cycles")])
+        rows.append([source.stem, *(f"{ratio:.2f}" for ratio in ratios[-1])])
+    means = ["geometric mean", *(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))]
+    print_table(["--use_fast_math / plain", "executed", "estimated cycles"], [*rows, means])

@@ -199,6 +199,10 @@ plain_data! {
 
         /// Until `passes::nans`, a single or half NaN that this or a conversion gives is NVIDIA's. After it, any.
         Float(FloatOp, FloatMode),
+        /// (a, b) or (a, b, c), until `passes::underflow`: a product or FMA of singles, with NVIDIA's flush of its result.
+        FlushedProduct(FloatMode),
+        /// (singles): the least of their magnitudes, NaNs apart. A denormal may count as zero.
+        LeastMagnitude,
         FloatCompare(Outcomes, FloatMode),
         Negate(Format),
         Magnitude(Format),
@@ -237,6 +241,8 @@ plain_data! {
         Flat,
         /// (value): the same, of which LLVM knows nothing.
         Opaque,
+        /// (condition): true if it is, which is seldom, and perhaps otherwise, so that a whole wave can go one way.
+        Rarely,
         /// (words): LLVM must have computed them by here.
         Demand,
         /// (value), until `passes::stack`: the stack pointer's new value, where its depth has no stated bound.
@@ -279,6 +285,12 @@ impl Outcomes {
 impl IntOp {
     pub fn commutes(self) -> bool {
         !matches!(self, Self::Sub | Self::Shl | Self::Lshr | Self::Ashr)
+    }
+}
+
+impl FloatOp {
+    pub fn product_of(operands: usize) -> Self {
+        if operands == 2 { Self::Mul } else { Self::Fma }
     }
 }
 

@@ -45,6 +45,9 @@ pub(super) fn fits(op: Op, args: &[Type], result: Type, variables: &[Type]) -> b
 
         Op::Int(_) => is_integer(result) && alike(2),
         Op::IntUnary(_) | Op::Opaque | Op::AnyNan => is_integer(result) && alike(1),
+        Op::LeastMagnitude => result == I32 && alike(args.len().max(1)),
+        Op::Rarely => is(&[I1], I1),
+        Op::FlushedProduct(_) => result == I32 && (alike(2) || alike(3)),
         Op::Demand => result == Void && args.iter().all(|&arg| arg == I32),
         Op::Compare(_) => is_integer(first) && is(&[first, first], I1),
         Op::Select => is(&[I1, result, result], result),

@@ -44,6 +44,7 @@ fn lowered_at(function: &Function, inst: &Inst) -> Option<Stage> {
         Op::Flat => Stage::SpacesResolved,
         Op::Collective { kind: Collective::Mma(_) | Collective::Converge, .. } => Stage::MatricesLowered,
         Op::Yield => Stage::Anchored,
+        Op::FlushedProduct(_) => Stage::Final,
         Op::Load(..) | Op::Store(..) if function.constant(inst.args[0]) != Some(1) => Stage::Final,
         _ => return None,
     })

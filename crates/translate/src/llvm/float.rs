@@ -42,6 +42,11 @@ impl Writer<'_> {
             }
             Op::Negate(format) => self.emit(spelling(format).0, format_args!("fneg {}", floats(format)[0])),
             Op::Magnitude(format) => self.float_intrinsic("fabs", format, &floats(format)),
+            Op::LeastMagnitude => {
+                let size = |x| self.float_intrinsic("fabs", to, &[x]);
+                let least = |x, y| self.float_intrinsic("minnum", to, &[x, y]);
+                floats(to).into_iter().map(size).reduce(least).expect("its signature asks for one")
+            }
             Op::CanonicalNan(Format::F16x2) => return self.call(ty, "@redden.canonical_nan.v2f16", args),
             Op::CanonicalNan(format) => {
                 let is_nan = self.emit("i1", format_args!("fcmp uno {}, 0.0", floats(format)[0]));

@@ -18,6 +18,8 @@ use std::{
 
 /// Follows the branch of a latch.
 pub(super) const NO_HOISTING: &str = ", !llvm.loop !2";
+/// The weights of a branch that is seldom taken.
+pub(super) const RARELY: &str = ", !prof !3";
 
 pub(super) struct Writer<'a> {
     pub unit: &'a Unit<'a>,
@@ -183,8 +185,9 @@ impl<'a> Writer<'a> {
         match terminator {
             Terminator::Jump(target) => self.line(format_args!("br label %b{}{hint}", target.0)),
             Terminator::Branch { condition, then, otherwise } => {
+                let weights = if self.function[*condition].op == Op::Rarely { RARELY } else { "" };
                 self.line(format_args!(
-                    "br {}, label %b{}, label %b{}{hint}",
+                    "br {}, label %b{}, label %b{}{weights}{hint}",
                     self.operand(*condition),
                     then.0,
                     otherwise.0
@@ -262,6 +265,7 @@ impl<'a> Writer<'a> {
             Op::Call(helper) => self.call(ty, &format!("@redden{}", snake_case(helper)), &args),
 
             Op::Float(..)
+            | Op::LeastMagnitude
             | Op::FloatCompare(..)
             | Op::Negate(_)
             | Op::Magnitude(_)
@@ -279,6 +283,8 @@ impl<'a> Writer<'a> {
             Op::Special(special) => self.special(special),
             Op::Collective { kind, syncs } => self.collective(kind, syncs, inst, &args),
             Op::Opaque => self.opaque(&args[0]),
+            Op::Rarely if self.is_amd() => self.call(ty, "@redden.in_any_lane", &args),
+            Op::Rarely => args[0].clone(),
             Op::Demand => self.demand(&args),
             Op::Permute => self.permute(inst.args[2], &args),
             Op::Dot { a_signed, b_signed } => self.dot(a_signed, b_signed, &args),
@@ -307,6 +313,7 @@ impl<'a> Writer<'a> {
             | Op::CheckDivide
             | Op::LoadBank { .. }
             | Op::AnyNan
+            | Op::FlushedProduct(_)
             | Op::Flat
             | Op::StackPointer
             | Op::Yield

@@ -73,6 +73,10 @@ impl Denormals {
         self.possible[value.index()]
     }
 
+    pub fn grain_of(&self, value: ValueId) -> Option<i32> {
+        self.grains[value.index()]
+    }
+
     fn product_grain(&self, inst: &Inst) -> Option<i32> {
         Some(self.grains[inst.args[0].index()]? + self.grains[inst.args[1].index()]?)
     }
@@ -158,9 +162,15 @@ pub(super) fn products_with_given_addends(function: &Function) -> FxHashSet<Valu
     };
     // The operands that may pass through, or nothing if it is given itself.
     let passed = |value: ValueId| match (function[value].op, &function[value].args[..]) {
-        (Op::Undefined | Op::Dead | Op::Float(..) | Op::FloatResize | Op::IntToFloat { .. }, _) => {
-            Some(&[][..])
-        }
+        (
+            Op::Undefined
+            | Op::Dead
+            | Op::Float(..)
+            | Op::FlushedProduct(_)
+            | Op::FloatResize
+            | Op::IntToFloat { .. },
+            _,
+        ) => Some(&[][..]),
         (Op::Const(bits), args) => grain_of_constant(bits as u32).map(|_| args),
         (Op::Phi | Op::CanonicalNan(_), args) => Some(args),
         (Op::Select, args) => Some(&args[1..]),

@@ -54,30 +54,32 @@ pub(super) fn lower(function: &mut Function) {
     });
 }
 
+fn with_flushed_result<'b>(op: FloatOp, mode: FloatMode, args: &[Value<'b>]) -> Value<'b> {
+    match op {
+        FloatOp::Mul | FloatOp::Fma if mode.format == Format::F32 => {
+            args[0].builder.emit(Op::FlushedProduct(mode), Type::I32, args)
+        }
+        FloatOp::Mul | FloatOp::Fma => exact_product(mode, args),
+        FloatOp::Add | FloatOp::Div if !mode.flush => Value::float(op, mode, args).flushed(),
+        FloatOp::Add | FloatOp::Div | FloatOp::Sqrt | FloatOp::Min | FloatOp::Max | FloatOp::Round => {
+            Value::float(op, mode, args)
+        }
+    }
+}
+
 /// NVIDIA rounds as if the exponent had no bound, and flushes what is then too small. So a product that IEEE
 /// would round up to the smallest normal number may go to zero, which shows when it is computed twice as large.
 /// AMD does not say which its mode does.
-fn with_flushed_result<'b>(op: FloatOp, mode: FloatMode, args: &[Value<'b>]) -> Value<'b> {
+pub(super) fn exact_product<'b>(mode: FloatMode, args: &[Value<'b>]) -> Value<'b> {
+    let op = FloatOp::product_of(args.len());
     let result = Value::float(op, mode, args);
-    match op {
-        FloatOp::Mul | FloatOp::Fma => {
-            let double = |(index, &arg): (usize, &Value<'b>)| {
-                if index == 1 {
-                    arg
-                } else {
-                    Value::float(FloatOp::Add, FloatMode { rounding: Rounding::Nearest, ..mode }, &[arg, arg])
-                }
-            };
-            let doubled = Value::float(op, mode, &args.iter().enumerate().map(double).collect::<Vec<_>>());
-            let limit = 2 << mode.format.infinity().trailing_zeros();
-            doubled
-                .magnitude()
-                .float_compare(Outcomes::LESS, limit)
-                .select(result & mode.format.sign(), result)
-        }
-        FloatOp::Add | FloatOp::Div if !mode.flush => result.flushed(),
-        FloatOp::Add | FloatOp::Div | FloatOp::Sqrt | FloatOp::Min | FloatOp::Max | FloatOp::Round => result,
-    }
+    let double = |(index, &arg): (usize, &Value<'b>)| match index {
+        1 => arg,
+        _ => Value::float(FloatOp::Add, FloatMode { rounding: Rounding::Nearest, ..mode }, &[arg, arg]),
+    };
+    let doubled = Value::float(op, mode, &args.iter().enumerate().map(double).collect::<Vec<_>>());
+    let limit = 2 << mode.format.infinity().trailing_zeros();
+    doubled.magnitude().float_compare(Outcomes::LESS, limit).select(result & mode.format.sign(), result)
 }
 
 /// A denormal and its zero compare alike with such a number.

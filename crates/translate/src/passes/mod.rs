@@ -33,6 +33,7 @@ mod spills;
 mod ssa;
 mod stack;
 mod tables;
+mod underflow;
 mod waiting;
 
 use crate::ir::{self, ConstantBanks, Function, Stage};
@@ -111,6 +112,7 @@ const LAST: &[Pass] = passes! {
     "claim-slots": |function, context| slots::claim(function, context.shared_base);
     "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
     "simplify": |function, _| simplify(function);
+    "guard-underflow": |function, _| underflow::guard(function);
     "branch-guards" => Final: |function, _| predication::branch(function);
 };
 

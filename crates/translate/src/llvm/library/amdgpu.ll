@@ -155,6 +155,12 @@ define internal i32 @redden.ballot(i32 %members, i1 %condition) alwaysinline con
   ret i32 %votes
 }
 
+define internal i1 @redden.in_any_lane(i1 %condition) alwaysinline convergent nounwind {
+  %lanes = call i32 @llvm.amdgcn.ballot.i32(i1 %condition)
+  %any = icmp ne i32 %lanes, 0
+  ret i1 %any
+}
+
 define internal i32 @redden.shuffle(i32 %members, i32 %value, i32 %lane) alwaysinline convergent nounwind {
   %address = shl i32 %lane, 2
   %result = call i32 @llvm.amdgcn.ds.bpermute(i32 %address, i32 %value)

@@ -32,6 +32,7 @@ fn commutes(inst: &Inst) -> bool {
         Op::Float(FloatOp::Add | FloatOp::Mul | FloatOp::Fma | FloatOp::Min | FloatOp::Max, _) => {
             inst.ty != Type::I64
         }
+        Op::FlushedProduct(_) => true,
         _ => false,
     }
 }
