@@ -96,6 +96,20 @@ impl<'f> Picker<'f> {
         value
     }
 
+    /// Whether both halves of a wave had better not repeat the work that gave the pair, although one may.
+    pub fn is_dear_to_repeat(&self, pair: Pair) -> bool {
+        self.cost(pair, MAX_DOUBLED_COST).is_none() && self.cost(pair, MAX_COST).is_some()
+    }
+
+    /// For lanes `i` and `i + 16` alike, the words of the first and then those of the second.
+    pub fn from_both_halves(&mut self, words: &[ValueId], user: Place) -> Vec<ValueId> {
+        let of_half = |half: u32| {
+            let lane = Linear::thread(LANE_BITS - 1).xor(Linear::constant(half << (LANE_BITS - 1)));
+            words.iter().map(move |&word| (View::join(lane, Linear::constant(0)), word))
+        };
+        (0..2).flat_map(of_half).map(|(view, word)| self.exchange(view, [word; 2], user)).collect()
+    }
+
     /// Leaves out a side that no lane takes, or whose value does not matter.
     fn simplest(&self, view: View, [x, y]: Pair) -> (View, Pair) {
         let is_undefined = |value: ValueId| self.placer.function[value].op == Op::Undefined;

@@ -63,10 +63,11 @@ pub(super) fn multiply_add(
     let [a, b] = [Factor::A, Factor::B].map(|factor| {
         let tiles = &args[FIRST_TILE + 2 * steps * factor as usize..];
         let mut words_of = |step: usize| {
-            let views = views(factor, unit, unit == MatrixUnit::Rdna3 || by_tiles);
-            Vec::from_iter(
-                views.into_iter().map(|view| picker.pick(view, [tiles[step], tiles[step + steps]], place)),
-            )
+            let pair = [tiles[step], tiles[step + steps]];
+            let is_shared_out = unit == MatrixUnit::Rdna3 && picker.is_dear_to_repeat(pair);
+            let views = views(factor, unit, (unit == MatrixUnit::Rdna3 || by_tiles) && !is_shared_out);
+            let words = Vec::from_iter(views.into_iter().map(|view| picker.pick(view, pair, place)));
+            if is_shared_out { picker.from_both_halves(&words, place) } else { words }
         };
         let mut row = Vec::from_iter((0..steps).flat_map(&mut words_of));
         if by_tiles {
