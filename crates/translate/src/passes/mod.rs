@@ -14,6 +14,7 @@ mod failures;
 mod file_tests;
 mod flush;
 mod generic;
+mod halves;
 mod induction;
 mod loops;
 mod matrix;
@@ -25,6 +26,7 @@ mod probing;
 #[cfg(test)]
 mod random_flow;
 mod reducible;
+mod remainders;
 mod rows;
 mod schedule;
 mod slots;
@@ -81,6 +83,8 @@ const FIRST: &[Pass] = passes! {
     "lower-flushes" => FlushesLowered: |function, _| flush::lower(function);
     "pack-tables": |function, _| tables::pack(function);
     "simplify": |function, _| simplify(function);
+    "reuse-halves": |function, _| halves::reuse(function);
+    "shorten-remainders": |function, _| remainders::shorten(function);
     "resolve-generic" => SpacesResolved: |function, _| generic::resolve(function);
     "promote-spills": |function, _| spills::promote(function);
     "make-reducible" => Reducible: |function, _| reducible::make(function);
