@@ -120,9 +120,11 @@ fn hints_and_peers_reach_hip() {
 #[test]
 fn the_self_test_passes_on_each_device() {
     let desk = desk();
-    for device in ["emulator", "interpreter", "hip"] {
+    // LLVM's faults differ from one generation to the next.
+    let gpus = ["gfx1030", "gfx1100", "gfx1201"].map(|gpu| ("hip", gpu));
+    for (device, gpu) in [("emulator", "gfx1100"), ("interpreter", "gfx1100")].into_iter().chain(gpus) {
         let report =
-            with_gpus(&desk, "gfx1100", &["doctor", "--self-test", "--strict", "--device", device]).exits(0);
+            with_gpus(&desk, gpu, &["doctor", "--self-test", "--strict", "--device", device]).exits(0);
         assert_eq!(
             report.stdout().matches("words are right").count(),
             redden_compiler::qualification::CASES.len()

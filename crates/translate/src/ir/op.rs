@@ -119,6 +119,8 @@ plain_data! {
 
     pub(crate) enum Barrier {
         Wait,
+        /// Waits for the whole block, which has written nothing but shared memory.
+        SharedOnly,
         Arrive,
         /// Waits, and gives the number of threads where the condition holds.
         Count,

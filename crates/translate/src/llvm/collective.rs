@@ -76,10 +76,11 @@ impl Writer<'_> {
     /// `args` are the barrier's number, its threads and a condition.
     fn barrier(&self, kind: Barrier, inst: &Inst, args: &[Operand]) -> Operand {
         if is_hardware_barrier(self.function, kind, inst) {
-            return self.call("i32", "@redden.barrier", &args[..1]);
+            let name = if kind == Barrier::SharedOnly { "@redden.barrier.shared" } else { "@redden.barrier" };
+            return self.call("i32", name, &args[..1]);
         }
         let (name, args) = match kind {
-            Barrier::Wait => ("@redden.barrier.wait", &args[..2]),
+            Barrier::Wait | Barrier::SharedOnly => ("@redden.barrier.wait", &args[..2]),
             Barrier::Arrive => ("@redden.barrier.arrive", &args[..2]),
             Barrier::Count => ("@redden.barrier.count", args),
         };

@@ -99,7 +99,7 @@ impl Layout {
 
 /// The hardware has one barrier, for the whole block, and it counts nothing.
 pub(super) fn is_hardware_barrier(function: &Function, kind: Barrier, inst: &Inst) -> bool {
-    kind == Barrier::Wait && function.constant(inst.args[2]) == Some(0)
+    matches!(kind, Barrier::Wait | Barrier::SharedOnly) && function.constant(inst.args[2]) == Some(0)
 }
 
 /// The least alignment, from the natural one up, that puts a parameter at its offset when the one before ends at `end`.

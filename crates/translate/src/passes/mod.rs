@@ -1,5 +1,6 @@
 //! The passes between the lifter and LLVM. [`run`] is the whole pipeline.
 
+mod barriers;
 mod batching;
 mod carries;
 mod chain;
@@ -103,6 +104,7 @@ const FOR_AMD: &[Pass] = passes! {
     "offset-pointers": |function, _| induction::absorb_offsets(function);
     "chain-extrema": |function, _| extrema::chain(function);
     "batch-accesses": |function, _| batching::order(function);
+    "lighten-barriers": |function, _| barriers::lighten(function);
     "merge-failures": |function, _| failures::merge(function);
     "partition": |function, _| partition::untangle(function);
 };

@@ -228,10 +228,16 @@ done:
 
 ; Barriers.
 
-; Waits for the wave's loads and stores. A release fence should, but at the head of a loop LLVM drops the
-; fence's waits when only the back edge needs them. 7 is vmcnt(0) lgkmcnt(0).
-define internal void @redden.drain() alwaysinline nounwind {
+; Waits for the wave's loads and its accesses to LDS. 7 is vmcnt(0) lgkmcnt(0).
+define internal void @redden.drain.loads() alwaysinline nounwind {
   call void @llvm.amdgcn.s.waitcnt(i32 7)
+  ret void
+}
+
+; The same, and for its stores. A release fence should, but at the head of a loop LLVM drops the fence's waits when only
+; the back edge needs them.
+define internal void @redden.drain() alwaysinline nounwind {
+  call void @redden.drain.loads()
   call void asm sideeffect "s_waitcnt_vscnt null, 0", ""() memory(inaccessiblemem: readwrite) nounwind
   ret void
 }
@@ -248,6 +254,16 @@ define internal i32 @redden.barrier(i32 %id) alwaysinline convergent nounwind {
   fence syncscope("workgroup") release
   call void @llvm.amdgcn.s.barrier()
   fence syncscope("workgroup") acquire
+  call void @redden.clobber()
+  ret i32 0
+}
+
+; No cache stands before LDS, so these fences are only for LLVM.
+define internal i32 @redden.barrier.shared(i32 %id) alwaysinline convergent nounwind {
+  fence syncscope("wavefront") release
+  call void @redden.drain.loads()
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("wavefront") acquire
   call void @redden.clobber()
   ret i32 0
 }

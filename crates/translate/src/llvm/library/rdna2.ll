@@ -1,9 +1,8 @@
 ; What RDNA2 does unlike amdgpu.ll.
 
 ; s_waitcnt's counters lie in other bits: here 112 is vmcnt(0) lgkmcnt(0).
-define internal void @redden.drain() alwaysinline nounwind {
+define internal void @redden.drain.loads() alwaysinline nounwind {
   call void @llvm.amdgcn.s.waitcnt(i32 112)
-  call void asm sideeffect "s_waitcnt_vscnt null, 0", ""() memory(inaccessiblemem: readwrite) nounwind
   ret void
 }
 
