@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use redden_sass::{Module, Segment, SegmentKind};
+use redden_sass::{External, Module, Segment, SegmentKind};
 
 use crate::storage::Storage;
 use crate::{Device, Error, Image, LoadedModule, Placement, Result};
@@ -26,7 +26,17 @@ impl LoadedModule {
             // SAFETY: `place` made room for the segment's size, which `contents` does not exceed.
             unsafe { device.write(address, &contents(module, segment, &segments)?)? };
         }
-        Ok(Self { image, _storage: Box::new(storage), segments, services, code: Mutex::default() })
+        let prints = module.mentions(External::Vprintf) || module.mentions(External::AssertFail);
+        let allocates = module.mentions(External::Malloc);
+        Ok(Self {
+            image,
+            _storage: Box::new(storage),
+            segments,
+            services,
+            prints,
+            allocates,
+            code: Mutex::default(),
+        })
     }
 }
 

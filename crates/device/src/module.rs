@@ -14,6 +14,9 @@ pub struct LoadedModule {
     pub(crate) _storage: Box<dyn Any + Send + Sync>,
     pub(crate) segments: Vec<u64>,
     pub(crate) services: u64,
+    /// Whether any of its kernels needs the log, and the heap.
+    pub(crate) prints: bool,
+    pub(crate) allocates: bool,
     /// Translations, each with what the device made of it.
     pub(crate) code: Mutex<Vec<(Code, Arc<dyn Any + Send + Sync>)>>,
 }

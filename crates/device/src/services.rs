@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use redden_sass::External;
 use redden_services::host::descriptor::{self, Layout, Sampler};
 use redden_services::host::{Log, Printed};
 use redden_services::{Fault, block, heap, image};
@@ -88,11 +87,10 @@ impl Services {
         launch: &Launch,
         limits: ServiceLimits,
     ) -> Result<()> {
-        let calls = |external| module.image().module().mentions(external);
-        if calls(External::Vprintf) || calls(External::AssertFail) {
+        if module.prints {
             self.provide_log(limits.printf_bytes.saturating_mul(2).max(LEAST_LOG_BYTES))?;
         }
-        if !self.has_heap && calls(External::Malloc) {
+        if !self.has_heap && module.allocates {
             self.provide_heap(limits.heap_bytes)?;
         }
         if !launch.cooperative {

@@ -1,5 +1,6 @@
 //! NVIDIA GPUs, through the real `libcuda`. Kernels are still lifted from SASS, and then compiled to PTX.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -37,8 +38,14 @@ struct Cuda {
 
 impl Vendor for Cuda {
     fn select(&self, driver: &Driver) -> Result<()> {
-        // SAFETY: the context is retained for good.
-        unsafe { call!(driver, self.own.set_context, self.context) }
+        // The program's own calls come to redden, so nothing else changes a thread's context.
+        thread_local!(static SELECTED: Cell<Raw> = const { Cell::new(0) });
+        if SELECTED.get() != self.context {
+            // SAFETY: the context is retained for good.
+            unsafe { call!(driver, self.own.set_context, self.context)? };
+            SELECTED.set(self.context);
+        }
+        Ok(())
     }
 
     unsafe fn copy(&self, driver: &Driver, stream: Raw, to: Rows, from: Rows, size: Rectangle) -> Result<()> {

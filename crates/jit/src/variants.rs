@@ -1,7 +1,6 @@
 //! A kernel's translations. Nearly every launch takes the first, but a large stack, a very wide grid, much shared
 //! memory or rows that split a warp may need another.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use redden_device::{Error, Launch, LoadedModule, Result};
@@ -26,7 +25,8 @@ pub struct Variants<T> {
     load: Load<T>,
     pub usual: Arc<T>,
     /// By what launches asked for, though their limit on the stack may not matter.
-    chosen: Mutex<HashMap<Variant, Arc<T>>>,
+    /// There are seldom more than two.
+    chosen: Mutex<Vec<(Variant, Arc<T>)>>,
 }
 
 impl<T> Variants<T> {
@@ -42,7 +42,7 @@ impl<T> Variants<T> {
         let has_whole_rows = launch.block[0].is_multiple_of(32);
         let key = Variant { stack_limit: limit, is_piece: self.splits(launch), overflows, has_whole_rows };
         let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = chosen.get(&key) {
+        if let Some((_, known)) = chosen.iter().find(|(variant, _)| *variant == key) {
             return Ok(Arc::clone(known));
         }
         let stack_limit = redden_translate::stack_limit_for(self.module.image().module(), self.kernel, limit);
@@ -50,7 +50,8 @@ impl<T> Variants<T> {
             variant if variant == USUAL => Arc::clone(&self.usual),
             variant => Arc::new((self.load)(variant)?),
         };
-        Ok(Arc::clone(chosen.entry(key).or_insert(found)))
+        chosen.push((key, Arc::clone(&found)));
+        Ok(found)
     }
 
     /// Whether the launch runs as pieces, if only as one.

@@ -54,14 +54,14 @@ pub fn attribute(context: &Context, function: Handle, attribute: Attribute) -> R
     let function = FUNCTIONS.get(function)?;
     let info = function.info(context)?;
     Ok(match attribute {
-        Attribute::MAX_THREADS_PER_BLOCK => limits::most_threads(&info),
+        Attribute::MAX_THREADS_PER_BLOCK => limits::most_threads(info),
         Attribute::SHARED_SIZE_BYTES => info.static_shared,
         Attribute::CONST_SIZE_BYTES => info.constant_bytes,
         Attribute::LOCAL_SIZE_BYTES => info.local_bytes,
         Attribute::NUM_REGS => info.registers,
         Attribute::PTX_VERSION => info.virtual_architecture,
         Attribute::BINARY_VERSION => info.architecture,
-        Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES => limits::most_dynamic_shared(&function, &info),
+        Attribute::MAX_DYNAMIC_SHARED_SIZE_BYTES => limits::most_dynamic_shared(&function, info),
         Attribute::PREFERRED_SHARED_MEMORY_CARVEOUT => {
             return Ok(lock(&function.settings).shared_carveout.unwrap_or(DEFAULT_CARVEOUT));
         }
@@ -90,7 +90,7 @@ pub fn all_attributes(context: &Context, function: Handle) -> Result<FunctionAtt
 fn set_attribute(context: &Context, function: Handle, attribute: Attribute, value: i32) -> Result<()> {
     let function = FUNCTIONS.get(function)?;
     let info = function.info(context)?;
-    let most_shared = limits::most_shared(&info);
+    let most_shared = limits::most_shared(info);
     let room = most_shared.saturating_sub(info.static_shared) as i32;
     let mut settings = lock(&function.settings);
     match attribute {
@@ -227,7 +227,8 @@ entry_points! { "Kernels and launches", |call|
     }
     Runtime[cudaFuncGetParamInfo] Driver[cuFuncGetParamInfo, cuKernelGetParamInfo]
     (function: Handle, index: usize, offset: Out<usize>, size: Out<usize>) {
-        let info = FUNCTIONS.get(function)?.info(primary_context(0)?)?;
+        let function = FUNCTIONS.get(function)?;
+        let info = function.info(primary_context(0)?)?;
         let place = info.declared().get(index).ok_or(Status::INVALID_VALUE)?;
         size.set_if_wanted(place.len());
         offset.set(place.start)
@@ -256,7 +257,7 @@ entry_points! { "Kernels and launches", |call|
         let (function, context) = (FUNCTIONS.get(function)?, call.context()?);
         let info = function.info(context)?;
         let share = (context.device.properties().most_shared() / blocks).saturating_sub(info.static_shared);
-        bytes.set(share.min(limits::most_dynamic_shared(&function, &info)) as usize)
+        bytes.set(share.min(limits::most_dynamic_shared(&function, info)) as usize)
     }
     Driver[cuOccupancyMaxPotentialBlockSize, cuOccupancyMaxPotentialBlockSizeWithFlags]
     (

@@ -26,7 +26,10 @@ impl KernelCall {
     /// A launch keeps what each reference is bound to now.
     fn add_references(&mut self, stream: &Stream) -> Result<Vec<Arc<Lease>>> {
         let info = self.function.info(stream.context)?;
-        if !info.references.is_empty() && stream.is_capturing() {
+        if info.references.is_empty() {
+            return Ok(Vec::new());
+        }
+        if stream.is_capturing() {
             capture::invalidate_where(|other| other.queue.id == stream.queue().id);
             return Err(Status::CAPTURE_UNSUPPORTED.into());
         }
@@ -46,9 +49,8 @@ impl Work for KernelCall {
     }
 
     fn as_launch(&self, context: &'static Context) -> Option<(Arc<dyn Kernel>, &Launch)> {
-        let module =
-            (!self.launch.cooperative && !trace::is_on()).then(|| self.function.library.module(context))?;
-        Some((module.ok()?.kernel(&self.function.name).ok()?, &self.launch))
+        let kernel = (!self.launch.cooperative && !trace::is_on()).then(|| self.function.kernel(context))?;
+        Some((kernel.ok()?, &self.launch))
     }
 
     fn run(&self, Queue { context, id }: Queue) -> Result<()> {
@@ -57,8 +59,7 @@ impl Work for KernelCall {
         trace::note(format_args!(
             "launches {name} on device {ordinal}: grid {grid:?}, block {block:?}, shared {dynamic_shared}"
         ));
-        let module = self.function.library.module(context)?;
-        let kernel = module.kernel(&self.function.name)?;
+        let (module, kernel) = self.function.loaded(context)?;
         let PlacedCode::Nvidia(module) = module.loaded() else {
             return context.check(kernel.launch(id, &self.launch));
         };

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::ffi::CString;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use redden_abi::{Handle, PointerSlot, Result, Status, unsupported};
 use redden_device::{Kernel, KernelInfo, Placement};
@@ -93,6 +93,8 @@ impl Library {
                 c_name: CString::new(name).unwrap_or_default(),
                 stub: OnceLock::new(),
                 settings: Mutex::default(),
+                info: OnceLock::new(),
+                last_loaded: Mutex::default(),
             });
             FUNCTIONS.put(function.handle, Arc::clone(&function));
             function
@@ -154,7 +156,13 @@ pub struct Function {
     /// The address of its host stub.
     pub stub: OnceLock<Handle>,
     pub settings: Mutex<FunctionSettings>,
+    /// These two spare each launch several searches by a name, which may be thousands of bytes long.
+    info: OnceLock<Arc<KernelInfo>>,
+    last_loaded: Mutex<Option<Loaded>>,
 }
+
+/// The context owns both, and may drop them.
+type Loaded = (Weak<Module>, Weak<dyn Kernel>);
 
 #[derive(Clone, Copy, Default)]
 pub struct FunctionSettings {
@@ -163,17 +171,31 @@ pub struct FunctionSettings {
 }
 
 impl Function {
-    pub fn info(&self, context: &Context) -> Result<Arc<KernelInfo>> {
-        context
-            .require(self.library.image())?
-            .kernels()
-            .get(&self.name)
-            .cloned()
-            .ok_or(Status::INVALID_FUNCTION.into())
+    pub fn info(&self, context: &Context) -> Result<&KernelInfo> {
+        if let Some(info) = self.info.get() {
+            return Ok(info);
+        }
+        let image = context.require(self.library.image())?;
+        let info = image.kernels().get(&self.name).ok_or(Status::INVALID_FUNCTION)?;
+        Ok(self.info.get_or_init(|| Arc::clone(info)))
+    }
+
+    pub fn loaded(&self, context: &'static Context) -> Result<(Arc<Module>, Arc<dyn Kernel>)> {
+        let last =
+            lock(&self.last_loaded).as_ref().map(|(module, kernel)| (module.upgrade(), kernel.upgrade()));
+        if let Some((Some(module), Some(kernel))) = last
+            && module.is_in(context)
+        {
+            return Ok((module, kernel));
+        }
+        let module = self.library.module(context)?;
+        let kernel = module.kernel(&self.name)?;
+        *lock(&self.last_loaded) = Some((Arc::downgrade(&module), Arc::downgrade(&kernel)));
+        Ok((module, kernel))
     }
 
     pub fn kernel(&self, context: &'static Context) -> Result<Arc<dyn Kernel>> {
-        self.library.module(context)?.kernel(&self.name)
+        Ok(self.loaded(context)?.1)
     }
 }
 

@@ -67,10 +67,10 @@ pub fn resident_blocks(
 ) -> Result<u32> {
     let info = function.info(context)?;
     Status::INVALID_VALUE.unless(threads > 0)?;
-    if threads > most_threads(&info) || dynamic_shared > most_dynamic_shared(function, &info) as usize {
+    if threads > most_threads(info) || dynamic_shared > most_dynamic_shared(function, info) as usize {
         return Ok(0);
     }
-    let warps = warps_that_registers_allow(&info).min(RESIDENT_THREADS / WARP);
+    let warps = warps_that_registers_allow(info).min(RESIDENT_THREADS / WARP);
     let by_shared =
         context.device.properties().most_shared() / (info.static_shared + dynamic_shared as u32).max(1);
     let blocks = (warps / threads.div_ceil(WARP)).min(by_shared.max(1)).min(RESIDENT_BLOCKS);
@@ -97,14 +97,14 @@ pub fn check_launch(context: &'static Context, function: &Function, launch: &Lau
     Status::INVALID_CONFIGURATION.unless(threads <= BLOCK_THREADS)?;
     Status::INVALID_VALUE.unless(info.most_threads.is_none_or(|most| threads <= most))?;
     Status::INVALID_VALUE.unless(info.required_block.is_none_or(|required| required == launch.block))?;
-    Status::OUT_OF_RESOURCES.unless(threads <= most_threads(&info))?;
-    let most_shared = most_shared(&info);
+    Status::OUT_OF_RESOURCES.unless(threads <= most_threads(info))?;
+    let most_shared = most_shared(info);
     if launch.dynamic_shared.saturating_add(info.static_shared) > most_shared {
         let reason =
             format_args!("{} needs more than {} KiB of shared memory", function.name, most_shared >> 10);
         return Err(Status::INVALID_VALUE.because(reason).refusal());
     }
-    Status::INVALID_VALUE.unless(launch.dynamic_shared <= most_dynamic_shared(function, &info))?;
+    Status::INVALID_VALUE.unless(launch.dynamic_shared <= most_dynamic_shared(function, info))?;
     if launch.cooperative {
         if !context.device.properties().has_cooperative_launch {
             return unsupported("a cooperative launch on this GPU, whose driver lacks it");

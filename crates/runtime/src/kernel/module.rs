@@ -35,6 +35,10 @@ impl Module {
         Ok(Self { context, variables, loaded, kernels: Mutex::default() })
     }
 
+    pub fn is_in(&self, context: &Context) -> bool {
+        self.context.is(context)
+    }
+
     pub fn loaded(&self) -> &PlacedCode {
         &self.loaded
     }

@@ -102,7 +102,7 @@ impl<'f> Picker<'f> {
     }
 
     /// For lanes `i` and `i + 16` alike, the words of the first and then those of the second.
-    pub fn from_both_halves(&mut self, words: &[ValueId], user: Place) -> Vec<ValueId> {
+    pub fn gather_halves(&mut self, words: &[ValueId], user: Place) -> Vec<ValueId> {
         let of_half = |half: u32| {
             let lane = Linear::thread(LANE_BITS - 1).xor(Linear::constant(half << (LANE_BITS - 1)));
             words.iter().map(move |&word| (View::join(lane, Linear::constant(0)), word))

@@ -67,7 +67,7 @@ pub(super) fn multiply_add(
             let is_shared_out = unit == MatrixUnit::Rdna3 && picker.is_dear_to_repeat(pair);
             let views = views(factor, unit, (unit == MatrixUnit::Rdna3 || by_tiles) && !is_shared_out);
             let words = Vec::from_iter(views.into_iter().map(|view| picker.pick(view, pair, place)));
-            if is_shared_out { picker.from_both_halves(&words, place) } else { words }
+            if is_shared_out { picker.gather_halves(&words, place) } else { words }
         };
         let mut row = Vec::from_iter((0..steps).flat_map(&mut words_of));
         if by_tiles {
