@@ -166,3 +166,12 @@ fn completions_and_man_pages_know_every_command() {
     desk.redden(&["man", "-o", "man1"]).exits(0);
     assert_holds(&desk.text("man1/redden-dataset-build.1"), &["\\-\\-levels"]);
 }
+
+#[test]
+fn runs_of_flushing_products_translate_to_ptx() {
+    let desk = Desk::new();
+    desk.write("runs.cu", include_str!("../programs/advanced/flushed_runs.cu"));
+    desk.build("runs.cu", "runs.cubin", &["-cubin", SM_89]);
+    desk.redden(&["translate", "runs.cubin", "--target", "sm_90", "-o", "runs.ptx"]).exits(0);
+    assert_eq!(desk.text("runs.ptx").matches(".entry").count(), 4);
+}

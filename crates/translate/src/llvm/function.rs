@@ -19,7 +19,7 @@ use std::{
 /// Follows the branch of a latch.
 pub(super) const NO_HOISTING: &str = ", !llvm.loop !2";
 /// The weights of a branch that is seldom taken.
-pub(super) const RARELY: &str = ", !prof !3";
+const RARELY: &str = r#", !prof !{!"branch_weights", i32 1, i32 2000}"#;
 
 pub(super) struct Writer<'a> {
     pub unit: &'a Unit<'a>,

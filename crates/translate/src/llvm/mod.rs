@@ -48,9 +48,6 @@ pub(crate) fn module(units: &[(Unit<'_>, Vec<Written>)], notes: &[String], optio
     if code.contains(function::NO_HOISTING) {
         text += "!2 = distinct !{!2, !{!\"llvm.licm.disable\"}}\n";
     }
-    if code.contains(function::RARELY) {
-        text += "!3 = !{!\"branch_weights\", i32 1, i32 2000}\n";
-    }
     if options.target.is_amd() {
         text += "!llvm.module.flags = !{!1}\n";
     }
