@@ -16,12 +16,11 @@ def output(*command: str | Path) -> str:
 
 
 def llvm_tool(name: str) -> str:
-    """The tool from the LLVM that builds the native side, or from Debian's if that has only a clang."""
+    """The tool from the LLVM that builds the native side."""
     candidates = [os.environ.get("HIPCC_CLANG"), "clang-19"]
     for clang in filter(None, map(shutil.which, filter(None, candidates))):
-        if (tool := Path(clang).resolve().with_name(name)).exists():
-            return str(tool)
-    raise FileNotFoundError(f"{name} is not installed; run tools/setup --tests")
+        return str(Path(clang).resolve().with_name(name))
+    raise FileNotFoundError("clang is not installed; run tools/setup --tests")
 
 
 def artefact(source: Path, suffix: str) -> Path:
