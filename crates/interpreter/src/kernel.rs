@@ -100,7 +100,11 @@ impl<'a> Kernel<'a> {
             blocks: options.sample.map_or(blocks, |sample| sample.chunk_by(u64::eq).count() as u64),
             shared_bytes: (shared as u32).next_multiple_of(SHARED_GRANULE),
             stack_bytes: known_stack.saturating_add(options.spare_stack).min(MOST_STACK_BYTES),
-            multiprocessors: Multiprocessors::new(options.multiprocessors, threads.div_ceil(32) as u32),
+            multiprocessors: Multiprocessors::new(
+                options.multiprocessors,
+                redden_services::usable_warp_slots(module.arch.fixed_warp_slots()),
+                threads.div_ceil(32) as u32,
+            ),
             bank0: Vec::new(),
         };
         kernel.shared_bytes += kernel.reserved_shared_bytes();

@@ -4,8 +4,6 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use redden_services::WARP_SLOTS;
-
 /// A block's warps have consecutive slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -16,12 +14,13 @@ pub struct Place {
 pub struct Multiprocessors {
     /// For each, the first slots that are taken. All blocks of a launch have one size.
     taken: Mutex<Vec<Vec<u32>>>,
+    slots: u32,
     warps: u32,
 }
 
 impl Multiprocessors {
-    pub fn new(count: u32, warps_in_block: u32) -> Self {
-        Self { taken: Mutex::new(vec![Vec::new(); count.max(1) as usize]), warps: warps_in_block }
+    pub fn new(count: u32, slots: u32, warps_in_block: u32) -> Self {
+        Self { taken: Mutex::new(vec![Vec::new(); count.max(1) as usize]), slots, warps: warps_in_block }
     }
 
     fn taken(&self) -> MutexGuard<'_, Vec<Vec<u32>>> {
@@ -34,7 +33,7 @@ impl Multiprocessors {
         let count = taken.len() as u64;
         (block_number % count..).take(taken.len()).find_map(|turn| {
             let own = &mut taken[(turn % count) as usize];
-            let mut starts = (0..WARP_SLOTS / self.warps).map(|index| index * self.warps);
+            let mut starts = (0..self.slots / self.warps).map(|index| index * self.warps);
             let first_slot = starts.find(|start| !own.contains(start))?;
             own.push(first_slot);
             Some(Place { multiprocessor: (turn % count) as u32, first_slot })

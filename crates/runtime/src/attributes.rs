@@ -65,7 +65,7 @@ pub fn attribute(call: Call, context: &Context, attribute: Attribute) -> i32 {
         Attribute::MAX_GRID_DIM_X => limits::GRID[0],
         Attribute::MAX_GRID_DIM_Y => limits::GRID[1],
         Attribute::MAX_GRID_DIM_Z => limits::GRID[2],
-        Attribute::MAX_THREADS_PER_MULTIPROCESSOR => limits::RESIDENT_THREADS,
+        Attribute::MAX_THREADS_PER_MULTIPROCESSOR => limits::resident_threads(),
         Attribute::MAX_BLOCKS_PER_MULTIPROCESSOR => limits::RESIDENT_BLOCKS,
         Attribute::MAX_REGISTERS_PER_BLOCK | Attribute::MAX_REGISTERS_PER_MULTIPROCESSOR => limits::REGISTERS,
         Attribute::MAX_SHARED_MEMORY_PER_BLOCK if !call.is_hip() => limits::DEFAULT_SHARED,

@@ -169,6 +169,16 @@ impl Arch {
         self.facts().shared_kib << 10
     }
 
+    /// `%nwarpid`, where ptxas writes it into the code as a constant.
+    pub fn fixed_warp_slots(self) -> Option<u32> {
+        match self.number() {
+            75 => Some(32),
+            80 => Some(64),
+            86..90 => Some(48),
+            _ => None,
+        }
+    }
+
     /// 89 for sm_89.
     pub fn number(self) -> u32 {
         self.facts().number

@@ -14,8 +14,13 @@ pub mod image;
 /// The global through which a translated kernel finds the block.
 pub const SYMBOL: &str = "__redden_services";
 
-/// The warps that every device says that a multiprocessor holds.
+/// The warps that a multiprocessor holds, and `%nwarpid` for code that asks the device.
 pub const WARP_SLOTS: u32 = 48;
+
+/// How many of them code may take, if it has its own value of `%nwarpid`.
+pub fn usable_warp_slots(fixed: Option<u32>) -> u32 {
+    fixed.map_or(WARP_SLOTS, |slots| slots.min(WARP_SLOTS))
+}
 
 /// Byte offsets in the block. Every field is a `u64`, and a block of zeros is valid: it has no room
 /// for output, an empty heap and no textures.

@@ -5,14 +5,14 @@
 #define TAKEN(multiprocessor) (&GLOBAL(u64, services + BLOCK_TAKEN_SLOTS + 8 * (multiprocessor)))
 
 // Blocks go round the multiprocessors by their number. While all are full, this one waits for another to end.
-u32 redden_claim_slots(u64 services, u32 block_number, u32 warps) {
+u32 redden_claim_slots(u64 services, u32 block_number, u32 warps, u32 slots) {
   u32 count = CLAMP(GLOBAL(u32, services + BLOCK_MULTIPROCESSORS), 1u, (u32)BLOCK_MOST_MULTIPROCESSORS);
   u64 run = (1ull << warps) - 1;
   for (u32 multiprocessor = block_number % count;;) {
     u64 taken = __atomic_load_n(TAKEN(multiprocessor), __ATOMIC_RELAXED);
     u32 first = 0;
-    while (first + warps <= LIB_WARP_SLOTS && taken & run << first) first += warps;
-    if (first + warps > LIB_WARP_SLOTS)
+    while (first + warps <= slots && taken & run << first) first += warps;
+    if (first + warps > slots)
       multiprocessor = pick(multiprocessor + 1 == count, 0, multiprocessor + 1);
     else if (__atomic_compare_exchange_n(TAKEN(multiprocessor), &taken, taken | run << first, false, __ATOMIC_RELAXED,
                                          __ATOMIC_RELAXED))

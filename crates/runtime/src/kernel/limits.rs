@@ -3,6 +3,7 @@
 use redden_abi::{Result, Status, unsupported};
 use redden_device::{KernelInfo, Launch, Vendor};
 use redden_sass::Arch;
+use redden_services::{WARP_SLOTS, usable_warp_slots};
 
 use super::library::{self, Function};
 use crate::context::Context;
@@ -15,13 +16,21 @@ pub const GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 /// What a block may have without asking.
 pub const DEFAULT_SHARED: u32 = 48 << 10;
 pub const REGISTERS: u32 = 65536;
-pub const RESIDENT_THREADS: u32 = redden_services::WARP_SLOTS * WARP;
 pub const RESIDENT_BLOCKS: u32 = 16;
 
 /// A multiprocessor's schedulers, or SIMDs, each of which has its own registers.
 const PARTITIONS: u32 = 4;
 /// NVIDIA hands registers to a warp this many at a time.
 const REGISTER_GRANULE: u32 = 256;
+
+fn fixed_warp_slots(architecture: u32) -> Option<u32> {
+    Arch::from_number(architecture)?.fixed_warp_slots()
+}
+
+/// A program sizes by this what its kernels index with `%nwarpid`.
+pub fn resident_threads() -> u32 {
+    fixed_warp_slots(library::capability()).unwrap_or(WARP_SLOTS) * WARP
+}
 
 fn warps_that_registers_allow(info: &KernelInfo) -> u32 {
     let registers = info.registers.max(1);
@@ -70,7 +79,7 @@ pub fn resident_blocks(
     if threads > most_threads(info) || dynamic_shared > most_dynamic_shared(function, info) as usize {
         return Ok(0);
     }
-    let warps = warps_that_registers_allow(info).min(RESIDENT_THREADS / WARP);
+    let warps = warps_that_registers_allow(info).min(usable_warp_slots(fixed_warp_slots(info.architecture)));
     let by_shared =
         context.device.properties().most_shared() / (info.static_shared + dynamic_shared as u32).max(1);
     let blocks = (warps / threads.div_ceil(WARP)).min(by_shared.max(1)).min(RESIDENT_BLOCKS);

@@ -41,6 +41,7 @@ mod waiting;
 
 use crate::ir::{self, ConstantBanks, Function, Stage};
 use cleanup::{remove_dead, simplify};
+use redden_sass::Arch;
 use redden_target::{MatrixUnit, Target};
 
 /// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
@@ -49,8 +50,7 @@ const BANK_ROUNDS: usize = 4;
 /// What passes need beside the function.
 struct Context<'a> {
     banks: &'a mut dyn ConstantBanks,
-    /// The address of the kernel's own shared memory.
-    shared_base: u32,
+    arch: Arch,
     matrix_unit: Option<MatrixUnit>,
     /// A version of the kernel that needs no scheduler, between `schedule` and `join-versions`.
     plain: Option<speculation::Plain>,
@@ -115,7 +115,7 @@ const FOR_NVIDIA: &[Pass] = passes! {
 };
 
 const LAST: &[Pass] = passes! {
-    "claim-slots": |function, context| slots::claim(function, context.shared_base);
+    "claim-slots": |function, context| slots::claim(function, context.arch);
     "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
     "simplify": |function, _| simplify(function);
     "guard-underflow": |function, _| underflow::guard(function);
@@ -140,19 +140,19 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&str, &Function);
 pub(crate) fn run(
     function: &mut Function,
     banks: &mut dyn ConstantBanks,
-    shared_base: u32,
+    arch: Arch,
     target: Target,
     observer: Observer<'_>,
 ) -> Result<(), String> {
     let passes = [FIRST, if target.is_amd() { FOR_AMD } else { FOR_NVIDIA }, LAST];
-    run_passes(passes.into_iter().flatten(), function, banks, shared_base, target, observer)
+    run_passes(passes.into_iter().flatten(), function, banks, arch, target, observer)
 }
 
 fn run_passes<'p>(
     passes: impl IntoIterator<Item = &'p Pass>,
     function: &mut Function,
     banks: &mut dyn ConstantBanks,
-    shared_base: u32,
+    arch: Arch,
     target: Target,
     observer: Observer<'_>,
 ) -> Result<(), String> {
@@ -166,7 +166,7 @@ fn run_passes<'p>(
         verdict.map_err(|fault| format!("a fault in redden: its IR is malformed after `{name}`: {fault}"))
     };
     let (mut context, mut stage) =
-        (Context { banks, shared_base, matrix_unit: target.family.matrix_unit, plain: None }, Stage::Lifted);
+        (Context { banks, arch, matrix_unit: target.family.matrix_unit, plain: None }, Stage::Lifted);
     show("lift", function, stage)?;
     for pass in passes {
         (pass.run)(function, &mut context);
