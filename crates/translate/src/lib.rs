@@ -108,7 +108,9 @@ fn prepare<'m>(
     let mut lower = |stack_needed| {
         let mut raw = lift::lift(module, id, *options, stack_needed)?;
         let mut banks = lift::Banks { module, kernel: id, refusals: raw.refusals };
-        passes::run(&mut raw.function, &mut banks, module.arch, options.target, observer)
+        let source =
+            passes::Source { shared_base: interface.shared_base, warp_slots: module.arch.fixed_warp_slots() };
+        passes::run(&mut raw.function, &mut banks, source, options.target, observer)
             .map_err(|fault| module.error_in(id, fault))?;
         Ok::<_, Error>(lift::Raw { refusals: banks.refusals, ..raw })
     };

@@ -36,7 +36,7 @@ fn run(before: &str, names: &str, effective: &mut BTreeSet<String>) -> Result<St
         passes,
         &mut parse(before),
         &mut banks,
-        module.arch,
+        super::Source { shared_base: module.arch.shared_base(), warp_slots: None },
         redden_target::Target::DEFAULT,
         &mut observe,
     )?;

@@ -41,16 +41,24 @@ mod waiting;
 
 use crate::ir::{self, ConstantBanks, Function, Stage};
 use cleanup::{remove_dead, simplify};
-use redden_sass::Arch;
 use redden_target::{MatrixUnit, Target};
 
 /// A constant read from a bank may be the index of the next read, but real code goes no deeper than this.
 const BANK_ROUNDS: usize = 4;
 
+/// What the architecture of the SASS fixes.
+#[derive(Clone, Copy)]
+pub(crate) struct Source {
+    /// The address of the kernel's own shared memory.
+    pub shared_base: u32,
+    /// `%nwarpid`, if the code has it as a constant.
+    pub warp_slots: Option<u32>,
+}
+
 /// What passes need beside the function.
 struct Context<'a> {
     banks: &'a mut dyn ConstantBanks,
-    arch: Arch,
+    source: Source,
     matrix_unit: Option<MatrixUnit>,
     /// A version of the kernel that needs no scheduler, between `schedule` and `join-versions`.
     plain: Option<speculation::Plain>,
@@ -115,7 +123,7 @@ const FOR_NVIDIA: &[Pass] = passes! {
 };
 
 const LAST: &[Pass] = passes! {
-    "claim-slots": |function, context| slots::claim(function, context.arch);
+    "claim-slots": |function, context| slots::claim(function, context.source);
     "place-anchors" => Anchored: |function, _| loops::place_anchors(function);
     "simplify": |function, _| simplify(function);
     "guard-underflow": |function, _| underflow::guard(function);
@@ -140,19 +148,19 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&str, &Function);
 pub(crate) fn run(
     function: &mut Function,
     banks: &mut dyn ConstantBanks,
-    arch: Arch,
+    source: Source,
     target: Target,
     observer: Observer<'_>,
 ) -> Result<(), String> {
     let passes = [FIRST, if target.is_amd() { FOR_AMD } else { FOR_NVIDIA }, LAST];
-    run_passes(passes.into_iter().flatten(), function, banks, arch, target, observer)
+    run_passes(passes.into_iter().flatten(), function, banks, source, target, observer)
 }
 
 fn run_passes<'p>(
     passes: impl IntoIterator<Item = &'p Pass>,
     function: &mut Function,
     banks: &mut dyn ConstantBanks,
-    arch: Arch,
+    source: Source,
     target: Target,
     observer: Observer<'_>,
 ) -> Result<(), String> {
@@ -166,7 +174,7 @@ fn run_passes<'p>(
         verdict.map_err(|fault| format!("a fault in redden: its IR is malformed after `{name}`: {fault}"))
     };
     let (mut context, mut stage) =
-        (Context { banks, arch, matrix_unit: target.family.matrix_unit, plain: None }, Stage::Lifted);
+        (Context { banks, source, matrix_unit: target.family.matrix_unit, plain: None }, Stage::Lifted);
     show("lift", function, stage)?;
     for pass in passes {
         (pass.run)(function, &mut context);

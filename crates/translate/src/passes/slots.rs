@@ -1,9 +1,7 @@
 //! `%smid` and `%warpid`. A block that reads them claims slots for its warps when it starts, and its last thread gives
 //! them back: see `helpers/slots.c`.
 
-use redden_sass::Arch;
-
-use super::cleanup::remove_dead;
+use super::{Source, cleanup::remove_dead};
 use crate::ir::{
     AtomicOp, Barrier, BlockId, Builder, Collective, Fence, Function, Helper, Op, Order, Scope, Space,
     Special, Terminator, Type, reverse_postorder,
@@ -12,7 +10,7 @@ use crate::ir::{
 /// Two words, the block's place and its live threads, padded to keep what follows aligned.
 const SHARED_BYTES: u32 = 16;
 
-pub(super) fn claim(function: &mut Function, arch: Arch) {
+pub(super) fn claim(function: &mut Function, source: Source) {
     remove_dead(function);
     let tested = function.blocks.iter().filter_map(|block| block.terminator.operand());
     let users = function.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.insts));
@@ -23,7 +21,7 @@ pub(super) fn claim(function: &mut Function, arch: Arch) {
         return;
     }
     function.traits.reserved_shared += SHARED_BYTES;
-    let words = arch.shared_base().wrapping_sub(function.traits.reserved_shared);
+    let words = source.shared_base.wrapping_sub(function.traits.reserved_shared);
     let body = function.split(BlockId::ENTRY, 0);
     function[BlockId::ENTRY].terminator = Terminator::Jump(body);
     let mut exits = reverse_postorder(function);
@@ -44,7 +42,7 @@ pub(super) fn claim(function: &mut Function, arch: Arch) {
     let warps = (threads + 31) >> 5;
     b.when(thread.equals(0), || {
         let block = number(Special::BlockId, Special::GridDim);
-        let slots = b.word(redden_services::usable_warp_slots(arch.fixed_warp_slots()));
+        let slots = b.word(redden_services::usable_warp_slots(source.warp_slots));
         let place = b.emit(Op::Call(Helper::ClaimSlots), Type::I32, &[services, block, warps, slots]);
         b.effect(Op::Store(Space::Shared, Order::Weak), &[always, place_at, place]);
         b.effect(Op::Store(Space::Shared, Order::Weak), &[always, live_at, threads]);
